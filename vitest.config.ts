@@ -1,0 +1,33 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+
+/** Suites that need more than Node. `name.redis.test.ts` runs under `npm run test:redis`, and so on. */
+const suitesWithNeeds = ['shared', 'redis', 'browser', 'install', 'model'];
+const library = fileURLToPath(new URL('./packages/library/src', import.meta.url));
+
+export default defineConfig({
+  resolve: {
+    alias: [
+      { find: /^teamgraph$/, replacement: `${library}/index.ts` },
+      { find: /^teamgraph\/(\w+)$/, replacement: `${library}/$1.ts` },
+    ],
+  },
+  test: {
+    testTimeout: 120_000,
+    hookTimeout: 120_000,
+    projects: [
+      {
+        extends: true,
+        test: {
+          name: 'unit',
+          include: ['{packages,examples,docs}/**/*.test.ts'],
+          exclude: ['**/node_modules/**', '**/templates/**', ...suitesWithNeeds.map((name) => `**/*.${name}.test.ts`)],
+        },
+      },
+      ...suitesWithNeeds.map((name) => ({
+        extends: true as const,
+        test: { name, include: [`packages/*/test/**/*.${name}.test.ts`] },
+      })),
+    ],
+  },
+});
