@@ -1,1 +1,3 @@
-export {};
+export { versionsMadeBy } from './batch.ts';
+export { TaskGraph } from './task-graph.ts';
+export type * from './types.ts';

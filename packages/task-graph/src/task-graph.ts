@@ -1,0 +1,231 @@
+import { freeze } from 'immer';
+import { Batch } from './batch.ts';
+import { unmetNeed } from './check-call.ts';
+import { execute, settleLeases } from './execute.ts';
+import { refuse } from './lookup.ts';
+import type { TaskRecord } from './record.ts';
+import { replayEntry } from './replay.ts';
+import { Store } from './store.ts';
+import type {
+  CallOf,
+  GraphCall,
+  GraphResult,
+  GraphView,
+  HeldLease,
+  LogEntry,
+  Stamp,
+  TaskGraphJson,
+  TaskGraphOptions,
+  TaskId,
+  TaskPart,
+  TaskSpec,
+  TaskState,
+  TaskStatus,
+  TaskVersion,
+  TaskView,
+  VersionId,
+  ViewOptions,
+} from './types.ts';
+import { DEFAULT_MAX_EVIDENCE, loadView, viewGraph, viewTask } from './views.ts';
+
+const DEFAULT_STAMP: Stamp = { author: 'user', step: 0, seconds: 0 };
+
+/**
+ * A shared graph of versioned tasks. Every call applies whole, or is refused with a code and changes nothing.
+ * `S` and `T` type the `data` of specifications and states. What is passed to a call is frozen, not copied.
+ */
+export class TaskGraph<S = unknown, T = unknown> {
+  readonly #options: TaskGraphOptions<S, T>;
+  readonly #store: Store<S, T>;
+  readonly #log: LogEntry<S, T>[] | undefined;
+  /** All the calls on a draft make up one batch. */
+  #draftBatch: Batch | undefined;
+
+  constructor(options: TaskGraphOptions<S, T> = {}) {
+    const { staleWrites = 'refuse', keepHistory = true } = options;
+    if (staleWrites !== 'refuse' && staleWrites !== 'fork') {
+      throw new RangeError(`staleWrites must be "refuse" or "fork", not ${JSON.stringify(staleWrites)}.`);
+    }
+    this.#options = options;
+    this.#store = new Store(keepHistory);
+    this.#log = keepHistory ? [] : undefined;
+  }
+
+  /** Rebuilds a graph from log entries. `options` govern later calls only. */
+  static fromLog<S = unknown, T = unknown>(
+    entries: Iterable<LogEntry<S, T>>,
+    options?: TaskGraphOptions<S, T>,
+  ): TaskGraph<S, T> {
+    const graph = new TaskGraph(options);
+    let number = 0;
+    for (const entry of entries) {
+      number++;
+      if (!replayEntry(graph.#store, freeze(entry, true))) {
+        throw new Error(`Entry ${number} of the task graph's log is damaged, or does not follow from those before it.`);
+      }
+      graph.#log?.push(entry);
+    }
+    return graph;
+  }
+
+  static fromJSON<S = unknown, T = unknown>(
+    json: TaskGraphJson<S, T>,
+    options?: TaskGraphOptions<S, T>,
+  ): TaskGraph<S, T> {
+    if (json?.format !== 1 || !Array.isArray(json.log)) {
+      throw new Error('Not a saved task graph: expected an object with "format": 1 and a "log" list.');
+    }
+    return TaskGraph.fromLog(json.log, { staleWrites: json.staleWrites, ...options });
+  }
+
+  /**
+   * A scratch graph of a view's tasks that names what it makes `$1`, `$2`, ... Every call tried on it, refused ones
+   * too, in order, is a batch for the real graph.
+   */
+  static draft<S, T>(view: GraphView<S, T>, options?: TaskGraphOptions<S, T>): TaskGraph<S, T> {
+    const draft = new TaskGraph(options);
+    loadView(draft.#store, view);
+    draft.#store.draftPosition = 0;
+    draft.#draftBatch = new Batch();
+    return draft;
+  }
+
+  apply(call: GraphCall<S, T>, stamp: Stamp = DEFAULT_STAMP): GraphResult<S, T> {
+    return this.#applyIn(this.#draftBatch, call, stamp);
+  }
+
+  /** Applies calls in order, each on its own. `$n` in place of an id names the n-th version that they make. */
+  applyBatch(calls: readonly GraphCall<S, T>[], stamp: Stamp = DEFAULT_STAMP): GraphResult<S, T>[] {
+    const batch = this.#draftBatch ?? new Batch();
+    return calls.map((call) => this.#applyIn(batch, call, stamp));
+  }
+
+  open(spec: TaskSpec<S>, options?: Omit<CallOf<'open', S, T>, 'op' | 'spec'>, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'open', spec, ...options }, stamp);
+  }
+
+  edit(version: VersionId, spec: TaskSpec<S>, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'edit', version, spec }, stamp);
+  }
+
+  update(version: VersionId, state: TaskState<T>, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'update', version, state }, stamp);
+  }
+
+  split(version: VersionId, parts: TaskPart<S, T>[], stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'split', version, parts }, stamp);
+  }
+
+  join(versions: VersionId[], result: TaskPart<S, T>, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'join', versions, ...result }, stamp);
+  }
+
+  close(task: TaskId, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'close', task }, stamp);
+  }
+
+  attach(version: VersionId, source: string, payload: string, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'attach', version, source, payload }, stamp);
+  }
+
+  depend(task: TaskId, on: TaskId, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'depend', task, on }, stamp);
+  }
+
+  lease(task: TaskId, terms: Omit<CallOf<'lease'>, 'op' | 'task'>, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'lease', task, ...terms }, stamp);
+  }
+
+  release(task: TaskId, stamp?: Stamp): GraphResult<S, T> {
+    return this.apply({ op: 'release', task }, stamp);
+  }
+
+  /** Drops the leases that are due at `step` and returns them. Those of executing holders are renewed instead. */
+  expireLeases(step: number): HeldLease[] {
+    if (step < this.#store.leases.earliestExpiryStep) return [];
+    const entry = settleLeases(this.#store, step, this.#options.isExecuting);
+    this.#write(entry);
+    return [...entry.expired];
+  }
+
+  get nextLeaseExpiryStep(): number | undefined {
+    const step = this.#store.leases.earliestExpiryStep;
+    return step === Infinity ? undefined : step;
+  }
+
+  /** An open task. */
+  task(id: TaskId): TaskView<S, T> | undefined {
+    return this.#viewIfOpen(this.#store.tasks.get(id));
+  }
+
+  /** The open task that has this key. */
+  byKey(key: string): TaskView<S, T> | undefined {
+    return this.#viewIfOpen(this.#store.keys.get(key));
+  }
+
+  leasedBy(holder: string): TaskView<S, T>[] {
+    return this.#store.leases.heldBy(holder).map((record) => viewTask(this.#store, record, DEFAULT_MAX_EVIDENCE));
+  }
+
+  status(id: TaskId): TaskStatus | undefined {
+    return this.#store.tasks.get(id)?.status ?? (this.#store.wasTask(id) ? 'closed' : undefined);
+  }
+
+  isClosed(id: TaskId): boolean {
+    return this.status(id) === 'closed';
+  }
+
+  /** Any version that is remembered, current or not. */
+  version(id: VersionId): TaskVersion<S, T> | undefined {
+    return this.#store.versions.get(id);
+  }
+
+  /** An immutable snapshot of bounded size. */
+  view(options: ViewOptions = {}): GraphView<S, T> {
+    return viewGraph(this.#store, options);
+  }
+
+  /** Every call, applied or refused, and every expiry. Empty with `keepHistory: false`. */
+  get log(): readonly LogEntry<S, T>[] {
+    return this.#log ?? [];
+  }
+
+  /** A separate graph, as this one was when its log had `logLength` entries. */
+  stateAt(logLength: number): TaskGraph<S, T> {
+    const { log, staleWrites } = this.toJSON();
+    if (!Number.isInteger(logLength) || logLength < 0 || logLength > log.length) {
+      throw new RangeError(`The log has ${log.length} entries, so there is no state at ${logLength}.`);
+    }
+    return TaskGraph.fromLog(log.slice(0, logLength), { staleWrites });
+  }
+
+  toJSON(): TaskGraphJson<S, T> {
+    if (!this.#log) throw new Error('With keepHistory: false there is no log. Store the entries given to onEntry.');
+    return { format: 1, staleWrites: this.#options.staleWrites ?? 'refuse', log: [...this.#log] };
+  }
+
+  #viewIfOpen(record: TaskRecord<S, T> | undefined): TaskView<S, T> | undefined {
+    return record?.status === 'open' ? viewTask(this.#store, record, DEFAULT_MAX_EVIDENCE) : undefined;
+  }
+
+  #applyIn(batch: Batch | undefined, given: GraphCall<S, T>, { author, step, seconds }: Stamp): GraphResult<S, T> {
+    const store = this.#store;
+    const stamp = { author, step, seconds };
+    const need = unmetNeed(given);
+    const resolution = need ? undefined : batch?.resolve(given);
+    const call = freeze(resolution?.call ?? given, true);
+    if (this.#draftBatch) store.draftPosition = this.#draftBatch.length;
+    const { staleWrites, isExecuting } = this.#options;
+    const result = need
+      ? refuse('INVALID_CALL', `The call needs ${need}.`)
+      : (resolution?.refusal ?? execute({ store, stamp, forksStaleWrites: staleWrites === 'fork', isExecuting }, call));
+    batch?.record(call, result);
+    this.#write({ kind: 'call', call, stamp, result });
+    return result;
+  }
+
+  #write(entry: LogEntry<S, T>): void {
+    this.#log?.push(entry);
+    this.#options.onEntry?.(entry);
+  }
+}

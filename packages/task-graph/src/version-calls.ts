@@ -1,0 +1,139 @@
+import { produce } from 'immer';
+import { type CallContext, findPrerequisites, findWritable, refuse, refuseClosed, type Target } from './lookup.ts';
+import type { Origin, TaskRecord } from './record.ts';
+import type { CallOf, GraphResult, GraphSuccess, TaskId, TaskPart, TaskVersion, VersionId } from './types.ts';
+
+const EMPTY_STATE = Object.freeze({ note: '' });
+
+/** Makes the next version of `kept`, or else the first version of a new task. */
+function makeVersion<S, T>(
+  { store, stamp }: CallContext<S, T>,
+  op: TaskVersion['op'],
+  parents: VersionId[],
+  part: TaskPart<S, T>,
+  kept: TaskRecord<S, T> | undefined,
+  key?: string,
+): TaskRecord<S, T> {
+  const id = store.nextVersionId();
+  const { author, step, seconds } = stamp;
+  const { spec } = part;
+  Object.freeze(parents);
+  if (!kept) {
+    const state = part.state ?? EMPTY_STATE;
+    const task = store.nextTaskId(id);
+    return store.addTask(Object.freeze({ id, task, spec, state, op, parents, author, step, seconds }), key);
+  }
+  const next = produce(kept.latest, (draft) => {
+    Object.assign(draft, { id, spec, op, parents, author, step, seconds });
+    if (part.state) (draft as TaskVersion<S, T>).state = part.state;
+  });
+  store.addVersion(kept, next);
+  return kept;
+}
+
+function succeed<S, T>(context: CallContext<S, T>, records: TaskRecord<S, T>[], isForked: boolean): GraphSuccess {
+  const made = records.map(({ id, latest }) => ({ task: id, version: latest.id }));
+  const tasks = records.map(({ id }) => id);
+  context.store.addHistory((records[0] as TaskRecord<S, T>).latest.op, tasks, context.stamp);
+  return isForked ? { ok: true, made, forked: true } : { ok: true, made };
+}
+
+/**
+ * Gives the results of a split, join or fork the relations of its inputs. They inherit every prerequisite. An input
+ * that was current also hands over the tasks that waited for it, and is replaced unless a result kept its identity.
+ */
+function handOver<S, T>(
+  { store }: CallContext<S, T>,
+  inputs: readonly Target<S, T>[],
+  results: readonly TaskRecord<S, T>[],
+  origin: Origin,
+): void {
+  const { dependencies, lineage } = store;
+  const resultIds = results.map(({ id }) => id);
+  const consumed = new Set(inputs.filter(({ isStale }) => !isStale).map(({ record }) => record.id));
+  const isOutside = (id: TaskId): boolean => !consumed.has(id);
+  const prerequisites = inputs.flatMap(({ record }) => dependencies.awaitedBy(record.id)).filter(isOutside);
+  const dependents = [...consumed].flatMap((id) => dependencies.waitersOf(id)).filter(isOutside);
+  for (const result of results) {
+    for (const prerequisite of prerequisites) store.addDependency(result.id, prerequisite);
+    for (const dependent of dependents) store.addDependency(dependent, result.id);
+    if (isOutside(result.id) || origin.joinedFrom) result.origin = { ...result.origin, ...origin };
+  }
+  for (const { record, isStale } of inputs) {
+    if (isStale) continue;
+    if (!results.includes(record)) store.replace(record, resultIds);
+    else if (results.length > 1) {
+      for (const ancestor of lineage.waitersOf(record.id)) for (const id of resultIds) lineage.add(ancestor, id);
+    }
+  }
+}
+
+export function open<S, T>(context: CallContext<S, T>, call: CallOf<'open', S, T>): GraphResult<S, T> {
+  const { store } = context;
+  const known = call.key === undefined ? undefined : store.keys.get(call.key);
+  if (known?.status === 'closed') return refuseClosed(`${known.id}, which has the key "${known.key}",`);
+  if (known) return { ok: true, made: [{ task: known.id, version: known.latest.id }], existed: true };
+  const prerequisites = findPrerequisites(store, call.after ?? []);
+  if ('ok' in prerequisites) return prerequisites;
+  const record = makeVersion(context, 'open', [], call, undefined, call.key);
+  for (const prerequisite of prerequisites) store.addDependency(record.id, prerequisite);
+  return succeed(context, [record], false);
+}
+
+export function revise<S, T>(context: CallContext<S, T>, call: CallOf<'edit' | 'update', S, T>): GraphResult<S, T> {
+  const target = findWritable(context, call.version);
+  if ('ok' in target) return target;
+  const { record, version, isStale } = target;
+  const part =
+    call.op === 'edit' ? { spec: call.spec, state: version.state } : { spec: version.spec, state: call.state };
+  const result = makeVersion(context, call.op, [version.id], part, isStale ? undefined : record);
+  if (isStale) handOver(context, [target], [result], { forkedFrom: record.id });
+  return succeed(context, [result], isStale);
+}
+
+export function split<S, T>(context: CallContext<S, T>, call: CallOf<'split', S, T>): GraphResult<S, T> {
+  const target = findWritable(context, call.version);
+  if ('ok' in target) return target;
+  const { record, version, isStale } = target;
+  const named = call.parts.filter(({ task }) => task !== undefined);
+  const foreign = named.find(({ task }) => task !== record.id);
+  if (foreign) {
+    const message = `A part can keep the identity ${record.id} or leave "task" out; it cannot take ${foreign.task}.`;
+    return refuse('FOREIGN_IDENTITY', message);
+  }
+  if (named.length > 1) return refuse('REPEATED_IDENTITY', `Only one part can keep the identity ${record.id}.`);
+  const results = call.parts.map((part) =>
+    makeVersion(context, 'split', [version.id], part, part.task === undefined || isStale ? undefined : record),
+  );
+  handOver(context, [target], results, isStale ? { forkedFrom: record.id } : { splitFrom: record.id });
+  return succeed(context, results, isStale);
+}
+
+export function join<S, T>(context: CallContext<S, T>, call: CallOf<'join', S, T>): GraphResult<S, T> {
+  const byTask = new Map<TaskId, Target<S, T>>();
+  for (const id of call.versions) {
+    const input = findWritable(context, id);
+    if ('ok' in input) return input;
+    const task = input.record.id;
+    if (byTask.has(task)) return refuse('REPEATED_IDENTITY', `Two inputs of the join are versions of ${task}.`);
+    byTask.set(task, input);
+  }
+  const inputs = [...byTask.values()];
+  const joinedFrom = [...byTask.keys()];
+  const kept = call.task === undefined ? undefined : byTask.get(call.task);
+  if (call.task !== undefined && !kept) {
+    const choices = joinedFrom.join(', ');
+    return refuse('FOREIGN_IDENTITY', `The result can keep one of ${choices} or leave "task" out, not ${call.task}.`);
+  }
+  const { dependencies } = context.store;
+  const isConsumed = (id: TaskId): boolean => byTask.get(id)?.isStale === false;
+  const prerequisites = joinedFrom.flatMap((id) => dependencies.awaitedBy(id)).filter((id) => !isConsumed(id));
+  const looped = dependencies.firstReached(prerequisites, joinedFrom.filter(isConsumed));
+  if (looped) {
+    return refuse('CYCLE', `The result would wait for itself: an input waits for a task that waits for ${looped}.`);
+  }
+  const result = makeVersion(context, 'join', call.versions, call, kept?.isStale ? undefined : kept?.record);
+  Object.freeze(joinedFrom);
+  handOver(context, inputs, [result], { joinedFrom });
+  return succeed(context, [result], !joinedFrom.every(isConsumed));
+}
