@@ -1,0 +1,87 @@
+import { BddlError, quote } from './error.ts';
+import { parse } from './grammar.generated.js';
+import { foldName, Resolver } from './resolver.ts';
+import { Source, type SourceOptions } from './source.ts';
+import type { ObjectGroup, Section } from './syntax.ts';
+import { syntaxOptions } from './syntax-errors.ts';
+import type { Condition, ObjectsByType, Problem } from './types.ts';
+
+export interface ConditionOptions extends SourceOptions {
+  /** The objects that the condition may name and quantify over. The result spells them as they are spelled here. */
+  objectsByType: ObjectsByType;
+}
+
+type Sections = { [Kind in Section['kind']]?: Extract<Section, { kind: Kind }> };
+
+function sortSections(source: Source, sections: Section[]): Sections {
+  const byKind: Partial<Record<Section['kind'], Section>> = {};
+  for (const section of sections) {
+    const earlier = byKind[section.kind];
+    if (earlier) {
+      source.fail(
+        section.at,
+        `There is already a :${section.kind} section, on line ${source.positionAt(earlier.at).line}.`,
+      );
+    }
+    byKind[section.kind] = section;
+  }
+  return byKind as Sections;
+}
+
+function declareObjects(source: Source, groups: ObjectGroup[]): [ObjectsByType, Map<string, string>] {
+  const byType = new Map<string, string[]>();
+  const objects = new Map<string, string>();
+  const typeOf = new Map<string, string>();
+  for (const group of groups) {
+    const type = group.type ? group.type.text.toLowerCase() : 'object';
+    const members = byType.get(type) ?? [];
+    byType.set(type, members);
+    for (const { text, at } of group.names) {
+      const name = foldName(text);
+      const earlierType = typeOf.get(name);
+      if (earlierType === type) continue;
+      if (earlierType) source.fail(at, `${quote(text)} is already declared with the type ${quote(earlierType)}.`);
+      typeOf.set(name, type);
+      objects.set(name, name);
+      members.push(name);
+    }
+  }
+  return [Object.fromEntries(byType), objects];
+}
+
+/** Reads a BDDL problem. Throws a `BddlError`, with a line and a column, for any fault in it. */
+export function parseBddl(text: string, options: Pick<SourceOptions, 'file'> = {}): Problem {
+  const source = new Source(text, options);
+  const syntax = parse(source.text, syntaxOptions(source, 'Problem' as const));
+  const { domain, objects, init, goal } = sortSections(source, syntax.sections);
+  if (!goal) return source.fail(syntax.at, 'The problem has no (:goal ...) section.');
+  const [objectsByType, declared] = declareObjects(source, objects?.groups ?? []);
+  const resolver = new Resolver(source, objectsByType, declared);
+  return {
+    name: syntax.name.text,
+    domain: domain?.name.text.toLowerCase() ?? null,
+    objectsByType,
+    init: init?.conditions.map((condition) => resolver.literal(condition)) ?? [],
+    goal: resolver.condition(goal.condition),
+  };
+}
+
+/** A task of n conditions over n objects would take quadratic time if each condition indexed the objects again. */
+const objectIndexes = new WeakMap<ObjectsByType, Map<string, string>>();
+
+/** Reads one condition, such as `(ontop cargo_1 table_1)`, that may be part of a larger file. */
+export function parseCondition(text: string, options: ConditionOptions): Condition {
+  const { objectsByType } = options;
+  const source = new Source(text, options);
+  const syntax = parse(source.text, syntaxOptions(source, 'BareCondition' as const));
+  const known = objectIndexes.get(objectsByType);
+  try {
+    if (known) return new Resolver(source, objectsByType, known).condition(syntax);
+  } catch (error) {
+    // The caller may have added objects since they were indexed.
+    if (!(error instanceof BddlError)) throw error;
+  }
+  const objects = new Map(Object.values(objectsByType).flatMap((names) => names.map((name) => [foldName(name), name])));
+  objectIndexes.set(objectsByType, objects);
+  return new Resolver(source, objectsByType, objects).condition(syntax);
+}
