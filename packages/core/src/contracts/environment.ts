@@ -1,0 +1,139 @@
+import type { z } from 'zod';
+import type { Random } from '../random.ts';
+import type { Action, ActionDefinition, ActionError } from './action.ts';
+import type { JobId, Json, RobotId } from './json.ts';
+import type { Metric } from './metric.ts';
+import type { Observation } from './observation.ts';
+import type { Protocol } from './protocol.ts';
+import type { SceneLayer, Shape } from './scene.ts';
+
+export interface RobotType {
+  readonly name: string;
+  readonly description: string;
+  /** Robots are named `${idPrefix}_0`, `${idPrefix}_1` and so on. The name in lower case when left out. */
+  readonly idPrefix?: string;
+  /** Such as `flies`. Protocols choose their robots by these. */
+  readonly capabilities?: readonly string[];
+}
+
+export interface Robot {
+  readonly id: RobotId;
+  readonly type: string;
+  /** The index of the agent that plans for it. */
+  readonly team: number;
+}
+
+/** What every agent is told, the same all episode. */
+export interface Briefing {
+  readonly mission: string;
+  /** How the world works, a sentence each. */
+  readonly rules: readonly string[];
+  readonly robotTypes: readonly RobotType[];
+  /** Without `wait` and `wait_until`, which the loop adds. */
+  readonly actions: readonly ActionDefinition[];
+  /** What `wait_until` can wait for in a robot, by name, each with its meaning. `World.holds` judges them. */
+  readonly conditions?: Readonly<Record<string, string>>;
+  readonly stepSeconds: number;
+  /** How long an agent with nothing to do waits before its next turn, and the longest `wait`. */
+  readonly idleSteps: number;
+}
+
+/** An observation worth waking for. */
+export interface Change {
+  /** The kind of thing that changed, such as `people`. */
+  readonly kind: string;
+  readonly text: string;
+  /** The teams whose own robots saw it. */
+  readonly teams: readonly number[];
+  /** Starts a turn even while the team's robots are busy. Other changes wake only an agent with nothing to do. */
+  readonly urgent?: boolean;
+}
+
+/** What the last of the steps just taken brought. */
+export interface StepReport {
+  /** How many were taken; 1 when left out. */
+  readonly steps?: number;
+  /** The actions that ended. A failure takes a step like any action. */
+  readonly ended?: readonly { readonly robot: RobotId; readonly error?: ActionError }[];
+  readonly jobsDone?: readonly { readonly job: JobId; readonly by: RobotId | null; readonly evidence?: string }[];
+  readonly changes?: readonly Change[];
+  /** Facts for the trace and the environment's own metrics. No agent sees them. */
+  readonly events?: readonly { readonly name: string; readonly data?: Json }[];
+}
+
+export interface Progress {
+  /** From 0 to 1, or `null` while there is nothing to measure. */
+  readonly completionRate: number | null;
+  readonly finished: boolean;
+}
+
+/** The true state of one episode. Only the loop holds it. */
+export interface World {
+  /** The action begins with the next step. Its name and the types of its arguments have been checked; its ids not. */
+  start(robot: RobotId, action: Action): void;
+  /** Ends the robot's running action, whose outcome must then never be reported. */
+  abort(robot: RobotId): void;
+  /** Takes 1 to `maxSteps` steps, and stops after the first that has anything to report. */
+  step(maxSteps: number): StepReport | Promise<StepReport>;
+  progress(): Progress;
+  /** Called at most once per team and step. It must not change what happens later. */
+  observe(team: number): Observation;
+  /** If one of the briefing's conditions holds for `target`, as `waiter` sees it: the robot that brought it about. */
+  holds?(waiter: RobotId, condition: string, target: RobotId): RobotId | undefined;
+  /** The robot will never act again, and lets go of what it has. */
+  breakDown?(robot: RobotId): void;
+  /** Built only for a full trace. Giving the same object for an unchanged shape saves comparing it. */
+  scene?(layer: SceneLayer): readonly Shape[];
+  close?(): void | Promise<void>;
+}
+
+export interface WorldContext {
+  readonly robots: readonly Robot[];
+  readonly teams: readonly (readonly Robot[])[];
+  readonly seed: number;
+  /** A stream of its own for each concern, so that one's draws never shift another's. */
+  random(concern: string): Random;
+  /** Whether the robot has no plan. One in a `wait` is not idle. */
+  isIdle(robot: RobotId): boolean;
+}
+
+/** A loaded task. It is immutable, and serves any number of episodes. */
+export interface Task {
+  readonly name: string;
+  readonly briefing: Briefing;
+  readonly defaultRobots: number;
+  readonly maxSteps?: number;
+  /** The default teams for a number of robots, as robot types. Throws an `InputError` if the number makes none. */
+  teams(robots: number): readonly (readonly string[])[];
+  /** Throws an `InputError` if the robots cannot do the task. */
+  create(context: WorldContext): World | Promise<World>;
+  /** Every file that it was read from. Their content is part of a stored result's identity. */
+  readonly files?: readonly string[];
+  /** What the user should know before it runs, such as a goal that holds already. */
+  readonly notes?: readonly string[];
+  /** What `task info` prints, such as P(T) and C(T). */
+  readonly info?: Readonly<Record<string, Json>>;
+  readonly operatorMessages?: readonly { readonly step: number; readonly text: string }[];
+  /** Delegation protocols that need this environment's own kind of observation. */
+  readonly protocols?: readonly Protocol[];
+}
+
+export interface Environment<Options = Record<string, unknown>> {
+  readonly kind: 'environment';
+  readonly name: string;
+  readonly description?: string;
+  /** Raise it whenever the same settings would give another result. */
+  readonly version?: number;
+  /** The built-in tasks; the first is the default. */
+  readonly tasks: readonly string[];
+  readonly options?: z.ZodType<Options>;
+  readonly metrics?: readonly Metric[];
+  /** `task` is one of `tasks`, or a file's path. Throws an `InputError` for a bad one. */
+  load(task: string, options: Options): Task | Promise<Task>;
+}
+
+export function defineEnvironment<Options = Record<string, unknown>>(
+  environment: Omit<Environment<Options>, 'kind'>,
+): Environment<Options> {
+  return { ...environment, kind: 'environment' };
+}

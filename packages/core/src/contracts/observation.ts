@@ -1,0 +1,103 @@
+import type { Action, Plan } from './action.ts';
+import type { JobId, RobotId, Section } from './json.ts';
+
+export interface Role {
+  readonly name: string;
+  /** Any one robot of these types can fill it. */
+  readonly robotTypes: readonly string[];
+}
+
+/** A piece of unfinished work, as one agent knows it. An id that was done never comes back, unless its work is undone. */
+export interface Job {
+  readonly id: JobId;
+  readonly goal: string;
+  readonly roles: readonly Role[];
+  /** What it uses up. Two crews cannot work on jobs that share one of these, and a claim covers them. */
+  readonly uses: readonly string[];
+  /** The unfinished jobs that must come first. */
+  readonly after: readonly JobId[];
+  /** Robots that the agent believes to hold what the job uses. */
+  readonly heldBy?: readonly RobotId[];
+  /** Work for robots that have nothing better to do, such as looking around. Other jobs may displace it. */
+  readonly background?: boolean;
+}
+
+/** One robot for each of a job's roles, in order. `null` is a partner from another team who is not known yet. */
+export type Crew = readonly (RobotId | null)[];
+
+/** Where a robot is and what it has, as an agent knows it or reports it to others. */
+export interface RobotReport {
+  readonly id: RobotId;
+  readonly place: string;
+  readonly positionMetres?: readonly [x: number, y: number];
+  readonly holding?: readonly string[];
+}
+
+export interface ScheduledAction {
+  readonly robot: RobotId;
+  readonly action: Action;
+  /** Expected, in steps from now. */
+  readonly startStep: number;
+  readonly endStep: number;
+}
+
+export interface DraftOptions {
+  /** Whether actions may keep in time with `wait_until`, or only with `wait`. */
+  readonly waits: 'timed' | 'until';
+  /** What other agents have said of their robots. */
+  readonly reports?: readonly RobotReport[];
+}
+
+/**
+ * A scratch copy of what the agent knows, on which jobs are laid one after another. A job can be taken up from any
+ * state. The caller sees to it that a job's predecessors are done or were added before.
+ */
+export interface Draft {
+  /** Steps from now until the job would be done if it were added next; `Infinity` if this crew cannot do it. */
+  cost(job: Job, crew: Crew): number;
+  /**
+   * The actions of the agent's own robots in the crew, in each robot's order, after those added earlier. With a partner
+   * from another team they stop where the partner must be seen to have acted, and may be none.
+   */
+  add(job: Job, crew: Crew): readonly ScheduledAction[];
+}
+
+/** The optional map of an environment, as far as the agent knows it. */
+export interface Places {
+  readonly ids: readonly string[];
+  /** The places that the robot can enter from `place` in one move. */
+  neighbours(place: string, robot: RobotId): readonly string[];
+  travelSteps(robot: RobotId, from: string, to: string): number;
+  /** `null` if nobody has looked yet. */
+  lastSeenStep(place: string): number | null;
+  /** When something of interest was last reported there, if ever. */
+  lastReportStep?(place: string): number | null;
+  /** The action that takes the robot to the place and looks at it. */
+  visit(robot: RobotId, place: string): Action;
+}
+
+/**
+ * What one agent knows at one step, and all that planners, patterns and protocols get of the world. The world stands
+ * still while it is read, so members may be computed on demand.
+ */
+export interface Observation {
+  /** Every unfinished job that the agent knows of, predecessors first. */
+  readonly jobs: readonly Job[];
+  /** One of `jobs`, without listing them all. */
+  job(id: JobId): Job | undefined;
+  /** Exact for the agent's own robots; for others as last seen, if ever. */
+  robot(id: RobotId): RobotReport | undefined;
+  draft(options: DraftOptions): Draft;
+  /**
+   * What a model needs beyond the briefing, its own robots' reports and the jobs, in a size that does not grow with
+   * time. With `focus`, only what bears on those jobs is needed.
+   */
+  describe(focus?: readonly JobId[]): readonly Section[];
+  /** The ids that the robot may give for an action's argument, now or later in one plan. Any text when left out. */
+  choices?(robot: RobotId, action: string, argument: string, focus?: readonly JobId[]): readonly string[];
+  /** Why the plans would fail, by what the agent knows; empty if they would not. */
+  dryRun?(plans: readonly Plan[]): readonly string[];
+  /** A single action as a job that can be costed and assigned, or the reason that it cannot be one. */
+  jobFor?(action: Action): Job | string;
+  readonly places?: Places;
+}

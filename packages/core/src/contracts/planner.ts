@@ -1,0 +1,188 @@
+import type { z } from 'zod';
+import type { Random } from '../random.ts';
+import type { LoopOptions } from '../settings.ts';
+import type { Action, ActionDefinition, ActionError, Plan } from './action.ts';
+import type { Briefing, Change, Robot } from './environment.ts';
+import type { AgentId, JobId, Json, RobotId, Section } from './json.ts';
+import type { Intent, Message, Post, TeamGraphCall, TeamGraphView } from './message.ts';
+import type { Observation, RobotReport } from './observation.ts';
+
+/** Why a turn came. */
+export type Cause =
+  'start' | 'plans-ended' | 'failure' | 'job-done' | 'change' | 'idle' | 'cadence' | 'operator' | 'message';
+
+export interface Failure extends ActionError {
+  readonly robot: RobotId;
+  readonly action: Action;
+  readonly step: number;
+  readonly jobs: readonly JobId[];
+}
+
+/** One of the agent's own robots. */
+export interface RobotState extends Robot {
+  /** What is left of its plan, the running action first. */
+  readonly actions: readonly Action[];
+  /** The jobs of its latest plan, ended or not. */
+  readonly jobs: readonly JobId[];
+  readonly protocol?: string;
+  readonly broken: boolean;
+  /** Its last few failures, oldest first. */
+  readonly failures: readonly Failure[];
+}
+
+export interface Team {
+  readonly agent: AgentId;
+  readonly index: number;
+  readonly robots: readonly Robot[];
+}
+
+/** Who plans for which robots. Everybody knows this. */
+export interface Roster {
+  readonly teams: readonly Team[];
+  team(agent: AgentId): Team | undefined;
+  robot(id: RobotId): Robot | undefined;
+}
+
+/** A pattern's own typed question, such as a bid. */
+export interface Question<Answer = unknown> {
+  /** What a model is asked. */
+  readonly instruction: string;
+  /** An object schema, whose values are plain JSON. */
+  readonly schema: z.ZodType<Answer>;
+  /** The rule-based planner's answer. */
+  rule(request: Request, random: Random): Answer;
+  /** Reasons to refuse an answer that fits the schema. They go back to the planner. */
+  check?(answer: Answer): readonly string[];
+}
+
+export interface Notifiable {
+  readonly agent: AgentId;
+  /** False while it is deciding, or has never written to the graph or board that the request shows. */
+  readonly intentKnown: boolean;
+}
+
+/** The parts of a decision that a request asks for. Graph calls and a post are open when it shows a graph or board. */
+export interface Wants {
+  readonly plans: boolean;
+  /** What the message should say, if one is wanted. */
+  readonly message?: string;
+  /** The agents that its intents may assign jobs to. */
+  readonly assign?: readonly AgentId[];
+  /** Whom it may notify. Left out when the budget for this step is spent. */
+  readonly notify?: readonly Notifiable[];
+}
+
+/** All that a planner gets. It never holds the pattern's name or the true state of the world. */
+export interface Request {
+  readonly agent: AgentId;
+  readonly step: number;
+  readonly seconds: number;
+  readonly causes: readonly Cause[];
+  readonly briefing: Briefing;
+  /** The briefing's actions, with the waits that the loop options allow. */
+  readonly actions: readonly ActionDefinition[];
+  readonly loop: LoopOptions;
+  readonly roster: Roster;
+  readonly robots: readonly RobotState[];
+  readonly observation: Observation;
+  /** When set, these are the agent's jobs, in the order to do them, and it takes no others. */
+  readonly focus?: readonly JobId[];
+  /** Messages, changes, failures and refused calls since the agent's last request. */
+  readonly messages: readonly Message[];
+  readonly changes: readonly Change[];
+  readonly failures: readonly Failure[];
+  readonly refusals: readonly string[];
+  /** The latest words from the operator, oldest first. They amend the mission. */
+  readonly operator: readonly string[];
+  /** The standing claims and assignments that the agent knows of, its own too, from messages, board and graph. */
+  readonly intents: readonly Intent[];
+  /** What other agents last said of their robots. */
+  readonly reports: readonly RobotReport[];
+  readonly graph?: TeamGraphView;
+  readonly posts?: readonly Post[];
+  /** The pattern's words to a model, and whatever else it shows. */
+  readonly instruction?: string;
+  sections(): readonly Section[];
+  readonly wants: Wants;
+  /** When set, the reply is an answer to it, not a decision. */
+  readonly question?: Question;
+  /** Why the previous reply to this same request was refused. */
+  readonly feedback: readonly string[];
+  /** Reasons to refuse a reply: the question's own check, or a dry run of the plans when `precheck` is on. */
+  check(reply: Reply): readonly string[];
+}
+
+export interface Decision {
+  /** A robot left out resumes. */
+  readonly plans?: readonly Plan[];
+  readonly message?: { readonly text: string; readonly intents?: readonly Intent[] };
+  /** Applied in order. `$n` names the n-th version that they make. */
+  readonly graphCalls?: readonly TeamGraphCall[];
+  readonly post?: { readonly text: string; readonly intents?: readonly Intent[] };
+  readonly notify?: readonly AgentId[];
+}
+
+export interface Reply {
+  readonly decision?: Decision;
+  readonly answer?: unknown;
+}
+
+/** One exchange with a model. A count that the server left out is `null`. */
+export interface ModelCall {
+  readonly model?: string;
+  /** Includes `cachedTokens`. */
+  readonly inputTokens: number | null;
+  readonly cachedTokens?: number | null;
+  /** Includes `reasoningTokens`. */
+  readonly outputTokens: number | null;
+  readonly reasoningTokens?: number | null;
+  /** In the currency of the user's prices. */
+  readonly cost?: number | null;
+  /** Of the attempt that got the reply. */
+  readonly measuredSeconds?: number;
+  /** Spent on failed attempts and rate limits. Reported apart, and never charged. */
+  readonly retrySeconds?: number;
+  readonly retries?: number;
+  /** Why its reply was refused. */
+  readonly problems?: readonly string[];
+  /** The prompt, the raw reply and the like. Kept only in a full trace. */
+  readonly record?: Json;
+}
+
+export interface Outcome extends Reply {
+  /** One call of unknown size when left out. */
+  readonly calls?: readonly ModelCall[];
+  /** Set by a planner that has used up its own repairs: why its last reply is refused. It is not asked again. */
+  readonly invalid?: readonly string[];
+}
+
+export interface PlannerContext {
+  readonly seed: number;
+  /** This agent's own stream. */
+  readonly random: Random;
+  /** How many requests this agent made before this one. */
+  readonly requestIndex: number;
+  /** Whether `ModelCall.record` will be kept. */
+  readonly fullTrace: boolean;
+  /** Fires when the episode is cancelled. */
+  readonly signal?: AbortSignal;
+}
+
+export interface Planner {
+  readonly kind: 'planner';
+  readonly name: string;
+  /** Raise it whenever the same request would get another reply. */
+  readonly version?: number;
+  /** What a result records of it. Never a key. */
+  readonly settings?: Readonly<Record<string, Json>>;
+  /** Real time after which a call that has not returned fails the episode. 300 when left out. */
+  readonly timeoutSeconds?: number;
+  plan(request: Request, context: PlannerContext): Outcome | Promise<Outcome>;
+}
+
+export function definePlanner(planner: Omit<Planner, 'kind'>): Planner {
+  return { ...planner, kind: 'planner' };
+}
+
+/** How often a planner may try to answer one request. */
+export const MAX_ATTEMPTS = 3;

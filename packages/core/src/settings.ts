@@ -1,0 +1,85 @@
+import { z } from 'zod';
+
+const count = z.int().min(1);
+const step = z.int().min(0);
+const amount = z.number().min(0);
+
+const loopShape = {
+  planLength: z.union([count, z.literal('unlimited')]).describe('Most actions in one robot’s plan'),
+  replan: z.enum(['team', 'job']).describe('A turn comes when all the team’s plans have ended, or those of one job'),
+  waits: z.enum(['timed', 'until']).describe('Whether a plan may also wait until a condition holds'),
+  precheck: z.boolean().describe('Dry-run a plan against what the agent knows, and ask again if it fails'),
+  notifyBudget: step.describe('Notifications that an agent may send in one step'),
+};
+
+/** The options that shape an agent's turns. A pattern may have its own defaults for them. */
+export type LoopOptions = Readonly<z.infer<z.ZodObject<typeof loopShape>>>;
+
+export const defaultLoopOptions: LoopOptions = {
+  planLength: 6,
+  replan: 'team',
+  waits: 'timed',
+  precheck: false,
+  notifyBudget: 1,
+};
+
+/** Everything that the loop itself can be told. One flat namespace, so that any key can be set or swept. */
+export const settingsSchema = z
+  .strictObject({
+    ...loopShape,
+    teams: z
+      .union([z.enum(['mixed', 'by-type', 'single']), z.array(z.array(z.string()).min(1)).min(1)])
+      .describe('How robots are grouped under agents, or the teams as lists of robot types or ids'),
+    worldStops: z.boolean().describe('Whether the world stands still while any agent is deciding'),
+    latency: z
+      .union([z.enum(['measured', 'seeded', 'tokens']), amount])
+      .describe('What a planner call is charged, or a fixed number of seconds'),
+    latencyMedianSeconds: z.number().positive().describe('Median of the seeded latency'),
+    latencySigma: amount.describe('Log-normal spread of the seeded latency'),
+    latencyBaseSeconds: amount.describe('Fixed part of the latency modelled from tokens'),
+    inputTokensPerSecond: z.number().positive().describe('Reading speed in the latency modelled from tokens'),
+    outputTokensPerSecond: z.number().positive().describe('Writing speed in the latency modelled from tokens'),
+    messageDelaySeconds: amount.describe('Mean of the seeded delay of each message'),
+    messageLoss: amount.max(1).describe('Chance that a message never reaches a recipient'),
+    brokenRobot: z.string().describe('A robot that breaks down: its id, `random` or `none`'),
+    breakStep: step.describe('When it breaks down'),
+    silentAgent: z.union([step, z.string()]).describe('An agent that goes silent: its index or id, `random` or `none`'),
+    silentStep: step.describe('When it goes silent'),
+    operatorMessages: z
+      .array(z.strictObject({ step, text: z.string().min(1) }))
+      .describe('Words from the operator in mid-mission'),
+    maxSteps: count.describe('Step limit'),
+    maxSeconds: z.number().positive().describe('Limit on virtual time'),
+    maxCalls: count.describe('Limit on planner calls in an episode'),
+    maxCallsPerAgent: count.describe('Limit on one agent’s planner calls'),
+    maxTokens: count.describe('Limit on input plus output tokens in an episode'),
+    maxCost: z.number().positive().describe('Limit on an episode’s cost, at the given prices'),
+    maxDecisionsPerStep: count.describe('Limit on one agent’s decisions while the world does not step'),
+  })
+  .partial();
+
+export type Settings = z.infer<typeof settingsSchema>;
+
+/** The defaults that depend on neither the task nor the pattern. */
+export const defaultSettings = {
+  ...defaultLoopOptions,
+  teams: 'mixed',
+  worldStops: true,
+  latency: 'measured',
+  latencyMedianSeconds: 9,
+  latencySigma: 0.35,
+  latencyBaseSeconds: 0.5,
+  inputTokensPerSecond: 5000,
+  outputTokensPerSecond: 50,
+  messageDelaySeconds: 0,
+  messageLoss: 0,
+  brokenRobot: 'none',
+  breakStep: 0,
+  silentAgent: 'none',
+  silentStep: 0,
+  maxSteps: 6000,
+} satisfies Settings;
+
+/** Settings with every default filled in. Limits that are left out do not apply. */
+export type FullSettings = Settings &
+  Required<Pick<Settings, keyof typeof defaultSettings | 'maxCallsPerAgent' | 'maxDecisionsPerStep'>>;
