@@ -1,0 +1,2 @@
+export { describeRequest } from './request.ts';
+export { requestedJobs } from './work.ts';

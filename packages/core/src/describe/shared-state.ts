@@ -1,0 +1,48 @@
+import type { Intent, Message, Post, TeamGraphView, TeamTask } from '../contracts/message.ts';
+import { describeIntents, joinParts, labelled, quote } from './text.ts';
+
+const SHOWN_HISTORY_ENTRIES = 4;
+
+function describeWords(text: string | undefined, intents: readonly Intent[] = [], data?: unknown): string {
+  const phrases = describeIntents(intents.map(({ sinceSeconds: _, ...intent }) => intent));
+  return joinParts(' ', [text && quote(text), phrases.length > 0 && `[${phrases.join('; ')}]`, JSON.stringify(data)]);
+}
+
+export function describeMessage({ from, kind, topic, text, intents, data }: Message): string {
+  if (kind === 'notification') return `${from} notified you`;
+  return `${from}${topic ? ` (${topic})` : ''}: ${describeWords(text, intents, data)}`;
+}
+
+export function describePost({ author, step, text, intents }: Post): string {
+  return `step ${step} ${author}: ${describeWords(text, intents)}`;
+}
+
+function describeTask({ id, version, evidence, after, lease, splitFrom, joinedFrom, forkedFrom }: TeamTask): string {
+  const { spec, state } = version;
+  // The standing intents have a section of their own.
+  const note = describeWords(state.note, [], state.data?.detail);
+  return joinParts('; ', [
+    `${id} ${version.id} by ${version.author}: ${describeWords(spec.goal, [], spec.data?.detail)}`,
+    spec.rule && `done when ${quote(spec.rule)}`,
+    labelled('jobs', spec.data?.jobs),
+    note && `note ${note}`,
+    labelled('after', after),
+    lease && `leased to ${lease.holder} until step ${lease.expiresAtStep}`,
+    splitFrom && `split from ${splitFrom}`,
+    labelled('joined from', joinedFrom),
+    forkedFrom && `forked from ${forkedFrom}`,
+    ...evidence.map(({ source, payload }) => `evidence from ${source} ${quote(payload)}`),
+  ]);
+}
+
+/** A line for each open task, then what is left out and what changed last. */
+export function describeGraph({ tasks, omittedTasks, closedTasks, history }: TeamGraphView): string[] {
+  const changes = history.slice(-SHOWN_HISTORY_ENTRIES).map(({ author, op, tasks }) => `${author} ${op} ${tasks}`);
+  const summary = joinParts(' ', [
+    tasks.length === 0 && 'No open tasks.',
+    omittedTasks > 0 && `${omittedTasks} more are open.`,
+    closedTasks > 0 && `${closedTasks} closed.`,
+    changes.length > 0 && `Last calls: ${changes.join('; ')}`,
+  ]);
+  return [...tasks.map(describeTask), summary];
+}
