@@ -1,19 +1,19 @@
 import { hasMatching } from './matching.ts';
-import type { Binding, Condition, Holds, ObjectsByType } from './types.ts';
+import type { Atom, Binding, Condition, CountPairQuantifier, Holds, ObjectsByType, PairQuantifier } from './types.ts';
 
 /** Answers for one state of the world. */
 export type Test<World> = (world: World) => boolean;
-type AtomTest<World> = (predicate: string, args: readonly string[]) => Test<World>;
 
 /** The variables in force, innermost first. */
-type Scope = { variable: string; object: string; outer: Scope } | undefined;
+export type Scope = { variable: string; object: string; outer: Scope } | undefined;
 
-function lookUp(scope: Scope, arg: string): string {
+export function lookUp(scope: Scope, arg: string): string {
   for (let inner = scope; inner; inner = inner.outer) if (inner.variable === arg) return inner.object;
   return arg;
 }
 
 function all<World>(tests: Test<World>[]): Test<World> {
+  if (tests.length === 1) return tests[0] as Test<World>;
   return (world) => {
     for (const test of tests) if (!test(world)) return false;
     return true;
@@ -21,6 +21,7 @@ function all<World>(tests: Test<World>[]): Test<World> {
 }
 
 function some<World>(tests: Test<World>[]): Test<World> {
+  if (tests.length === 1) return tests[0] as Test<World>;
   return (world) => {
     for (const test of tests) if (test(world)) return true;
     return false;
@@ -51,58 +52,82 @@ function matched<World>(size: number, grid: Test<World>[][], columnCount: number
 
 const never = (): boolean => false;
 
-/** Writes the quantifiers out once, so that a test has no name to look up and no variable to bind. */
-export function ground<World>(root: Condition, objectsByType: ObjectsByType, atomTest: AtomTest<World>): Test<World> {
-  const objectsOf = ({ type }: Binding): readonly string[] =>
-    (Object.hasOwn(objectsByType, type) && objectsByType[type]) || [];
+function not<World>(test: Test<World>): Test<World> {
+  return (world) => !test(world);
+}
 
-  function each(binding: Binding, body: Condition, outer: Scope): Test<World>[] {
-    return objectsOf(binding).map((object) => visit(body, { variable: binding.variable, object, outer }));
+/** Writes quantifiers out once, so that a test has no name to look up and no variable to bind. */
+export abstract class Grounder<World> {
+  readonly #objectsByType: ObjectsByType;
+
+  constructor(objectsByType: ObjectsByType) {
+    this.#objectsByType = objectsByType;
   }
 
-  function visit(condition: Condition, scope: Scope): Test<World> {
+  protected abstract atom(atom: Atom, scope: Scope): Test<World>;
+
+  ground(condition: Condition, scope?: Scope): Test<World> {
     switch (condition.kind) {
       case 'atom':
-        return atomTest(condition.predicate, scope ? condition.args.map((arg) => lookUp(scope, arg)) : condition.args);
+        return this.atom(condition, scope);
       case 'and':
-        return all(condition.operands.map((operand) => visit(operand, scope)));
+        return all(this.#operands(condition.operands, scope));
       case 'or':
-        return some(condition.operands.map((operand) => visit(operand, scope)));
-      case 'not': {
-        const operand = visit(condition.operand, scope);
-        return (world) => !operand(world);
-      }
-      case 'imply': {
-        const premise = visit(condition.premise, scope);
-        const conclusion = visit(condition.conclusion, scope);
-        return (world) => !premise(world) || conclusion(world);
-      }
+        return some(this.#operands(condition.operands, scope));
+      case 'not':
+        return not(this.ground(condition.operand, scope));
+      case 'imply':
+        return some([not(this.ground(condition.premise, scope)), this.ground(condition.conclusion, scope)]);
       case 'forall':
-        return all(each(condition.binding, condition.body, scope));
+        return all(this.#cases(condition.binding, condition.body, scope));
       case 'exists':
-        return some(each(condition.binding, condition.body, scope));
+        return some(this.#cases(condition.binding, condition.body, scope));
       case 'forn':
-        return exactly(condition.count, each(condition.binding, condition.body, scope));
+        return exactly(condition.count, this.#cases(condition.binding, condition.body, scope));
       case 'forpairs':
-      case 'fornpairs': {
-        const [left, right] = condition.bindings;
-        const partners = objectsOf(right);
-        const grid = objectsOf(left).map((object) => {
-          const outer = { variable: left.variable, object, outer: scope };
-          return partners.map((partner) =>
-            partner === object ? never : visit(condition.body, { variable: right.variable, object: partner, outer }),
-          );
-        });
-        const size = condition.kind === 'fornpairs' ? condition.count : Math.min(grid.length, partners.length);
-        return matched(size, grid, partners.length);
-      }
+      case 'fornpairs':
+        return this.#pairs(condition, scope);
     }
   }
 
-  return visit(root, undefined);
+  #objectsOf({ type }: Binding): readonly string[] {
+    return (Object.hasOwn(this.#objectsByType, type) && this.#objectsByType[type]) || [];
+  }
+
+  #operands(operands: readonly Condition[], scope: Scope): Test<World>[] {
+    return operands.map((operand) => this.ground(operand, scope));
+  }
+
+  /** The body for each object of the type. It never holds for `except`. */
+  #cases(binding: Binding, body: Condition, outer: Scope, except?: string): Test<World>[] {
+    const { variable } = binding;
+    return this.#objectsOf(binding).map((object) =>
+      object === except ? never : this.ground(body, { variable, object, outer }),
+    );
+  }
+
+  #pairs(condition: PairQuantifier | CountPairQuantifier, outer: Scope): Test<World> {
+    const [left, right] = condition.bindings;
+    const grid = this.#objectsOf(left).map((object) =>
+      this.#cases(right, condition.body, { variable: left.variable, object, outer }, object),
+    );
+    const columnCount = this.#objectsOf(right).length;
+    const size = condition.kind === 'fornpairs' ? condition.count : Math.min(grid.length, columnCount);
+    return matched(size, grid, columnCount);
+  }
+}
+
+function asks(predicate: string, args: readonly string[]): Test<Holds> {
+  return (holds) => holds(predicate, args);
+}
+
+class HoldsGrounder extends Grounder<Holds> {
+  protected atom({ predicate, args }: Atom, scope: Scope): Test<Holds> {
+    return asks(predicate, scope ? args.map((arg) => lookUp(scope, arg)) : args);
+  }
 }
 
 /** Turns a condition into a function that asks `holds` about as few atoms as it needs. */
 export function compileCondition(condition: Condition, objectsByType: ObjectsByType): (holds: Holds) => boolean {
-  return ground<Holds>(condition, objectsByType, (predicate, args) => (holds) => holds(predicate, args));
+  return new HoldsGrounder(objectsByType).ground(condition);
 }

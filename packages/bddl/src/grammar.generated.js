@@ -3,6 +3,11 @@
 // https://peggyjs.org/
 
 
+
+  const NAME = /\??[\w\u00C0-\u1FFF\u3040-\uD7FF][\w.'\u00C0-\u1FFF\u3040-\uD7FF-]*/y;
+  const TAB = 9, FORM_FEED = 12, SPACE = 32, SEMICOLON = 59, NO_BREAK_SPACE = 160;
+  const CONNECTIVES = new Set(['and', 'or', 'not', 'imply', 'forall', 'exists', 'forn', 'forpairs', 'fornpairs']);
+
 class peg$SyntaxError extends SyntaxError {
   constructor(message, expected, found, location) {
     super(message);
@@ -176,50 +181,28 @@ function peg$parse(input, options) {
   const peg$c8 = ":";
   const peg$c9 = ")";
   const peg$c10 = "-";
-  const peg$c11 = "and";
-  const peg$c12 = "or";
-  const peg$c13 = "not";
-  const peg$c14 = "imply";
-  const peg$c15 = "forall";
-  const peg$c16 = "exists";
-  const peg$c17 = "forn";
-  const peg$c18 = "forpairs";
-  const peg$c19 = "fornpairs";
-  const peg$c20 = "?";
-  const peg$c21 = ";";
+  const peg$c11 = "?";
 
   const peg$r0 = /^[0-9]/;
-  const peg$r1 = /^[a-zA-Z0-9_.\-'\xC0-\u1FFF\u3040-\uD7FF]/;
-  const peg$r2 = /^[ \t\n\f\xA0]/;
-  const peg$r3 = /^[^\n]/;
+  const peg$r1 = /^[a-zA-Z0-9_.\-]/;
 
-  const peg$e0 = peg$literalExpectation("(", false);
-  const peg$e1 = peg$literalExpectation("define", true);
-  const peg$e2 = peg$literalExpectation("problem", true);
-  const peg$e3 = peg$literalExpectation(":domain", true);
-  const peg$e4 = peg$literalExpectation(":objects", true);
-  const peg$e5 = peg$literalExpectation(":init", true);
-  const peg$e6 = peg$literalExpectation(":goal", true);
-  const peg$e7 = peg$literalExpectation(":requirements", true);
-  const peg$e8 = peg$literalExpectation(":", false);
-  const peg$e9 = peg$literalExpectation(")", false);
-  const peg$e10 = peg$anyExpectation();
-  const peg$e11 = peg$literalExpectation("-", false);
-  const peg$e12 = peg$literalExpectation("and", true);
-  const peg$e13 = peg$literalExpectation("or", true);
-  const peg$e14 = peg$literalExpectation("not", true);
-  const peg$e15 = peg$literalExpectation("imply", true);
-  const peg$e16 = peg$literalExpectation("forall", true);
-  const peg$e17 = peg$literalExpectation("exists", true);
-  const peg$e18 = peg$literalExpectation("forn", true);
-  const peg$e19 = peg$literalExpectation("forpairs", true);
-  const peg$e20 = peg$literalExpectation("fornpairs", true);
-  const peg$e21 = peg$literalExpectation("?", false);
-  const peg$e22 = peg$classExpectation([["0", "9"]], false, false, false);
-  const peg$e23 = peg$classExpectation([["a", "z"], ["A", "Z"], ["0", "9"], "_", ".", "-", "'", ["\xC0", "\u1FFF"], ["\u3040", "\uD7FF"]], false, false, false);
-  const peg$e24 = peg$classExpectation([" ", "\t", "\n", "\f", "\xA0"], false, false, false);
-  const peg$e25 = peg$literalExpectation(";", false);
-  const peg$e26 = peg$classExpectation(["\n"], true, false, false);
+  const peg$e0 = peg$otherExpectation("problem");
+  const peg$e1 = peg$otherExpectation("condition");
+  const peg$e2 = peg$literalExpectation("(", false);
+  const peg$e3 = peg$literalExpectation("define", true);
+  const peg$e4 = peg$literalExpectation("problem", true);
+  const peg$e5 = peg$literalExpectation(":domain", true);
+  const peg$e6 = peg$literalExpectation(":objects", true);
+  const peg$e7 = peg$literalExpectation(":init", true);
+  const peg$e8 = peg$literalExpectation(":goal", true);
+  const peg$e9 = peg$literalExpectation(":requirements", true);
+  const peg$e10 = peg$literalExpectation(":", false);
+  const peg$e11 = peg$literalExpectation(")", false);
+  const peg$e12 = peg$anyExpectation();
+  const peg$e13 = peg$literalExpectation("-", false);
+  const peg$e14 = peg$literalExpectation("?", false);
+  const peg$e15 = peg$classExpectation([["0", "9"]], false, false, false);
+  const peg$e16 = peg$classExpectation([["a", "z"], ["A", "Z"], ["0", "9"], "_", ".", "-"], false, false, false);
 
   function peg$f0(start, name, sections) {    return { at: start, name, sections };  }
   function peg$f1() {    fail('"define"', offset(), ['define']);  }
@@ -240,29 +223,37 @@ function peg$parse(input, options) {
   function peg$f16(names, type) {    return { names, type };  }
   function peg$f17(condition) {    nesting--; condition.at = offset(); return condition;  }
   function peg$f18() {    if (++nesting > maxNesting) tooDeep(offset());  }
-  function peg$f19(operands) {    return { kind: 'and', at: 0, operands };  }
-  function peg$f20(operands) {    return { kind: 'or', at: 0, operands };  }
-  function peg$f21(operand) {    return { kind: 'not', at: 0, operand };  }
-  function peg$f22(premise, conclusion) {    return { kind: 'imply', at: 0, premise, conclusion };  }
-  function peg$f23(binding, body) {    return { kind: 'forall', at: 0, binding, body };  }
-  function peg$f24(binding, body) {    return { kind: 'exists', at: 0, binding, body };  }
-  function peg$f25(count, binding, body) {    return { kind: 'forn', at: 0, count, binding, body };  }
-  function peg$f26(left, right, body) {    return { kind: 'forpairs', at: 0, left, right, body };  }
-  function peg$f27(count, left, right, body) {    return { kind: 'fornpairs', at: 0, count, left, right, body };  }
-  function peg$f28() {    fail('a predicate or a connective', offset());  }
-  function peg$f29(predicate, args) {    nestedInAtom(predicate, offset());  }
-  function peg$f30(predicate, args) {    return { kind: 'atom', at: 0, predicate, args };  }
-  function peg$f31() {    fail('a condition in parentheses', offset());  }
-  function peg$f32(variable) {    fail('"-" and a type, as in (?cup - cup.n.01)', offset());  }
-  function peg$f33(variable, type) {    return { variable, type };  }
-  function peg$f34() {    fail('a variable and its type, such as (?cup - cup.n.01)', offset());  }
-  function peg$f35(digits) {    return Number(digits);  }
-  function peg$f36() {    fail('a whole number in parentheses, such as (2)', offset());  }
-  function peg$f37() {    fail('a name', offset());  }
-  function peg$f38(text) {    return { text, at: offset() };  }
-  function peg$f39() {    unclosed();  }
-  function peg$f40() {    fail('")"', offset());  }
-  function peg$f41() {    fail('the end of the text, as every "(" is closed', offset());  }
+  function peg$f19(head) {    return CONNECTIVES.has(head.text);  }
+  function peg$f20(head, args) {    nestedInAtom(head, offset(), [...CONNECTIVES]);  }
+  function peg$f21(head, args) {    return { kind: 'atom', at: 0, predicate: head.text, args };  }
+  function peg$f22(head) {    return head.text === 'and' || head.text === 'or';  }
+  function peg$f23(head, operands) {    return { kind: head.text, at: 0, operands };  }
+  function peg$f24(head) {    return head.text === 'not';  }
+  function peg$f25(head, operand) {    return { kind: 'not', at: 0, operand };  }
+  function peg$f26(head) {    return head.text === 'imply';  }
+  function peg$f27(head, premise, conclusion) {    return { kind: 'imply', at: 0, premise, conclusion };  }
+  function peg$f28(head) {    return head.text === 'forall' || head.text === 'exists';  }
+  function peg$f29(head, binding, body) {    return { kind: head.text, at: 0, binding, body };  }
+  function peg$f30(head) {    return head.text === 'forn';  }
+  function peg$f31(head, count, binding, body) {    return { kind: 'forn', at: 0, count, binding, body };  }
+  function peg$f32(head) {    return head.text === 'forpairs';  }
+  function peg$f33(head, left, right, body) {    return { kind: 'forpairs', at: 0, left, right, body };  }
+  function peg$f34(head, count, left, right, body) {    return { kind: 'fornpairs', at: 0, count, left, right, body };  }
+  function peg$f35(name) {    name.text = name.text.toLowerCase(); return name;  }
+  function peg$f36() {    fail('a predicate or a connective', offset());  }
+  function peg$f37() {    fail('a condition in parentheses', offset());  }
+  function peg$f38(variable) {    fail('"-" and a type, as in (?cup - cup.n.01)', offset());  }
+  function peg$f39(variable, type) {    return { variable, type };  }
+  function peg$f40() {    fail('a variable and its type, such as (?cup - cup.n.01)', offset());  }
+  function peg$f41(digits) {    return Number(digits);  }
+  function peg$f42() {    fail('a whole number in parentheses, such as (2)', offset());  }
+  function peg$f43() {    fail('a name', offset());  }
+  function peg$f44() {    return finishName();  }
+  function peg$f45(text) {    return { text, at: offset() };  }
+  function peg$f46() {    unclosed();  }
+  function peg$f47() {    fail('")"', offset());  }
+  function peg$f48() {    fail('the end of the text, as every "(" is closed', offset());  }
+  function peg$f49() {    return skipBlank();  }
   let peg$currPos = options.peg$currPos | 0;
   let peg$savedPos = peg$currPos;
   const peg$posDetailsCache = [{ line: 1, column: 1 }];
@@ -436,24 +427,30 @@ function peg$parse(input, options) {
   function peg$parseProblem() {
     let s0, s1, s2, s3, s4, s5, s6;
 
+    peg$silentFails++;
     s0 = peg$currPos;
     s1 = peg$parse_();
-    s2 = peg$parseProblemStart();
-    if (s2 !== peg$FAILED) {
-      s3 = peg$parseProblemName();
-      if (s3 !== peg$FAILED) {
-        s4 = [];
-        s5 = peg$parseSection();
-        while (s5 !== peg$FAILED) {
-          s4.push(s5);
+    if (s1 !== peg$FAILED) {
+      s2 = peg$parseProblemStart();
+      if (s2 !== peg$FAILED) {
+        s3 = peg$parseProblemName();
+        if (s3 !== peg$FAILED) {
+          s4 = [];
           s5 = peg$parseSection();
-        }
-        s5 = peg$parseSectionsEnd();
-        if (s5 !== peg$FAILED) {
-          s6 = peg$parseEnd();
-          if (s6 !== peg$FAILED) {
-            peg$savedPos = s0;
-            s0 = peg$f0(s2, s3, s4);
+          while (s5 !== peg$FAILED) {
+            s4.push(s5);
+            s5 = peg$parseSection();
+          }
+          s5 = peg$parseSectionsEnd();
+          if (s5 !== peg$FAILED) {
+            s6 = peg$parseEnd();
+            if (s6 !== peg$FAILED) {
+              peg$savedPos = s0;
+              s0 = peg$f0(s2, s3, s4);
+            } else {
+              peg$currPos = s0;
+              s0 = peg$FAILED;
+            }
           } else {
             peg$currPos = s0;
             s0 = peg$FAILED;
@@ -470,6 +467,11 @@ function peg$parse(input, options) {
       peg$currPos = s0;
       s0 = peg$FAILED;
     }
+    peg$silentFails--;
+    if (s0 === peg$FAILED) {
+      s1 = peg$FAILED;
+      if (peg$silentFails === 0) { peg$fail(peg$e0); }
+    }
 
     return s0;
   }
@@ -477,13 +479,19 @@ function peg$parse(input, options) {
   function peg$parseBareCondition() {
     let s0, s1, s2, s3;
 
+    peg$silentFails++;
     s0 = peg$currPos;
     s1 = peg$parse_();
-    s2 = peg$parseRequiredCondition();
-    if (s2 !== peg$FAILED) {
-      s3 = peg$parseEnd();
-      if (s3 !== peg$FAILED) {
-        s0 = s2;
+    if (s1 !== peg$FAILED) {
+      s2 = peg$parseRequiredCondition();
+      if (s2 !== peg$FAILED) {
+        s3 = peg$parseEnd();
+        if (s3 !== peg$FAILED) {
+          s0 = s2;
+        } else {
+          peg$currPos = s0;
+          s0 = peg$FAILED;
+        }
       } else {
         peg$currPos = s0;
         s0 = peg$FAILED;
@@ -491,6 +499,11 @@ function peg$parse(input, options) {
     } else {
       peg$currPos = s0;
       s0 = peg$FAILED;
+    }
+    peg$silentFails--;
+    if (s0 === peg$FAILED) {
+      s1 = peg$FAILED;
+      if (peg$silentFails === 0) { peg$fail(peg$e1); }
     }
 
     return s0;
@@ -505,41 +518,46 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      s3 = peg$currPos;
-      s4 = input.substr(peg$currPos, 6);
-      if (s4.toLowerCase() === peg$c1) {
-        peg$currPos += (6);
-      } else {
-        s4 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e1); }
-      }
-      if (s4 !== peg$FAILED) {
-        s5 = peg$parseBoundary();
-        if (s5 !== peg$FAILED) {
-          s4 = [s4, s5];
-          s3 = s4;
+      if (s2 !== peg$FAILED) {
+        s3 = peg$currPos;
+        s4 = input.substr(peg$currPos, 6);
+        if (s4.toLowerCase() === peg$c1) {
+          peg$currPos += (6);
+        } else {
+          s4 = peg$FAILED;
+          if (peg$silentFails === 0) { peg$fail(peg$e3); }
+        }
+        if (s4 !== peg$FAILED) {
+          s5 = peg$parseBoundary();
+          if (s5 !== peg$FAILED) {
+            s4 = [s4, s5];
+            s3 = s4;
+          } else {
+            peg$currPos = s3;
+            s3 = peg$FAILED;
+          }
         } else {
           peg$currPos = s3;
           s3 = peg$FAILED;
         }
-      } else {
-        peg$currPos = s3;
-        s3 = peg$FAILED;
-      }
-      if (s3 === peg$FAILED) {
-        s3 = peg$currPos;
-        s4 = '';
-        peg$savedPos = s3;
-        s4 = peg$f1();
-        s3 = s4;
-      }
-      if (s3 !== peg$FAILED) {
-        peg$savedPos = s0;
-        s0 = peg$f2();
+        if (s3 === peg$FAILED) {
+          s3 = peg$currPos;
+          s4 = '';
+          peg$savedPos = s3;
+          s4 = peg$f1();
+          s3 = s4;
+        }
+        if (s3 !== peg$FAILED) {
+          peg$savedPos = s0;
+          s0 = peg$f2();
+        } else {
+          peg$currPos = s0;
+          s0 = peg$FAILED;
+        }
       } else {
         peg$currPos = s0;
         s0 = peg$FAILED;
@@ -568,44 +586,49 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      s3 = peg$currPos;
-      s4 = input.substr(peg$currPos, 7);
-      if (s4.toLowerCase() === peg$c2) {
-        peg$currPos += (7);
-      } else {
-        s4 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e2); }
-      }
-      if (s4 !== peg$FAILED) {
-        s5 = peg$parseBoundary();
-        if (s5 !== peg$FAILED) {
-          s4 = [s4, s5];
-          s3 = s4;
+      if (s2 !== peg$FAILED) {
+        s3 = peg$currPos;
+        s4 = input.substr(peg$currPos, 7);
+        if (s4.toLowerCase() === peg$c2) {
+          peg$currPos += (7);
+        } else {
+          s4 = peg$FAILED;
+          if (peg$silentFails === 0) { peg$fail(peg$e4); }
+        }
+        if (s4 !== peg$FAILED) {
+          s5 = peg$parseBoundary();
+          if (s5 !== peg$FAILED) {
+            s4 = [s4, s5];
+            s3 = s4;
+          } else {
+            peg$currPos = s3;
+            s3 = peg$FAILED;
+          }
         } else {
           peg$currPos = s3;
           s3 = peg$FAILED;
         }
-      } else {
-        peg$currPos = s3;
-        s3 = peg$FAILED;
-      }
-      if (s3 === peg$FAILED) {
-        s3 = peg$currPos;
-        s4 = '';
-        peg$savedPos = s3;
-        s4 = peg$f4();
-        s3 = s4;
-      }
-      if (s3 !== peg$FAILED) {
-        s4 = peg$parseRequiredName();
-        if (s4 !== peg$FAILED) {
-          s5 = peg$parseClose();
-          if (s5 !== peg$FAILED) {
-            s0 = s4;
+        if (s3 === peg$FAILED) {
+          s3 = peg$currPos;
+          s4 = '';
+          peg$savedPos = s3;
+          s4 = peg$f4();
+          s3 = s4;
+        }
+        if (s3 !== peg$FAILED) {
+          s4 = peg$parseRequiredName();
+          if (s4 !== peg$FAILED) {
+            s5 = peg$parseClose();
+            if (s5 !== peg$FAILED) {
+              s0 = s4;
+            } else {
+              peg$currPos = s0;
+              s0 = peg$FAILED;
+            }
           } else {
             peg$currPos = s0;
             s0 = peg$FAILED;
@@ -642,16 +665,21 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      s3 = peg$parseSectionBody();
-      if (s3 !== peg$FAILED) {
-        s4 = peg$parseClose();
-        if (s4 !== peg$FAILED) {
-          peg$savedPos = s0;
-          s0 = peg$f6(s3);
+      if (s2 !== peg$FAILED) {
+        s3 = peg$parseSectionBody();
+        if (s3 !== peg$FAILED) {
+          s4 = peg$parseClose();
+          if (s4 !== peg$FAILED) {
+            peg$savedPos = s0;
+            s0 = peg$f6(s3);
+          } else {
+            peg$currPos = s0;
+            s0 = peg$FAILED;
+          }
         } else {
           peg$currPos = s0;
           s0 = peg$FAILED;
@@ -677,7 +705,7 @@ function peg$parse(input, options) {
       peg$currPos += (7);
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e3); }
+      if (peg$silentFails === 0) { peg$fail(peg$e5); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parseBoundary();
@@ -705,7 +733,7 @@ function peg$parse(input, options) {
         peg$currPos += (8);
       } else {
         s1 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e4); }
+        if (peg$silentFails === 0) { peg$fail(peg$e6); }
       }
       if (s1 !== peg$FAILED) {
         s2 = peg$parseBoundary();
@@ -733,7 +761,7 @@ function peg$parse(input, options) {
           peg$currPos += (5);
         } else {
           s1 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e5); }
+          if (peg$silentFails === 0) { peg$fail(peg$e7); }
         }
         if (s1 !== peg$FAILED) {
           s2 = peg$parseBoundary();
@@ -761,7 +789,7 @@ function peg$parse(input, options) {
             peg$currPos += (5);
           } else {
             s1 = peg$FAILED;
-            if (peg$silentFails === 0) { peg$fail(peg$e6); }
+            if (peg$silentFails === 0) { peg$fail(peg$e8); }
           }
           if (s1 !== peg$FAILED) {
             s2 = peg$parseBoundary();
@@ -793,7 +821,7 @@ function peg$parse(input, options) {
               peg$currPos += (13);
             } else {
               s1 = peg$FAILED;
-              if (peg$silentFails === 0) { peg$fail(peg$e7); }
+              if (peg$silentFails === 0) { peg$fail(peg$e9); }
             }
             if (s1 !== peg$FAILED) {
               s2 = peg$parseBoundary();
@@ -805,7 +833,7 @@ function peg$parse(input, options) {
                   peg$currPos++;
                 } else {
                   s5 = peg$FAILED;
-                  if (peg$silentFails === 0) { peg$fail(peg$e8); }
+                  if (peg$silentFails === 0) { peg$fail(peg$e10); }
                 }
                 if (s5 === peg$FAILED) {
                   s5 = null;
@@ -826,7 +854,7 @@ function peg$parse(input, options) {
                     peg$currPos++;
                   } else {
                     s5 = peg$FAILED;
-                    if (peg$silentFails === 0) { peg$fail(peg$e8); }
+                    if (peg$silentFails === 0) { peg$fail(peg$e10); }
                   }
                   if (s5 === peg$FAILED) {
                     s5 = null;
@@ -874,7 +902,7 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
     }
     if (s1 !== peg$FAILED) {
       peg$savedPos = s0;
@@ -894,12 +922,17 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e9); }
+      if (peg$silentFails === 0) { peg$fail(peg$e11); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      s1 = [s1, s2];
-      s0 = s1;
+      if (s2 !== peg$FAILED) {
+        s1 = [s1, s2];
+        s0 = s1;
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
     } else {
       peg$currPos = s0;
       s0 = peg$FAILED;
@@ -913,7 +946,7 @@ function peg$parse(input, options) {
         peg$currPos++;
       } else {
         s2 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e10); }
+        if (peg$silentFails === 0) { peg$fail(peg$e12); }
       }
       peg$silentFails--;
       if (s2 === peg$FAILED) {
@@ -960,13 +993,18 @@ function peg$parse(input, options) {
         peg$currPos++;
       } else {
         s3 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e11); }
+        if (peg$silentFails === 0) { peg$fail(peg$e13); }
       }
       if (s3 !== peg$FAILED) {
         s4 = peg$parse_();
-        s5 = peg$parseRequiredName();
-        if (s5 !== peg$FAILED) {
-          s2 = s5;
+        if (s4 !== peg$FAILED) {
+          s5 = peg$parseRequiredName();
+          if (s5 !== peg$FAILED) {
+            s2 = s5;
+          } else {
+            peg$currPos = s2;
+            s2 = peg$FAILED;
+          }
         } else {
           peg$currPos = s2;
           s2 = peg$FAILED;
@@ -1025,12 +1063,17 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      peg$savedPos = s0;
-      s0 = peg$f18();
+      if (s2 !== peg$FAILED) {
+        peg$savedPos = s0;
+        s0 = peg$f18();
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
     } else {
       peg$currPos = s0;
       s0 = peg$FAILED;
@@ -1043,18 +1086,248 @@ function peg$parse(input, options) {
     let s0, s1, s2, s3, s4, s5, s6;
 
     s0 = peg$currPos;
-    s1 = peg$currPos;
-    peg$silentFails++;
-    s2 = peg$parseKeywordAhead();
-    peg$silentFails--;
-    if (s2 === peg$FAILED) {
-      s1 = undefined;
-    } else {
-      peg$currPos = s1;
-      s1 = peg$FAILED;
-    }
+    s1 = peg$parseHead();
     if (s1 !== peg$FAILED) {
-      s2 = peg$parseAtom();
+      s2 = peg$currPos;
+      peg$savedPos = peg$currPos;
+      s3 = peg$f19(s1);
+      if (s3) {
+        s3 = peg$FAILED;
+      } else {
+        s3 = undefined;
+      }
+      if (s3 !== peg$FAILED) {
+        s4 = [];
+        s5 = peg$parseName();
+        while (s5 !== peg$FAILED) {
+          s4.push(s5);
+          s5 = peg$parseName();
+        }
+        s5 = peg$currPos;
+        if (input.charCodeAt(peg$currPos) === 40) {
+          s6 = peg$c0;
+          peg$currPos++;
+        } else {
+          s6 = peg$FAILED;
+          if (peg$silentFails === 0) { peg$fail(peg$e2); }
+        }
+        if (s6 !== peg$FAILED) {
+          peg$savedPos = s5;
+          s6 = peg$f20(s1, s4);
+        }
+        s5 = s6;
+        if (s5 === peg$FAILED) {
+          s5 = null;
+        }
+        peg$savedPos = s2;
+        s2 = peg$f21(s1, s4);
+      } else {
+        peg$currPos = s2;
+        s2 = peg$FAILED;
+      }
+      if (s2 === peg$FAILED) {
+        s2 = peg$currPos;
+        peg$savedPos = peg$currPos;
+        s3 = peg$f22(s1);
+        if (s3) {
+          s3 = undefined;
+        } else {
+          s3 = peg$FAILED;
+        }
+        if (s3 !== peg$FAILED) {
+          s4 = [];
+          s5 = peg$parseCondition();
+          while (s5 !== peg$FAILED) {
+            s4.push(s5);
+            s5 = peg$parseCondition();
+          }
+          peg$savedPos = s2;
+          s2 = peg$f23(s1, s4);
+        } else {
+          peg$currPos = s2;
+          s2 = peg$FAILED;
+        }
+        if (s2 === peg$FAILED) {
+          s2 = peg$currPos;
+          peg$savedPos = peg$currPos;
+          s3 = peg$f24(s1);
+          if (s3) {
+            s3 = undefined;
+          } else {
+            s3 = peg$FAILED;
+          }
+          if (s3 !== peg$FAILED) {
+            s4 = peg$parseRequiredCondition();
+            if (s4 !== peg$FAILED) {
+              peg$savedPos = s2;
+              s2 = peg$f25(s1, s4);
+            } else {
+              peg$currPos = s2;
+              s2 = peg$FAILED;
+            }
+          } else {
+            peg$currPos = s2;
+            s2 = peg$FAILED;
+          }
+          if (s2 === peg$FAILED) {
+            s2 = peg$currPos;
+            peg$savedPos = peg$currPos;
+            s3 = peg$f26(s1);
+            if (s3) {
+              s3 = undefined;
+            } else {
+              s3 = peg$FAILED;
+            }
+            if (s3 !== peg$FAILED) {
+              s4 = peg$parseRequiredCondition();
+              if (s4 !== peg$FAILED) {
+                s5 = peg$parseRequiredCondition();
+                if (s5 !== peg$FAILED) {
+                  peg$savedPos = s2;
+                  s2 = peg$f27(s1, s4, s5);
+                } else {
+                  peg$currPos = s2;
+                  s2 = peg$FAILED;
+                }
+              } else {
+                peg$currPos = s2;
+                s2 = peg$FAILED;
+              }
+            } else {
+              peg$currPos = s2;
+              s2 = peg$FAILED;
+            }
+            if (s2 === peg$FAILED) {
+              s2 = peg$currPos;
+              peg$savedPos = peg$currPos;
+              s3 = peg$f28(s1);
+              if (s3) {
+                s3 = undefined;
+              } else {
+                s3 = peg$FAILED;
+              }
+              if (s3 !== peg$FAILED) {
+                s4 = peg$parseBinding();
+                if (s4 !== peg$FAILED) {
+                  s5 = peg$parseRequiredCondition();
+                  if (s5 !== peg$FAILED) {
+                    peg$savedPos = s2;
+                    s2 = peg$f29(s1, s4, s5);
+                  } else {
+                    peg$currPos = s2;
+                    s2 = peg$FAILED;
+                  }
+                } else {
+                  peg$currPos = s2;
+                  s2 = peg$FAILED;
+                }
+              } else {
+                peg$currPos = s2;
+                s2 = peg$FAILED;
+              }
+              if (s2 === peg$FAILED) {
+                s2 = peg$currPos;
+                peg$savedPos = peg$currPos;
+                s3 = peg$f30(s1);
+                if (s3) {
+                  s3 = undefined;
+                } else {
+                  s3 = peg$FAILED;
+                }
+                if (s3 !== peg$FAILED) {
+                  s4 = peg$parseCount();
+                  if (s4 !== peg$FAILED) {
+                    s5 = peg$parseBinding();
+                    if (s5 !== peg$FAILED) {
+                      s6 = peg$parseRequiredCondition();
+                      if (s6 !== peg$FAILED) {
+                        peg$savedPos = s2;
+                        s2 = peg$f31(s1, s4, s5, s6);
+                      } else {
+                        peg$currPos = s2;
+                        s2 = peg$FAILED;
+                      }
+                    } else {
+                      peg$currPos = s2;
+                      s2 = peg$FAILED;
+                    }
+                  } else {
+                    peg$currPos = s2;
+                    s2 = peg$FAILED;
+                  }
+                } else {
+                  peg$currPos = s2;
+                  s2 = peg$FAILED;
+                }
+                if (s2 === peg$FAILED) {
+                  s2 = peg$currPos;
+                  peg$savedPos = peg$currPos;
+                  s3 = peg$f32(s1);
+                  if (s3) {
+                    s3 = undefined;
+                  } else {
+                    s3 = peg$FAILED;
+                  }
+                  if (s3 !== peg$FAILED) {
+                    s4 = peg$parseBinding();
+                    if (s4 !== peg$FAILED) {
+                      s5 = peg$parseBinding();
+                      if (s5 !== peg$FAILED) {
+                        s6 = peg$parseRequiredCondition();
+                        if (s6 !== peg$FAILED) {
+                          peg$savedPos = s2;
+                          s2 = peg$f33(s1, s4, s5, s6);
+                        } else {
+                          peg$currPos = s2;
+                          s2 = peg$FAILED;
+                        }
+                      } else {
+                        peg$currPos = s2;
+                        s2 = peg$FAILED;
+                      }
+                    } else {
+                      peg$currPos = s2;
+                      s2 = peg$FAILED;
+                    }
+                  } else {
+                    peg$currPos = s2;
+                    s2 = peg$FAILED;
+                  }
+                  if (s2 === peg$FAILED) {
+                    s2 = peg$currPos;
+                    s3 = peg$parseCount();
+                    if (s3 !== peg$FAILED) {
+                      s4 = peg$parseBinding();
+                      if (s4 !== peg$FAILED) {
+                        s5 = peg$parseBinding();
+                        if (s5 !== peg$FAILED) {
+                          s6 = peg$parseRequiredCondition();
+                          if (s6 !== peg$FAILED) {
+                            peg$savedPos = s2;
+                            s2 = peg$f34(s1, s3, s4, s5, s6);
+                          } else {
+                            peg$currPos = s2;
+                            s2 = peg$FAILED;
+                          }
+                        } else {
+                          peg$currPos = s2;
+                          s2 = peg$FAILED;
+                        }
+                      } else {
+                        peg$currPos = s2;
+                        s2 = peg$FAILED;
+                      }
+                    } else {
+                      peg$currPos = s2;
+                      s2 = peg$FAILED;
+                    }
+                  }
+                }
+              }
+            }
+          }
+        }
+      }
       if (s2 !== peg$FAILED) {
         s0 = s2;
       } else {
@@ -1065,459 +1338,22 @@ function peg$parse(input, options) {
       peg$currPos = s0;
       s0 = peg$FAILED;
     }
-    if (s0 === peg$FAILED) {
-      s0 = peg$currPos;
-      s1 = input.substr(peg$currPos, 3);
-      if (s1.toLowerCase() === peg$c11) {
-        peg$currPos += (3);
-      } else {
-        s1 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e12); }
-      }
-      if (s1 !== peg$FAILED) {
-        s2 = peg$parseBoundary();
-        if (s2 !== peg$FAILED) {
-          s3 = [];
-          s4 = peg$parseCondition();
-          while (s4 !== peg$FAILED) {
-            s3.push(s4);
-            s4 = peg$parseCondition();
-          }
-          peg$savedPos = s0;
-          s0 = peg$f19(s3);
-        } else {
-          peg$currPos = s0;
-          s0 = peg$FAILED;
-        }
-      } else {
-        peg$currPos = s0;
-        s0 = peg$FAILED;
-      }
-      if (s0 === peg$FAILED) {
-        s0 = peg$currPos;
-        s1 = input.substr(peg$currPos, 2);
-        if (s1.toLowerCase() === peg$c12) {
-          peg$currPos += (2);
-        } else {
-          s1 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e13); }
-        }
-        if (s1 !== peg$FAILED) {
-          s2 = peg$parseBoundary();
-          if (s2 !== peg$FAILED) {
-            s3 = [];
-            s4 = peg$parseCondition();
-            while (s4 !== peg$FAILED) {
-              s3.push(s4);
-              s4 = peg$parseCondition();
-            }
-            peg$savedPos = s0;
-            s0 = peg$f20(s3);
-          } else {
-            peg$currPos = s0;
-            s0 = peg$FAILED;
-          }
-        } else {
-          peg$currPos = s0;
-          s0 = peg$FAILED;
-        }
-        if (s0 === peg$FAILED) {
-          s0 = peg$currPos;
-          s1 = input.substr(peg$currPos, 3);
-          if (s1.toLowerCase() === peg$c13) {
-            peg$currPos += (3);
-          } else {
-            s1 = peg$FAILED;
-            if (peg$silentFails === 0) { peg$fail(peg$e14); }
-          }
-          if (s1 !== peg$FAILED) {
-            s2 = peg$parseBoundary();
-            if (s2 !== peg$FAILED) {
-              s3 = peg$parseRequiredCondition();
-              if (s3 !== peg$FAILED) {
-                peg$savedPos = s0;
-                s0 = peg$f21(s3);
-              } else {
-                peg$currPos = s0;
-                s0 = peg$FAILED;
-              }
-            } else {
-              peg$currPos = s0;
-              s0 = peg$FAILED;
-            }
-          } else {
-            peg$currPos = s0;
-            s0 = peg$FAILED;
-          }
-          if (s0 === peg$FAILED) {
-            s0 = peg$currPos;
-            s1 = input.substr(peg$currPos, 5);
-            if (s1.toLowerCase() === peg$c14) {
-              peg$currPos += (5);
-            } else {
-              s1 = peg$FAILED;
-              if (peg$silentFails === 0) { peg$fail(peg$e15); }
-            }
-            if (s1 !== peg$FAILED) {
-              s2 = peg$parseBoundary();
-              if (s2 !== peg$FAILED) {
-                s3 = peg$parseRequiredCondition();
-                if (s3 !== peg$FAILED) {
-                  s4 = peg$parseRequiredCondition();
-                  if (s4 !== peg$FAILED) {
-                    peg$savedPos = s0;
-                    s0 = peg$f22(s3, s4);
-                  } else {
-                    peg$currPos = s0;
-                    s0 = peg$FAILED;
-                  }
-                } else {
-                  peg$currPos = s0;
-                  s0 = peg$FAILED;
-                }
-              } else {
-                peg$currPos = s0;
-                s0 = peg$FAILED;
-              }
-            } else {
-              peg$currPos = s0;
-              s0 = peg$FAILED;
-            }
-            if (s0 === peg$FAILED) {
-              s0 = peg$currPos;
-              s1 = input.substr(peg$currPos, 6);
-              if (s1.toLowerCase() === peg$c15) {
-                peg$currPos += (6);
-              } else {
-                s1 = peg$FAILED;
-                if (peg$silentFails === 0) { peg$fail(peg$e16); }
-              }
-              if (s1 !== peg$FAILED) {
-                s2 = peg$parseBoundary();
-                if (s2 !== peg$FAILED) {
-                  s3 = peg$parseBinding();
-                  if (s3 !== peg$FAILED) {
-                    s4 = peg$parseRequiredCondition();
-                    if (s4 !== peg$FAILED) {
-                      peg$savedPos = s0;
-                      s0 = peg$f23(s3, s4);
-                    } else {
-                      peg$currPos = s0;
-                      s0 = peg$FAILED;
-                    }
-                  } else {
-                    peg$currPos = s0;
-                    s0 = peg$FAILED;
-                  }
-                } else {
-                  peg$currPos = s0;
-                  s0 = peg$FAILED;
-                }
-              } else {
-                peg$currPos = s0;
-                s0 = peg$FAILED;
-              }
-              if (s0 === peg$FAILED) {
-                s0 = peg$currPos;
-                s1 = input.substr(peg$currPos, 6);
-                if (s1.toLowerCase() === peg$c16) {
-                  peg$currPos += (6);
-                } else {
-                  s1 = peg$FAILED;
-                  if (peg$silentFails === 0) { peg$fail(peg$e17); }
-                }
-                if (s1 !== peg$FAILED) {
-                  s2 = peg$parseBoundary();
-                  if (s2 !== peg$FAILED) {
-                    s3 = peg$parseBinding();
-                    if (s3 !== peg$FAILED) {
-                      s4 = peg$parseRequiredCondition();
-                      if (s4 !== peg$FAILED) {
-                        peg$savedPos = s0;
-                        s0 = peg$f24(s3, s4);
-                      } else {
-                        peg$currPos = s0;
-                        s0 = peg$FAILED;
-                      }
-                    } else {
-                      peg$currPos = s0;
-                      s0 = peg$FAILED;
-                    }
-                  } else {
-                    peg$currPos = s0;
-                    s0 = peg$FAILED;
-                  }
-                } else {
-                  peg$currPos = s0;
-                  s0 = peg$FAILED;
-                }
-                if (s0 === peg$FAILED) {
-                  s0 = peg$currPos;
-                  s1 = input.substr(peg$currPos, 4);
-                  if (s1.toLowerCase() === peg$c17) {
-                    peg$currPos += (4);
-                  } else {
-                    s1 = peg$FAILED;
-                    if (peg$silentFails === 0) { peg$fail(peg$e18); }
-                  }
-                  if (s1 !== peg$FAILED) {
-                    s2 = peg$parseBoundary();
-                    if (s2 !== peg$FAILED) {
-                      s3 = peg$parseCount();
-                      if (s3 !== peg$FAILED) {
-                        s4 = peg$parseBinding();
-                        if (s4 !== peg$FAILED) {
-                          s5 = peg$parseRequiredCondition();
-                          if (s5 !== peg$FAILED) {
-                            peg$savedPos = s0;
-                            s0 = peg$f25(s3, s4, s5);
-                          } else {
-                            peg$currPos = s0;
-                            s0 = peg$FAILED;
-                          }
-                        } else {
-                          peg$currPos = s0;
-                          s0 = peg$FAILED;
-                        }
-                      } else {
-                        peg$currPos = s0;
-                        s0 = peg$FAILED;
-                      }
-                    } else {
-                      peg$currPos = s0;
-                      s0 = peg$FAILED;
-                    }
-                  } else {
-                    peg$currPos = s0;
-                    s0 = peg$FAILED;
-                  }
-                  if (s0 === peg$FAILED) {
-                    s0 = peg$currPos;
-                    s1 = input.substr(peg$currPos, 8);
-                    if (s1.toLowerCase() === peg$c18) {
-                      peg$currPos += (8);
-                    } else {
-                      s1 = peg$FAILED;
-                      if (peg$silentFails === 0) { peg$fail(peg$e19); }
-                    }
-                    if (s1 !== peg$FAILED) {
-                      s2 = peg$parseBoundary();
-                      if (s2 !== peg$FAILED) {
-                        s3 = peg$parseBinding();
-                        if (s3 !== peg$FAILED) {
-                          s4 = peg$parseBinding();
-                          if (s4 !== peg$FAILED) {
-                            s5 = peg$parseRequiredCondition();
-                            if (s5 !== peg$FAILED) {
-                              peg$savedPos = s0;
-                              s0 = peg$f26(s3, s4, s5);
-                            } else {
-                              peg$currPos = s0;
-                              s0 = peg$FAILED;
-                            }
-                          } else {
-                            peg$currPos = s0;
-                            s0 = peg$FAILED;
-                          }
-                        } else {
-                          peg$currPos = s0;
-                          s0 = peg$FAILED;
-                        }
-                      } else {
-                        peg$currPos = s0;
-                        s0 = peg$FAILED;
-                      }
-                    } else {
-                      peg$currPos = s0;
-                      s0 = peg$FAILED;
-                    }
-                    if (s0 === peg$FAILED) {
-                      s0 = peg$currPos;
-                      s1 = input.substr(peg$currPos, 9);
-                      if (s1.toLowerCase() === peg$c19) {
-                        peg$currPos += (9);
-                      } else {
-                        s1 = peg$FAILED;
-                        if (peg$silentFails === 0) { peg$fail(peg$e20); }
-                      }
-                      if (s1 !== peg$FAILED) {
-                        s2 = peg$parseBoundary();
-                        if (s2 !== peg$FAILED) {
-                          s3 = peg$parseCount();
-                          if (s3 !== peg$FAILED) {
-                            s4 = peg$parseBinding();
-                            if (s4 !== peg$FAILED) {
-                              s5 = peg$parseBinding();
-                              if (s5 !== peg$FAILED) {
-                                s6 = peg$parseRequiredCondition();
-                                if (s6 !== peg$FAILED) {
-                                  peg$savedPos = s0;
-                                  s0 = peg$f27(s3, s4, s5, s6);
-                                } else {
-                                  peg$currPos = s0;
-                                  s0 = peg$FAILED;
-                                }
-                              } else {
-                                peg$currPos = s0;
-                                s0 = peg$FAILED;
-                              }
-                            } else {
-                              peg$currPos = s0;
-                              s0 = peg$FAILED;
-                            }
-                          } else {
-                            peg$currPos = s0;
-                            s0 = peg$FAILED;
-                          }
-                        } else {
-                          peg$currPos = s0;
-                          s0 = peg$FAILED;
-                        }
-                      } else {
-                        peg$currPos = s0;
-                        s0 = peg$FAILED;
-                      }
-                      if (s0 === peg$FAILED) {
-                        s0 = peg$currPos;
-                        s1 = '';
-                        peg$savedPos = s0;
-                        s1 = peg$f28();
-                        s0 = s1;
-                      }
-                    }
-                  }
-                }
-              }
-            }
-          }
-        }
-      }
-    }
 
     return s0;
   }
 
-  function peg$parseKeywordAhead() {
-    let s0, s1, s2, s3;
-
-    s0 = peg$currPos;
-    s1 = input.substr(peg$currPos, 3);
-    if (s1.toLowerCase() === peg$c11) {
-      peg$currPos += (3);
-    } else {
-      s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e12); }
-    }
-    if (s1 === peg$FAILED) {
-      s1 = input.substr(peg$currPos, 2);
-      if (s1.toLowerCase() === peg$c12) {
-        peg$currPos += (2);
-      } else {
-        s1 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e13); }
-      }
-      if (s1 === peg$FAILED) {
-        s1 = input.substr(peg$currPos, 3);
-        if (s1.toLowerCase() === peg$c13) {
-          peg$currPos += (3);
-        } else {
-          s1 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e14); }
-        }
-        if (s1 === peg$FAILED) {
-          s1 = input.substr(peg$currPos, 5);
-          if (s1.toLowerCase() === peg$c14) {
-            peg$currPos += (5);
-          } else {
-            s1 = peg$FAILED;
-            if (peg$silentFails === 0) { peg$fail(peg$e15); }
-          }
-          if (s1 === peg$FAILED) {
-            s1 = input.substr(peg$currPos, 6);
-            if (s1.toLowerCase() === peg$c15) {
-              peg$currPos += (6);
-            } else {
-              s1 = peg$FAILED;
-              if (peg$silentFails === 0) { peg$fail(peg$e16); }
-            }
-            if (s1 === peg$FAILED) {
-              s1 = input.substr(peg$currPos, 6);
-              if (s1.toLowerCase() === peg$c16) {
-                peg$currPos += (6);
-              } else {
-                s1 = peg$FAILED;
-                if (peg$silentFails === 0) { peg$fail(peg$e17); }
-              }
-              if (s1 === peg$FAILED) {
-                s1 = input.substr(peg$currPos, 9);
-                if (s1.toLowerCase() === peg$c19) {
-                  peg$currPos += (9);
-                } else {
-                  s1 = peg$FAILED;
-                  if (peg$silentFails === 0) { peg$fail(peg$e20); }
-                }
-                if (s1 === peg$FAILED) {
-                  s1 = input.substr(peg$currPos, 4);
-                  if (s1.toLowerCase() === peg$c17) {
-                    peg$currPos += (4);
-                  } else {
-                    s1 = peg$FAILED;
-                    if (peg$silentFails === 0) { peg$fail(peg$e18); }
-                  }
-                  if (s1 === peg$FAILED) {
-                    s1 = input.substr(peg$currPos, 8);
-                    if (s1.toLowerCase() === peg$c18) {
-                      peg$currPos += (8);
-                    } else {
-                      s1 = peg$FAILED;
-                      if (peg$silentFails === 0) { peg$fail(peg$e19); }
-                    }
-                  }
-                }
-              }
-            }
-          }
-        }
-      }
-    }
-    if (s1 !== peg$FAILED) {
-      s2 = peg$currPos;
-      peg$silentFails++;
-      s3 = peg$parseNameCharacter();
-      peg$silentFails--;
-      if (s3 === peg$FAILED) {
-        s2 = undefined;
-      } else {
-        peg$currPos = s2;
-        s2 = peg$FAILED;
-      }
-      if (s2 !== peg$FAILED) {
-        s1 = [s1, s2];
-        s0 = s1;
-      } else {
-        peg$currPos = s0;
-        s0 = peg$FAILED;
-      }
-    } else {
-      peg$currPos = s0;
-      s0 = peg$FAILED;
-    }
-
-    return s0;
-  }
-
-  function peg$parseAtom() {
-    let s0, s1, s2, s3, s4, s5;
+  function peg$parseHead() {
+    let s0, s1, s2;
 
     s0 = peg$currPos;
     s1 = peg$currPos;
     peg$silentFails++;
     if (input.charCodeAt(peg$currPos) === 63) {
-      s2 = peg$c20;
+      s2 = peg$c11;
       peg$currPos++;
     } else {
       s2 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e21); }
+      if (peg$silentFails === 0) { peg$fail(peg$e14); }
     }
     peg$silentFails--;
     if (s2 === peg$FAILED) {
@@ -1529,198 +1365,8 @@ function peg$parse(input, options) {
     if (s1 !== peg$FAILED) {
       s2 = peg$parseName();
       if (s2 !== peg$FAILED) {
-        s3 = [];
-        s4 = peg$parseName();
-        while (s4 !== peg$FAILED) {
-          s3.push(s4);
-          s4 = peg$parseName();
-        }
-        s4 = peg$currPos;
-        if (input.charCodeAt(peg$currPos) === 40) {
-          s5 = peg$c0;
-          peg$currPos++;
-        } else {
-          s5 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e0); }
-        }
-        if (s5 !== peg$FAILED) {
-          peg$savedPos = s4;
-          s5 = peg$f29(s2, s3);
-        }
-        s4 = s5;
-        if (s4 === peg$FAILED) {
-          s4 = null;
-        }
         peg$savedPos = s0;
-        s0 = peg$f30(s2, s3);
-      } else {
-        peg$currPos = s0;
-        s0 = peg$FAILED;
-      }
-    } else {
-      peg$currPos = s0;
-      s0 = peg$FAILED;
-    }
-
-    return s0;
-  }
-
-  function peg$parseRequiredCondition() {
-    let s0, s1;
-
-    s0 = peg$parseCondition();
-    if (s0 === peg$FAILED) {
-      s0 = peg$currPos;
-      s1 = '';
-      peg$savedPos = s0;
-      s1 = peg$f31();
-      s0 = s1;
-    }
-
-    return s0;
-  }
-
-  function peg$parseBinding() {
-    let s0, s1, s2, s3, s4, s5, s6;
-
-    s0 = peg$currPos;
-    if (input.charCodeAt(peg$currPos) === 40) {
-      s1 = peg$c0;
-      peg$currPos++;
-    } else {
-      s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
-    }
-    if (s1 !== peg$FAILED) {
-      s2 = peg$parse_();
-      s3 = peg$parseRequiredName();
-      if (s3 !== peg$FAILED) {
-        s4 = peg$currPos;
-        if (input.charCodeAt(peg$currPos) === 45) {
-          s5 = peg$c10;
-          peg$currPos++;
-        } else {
-          s5 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e11); }
-        }
-        if (s5 !== peg$FAILED) {
-          s6 = peg$parse_();
-          s5 = [s5, s6];
-          s4 = s5;
-        } else {
-          peg$currPos = s4;
-          s4 = peg$FAILED;
-        }
-        if (s4 === peg$FAILED) {
-          s4 = peg$currPos;
-          s5 = '';
-          peg$savedPos = s4;
-          s5 = peg$f32(s3);
-          s4 = s5;
-        }
-        if (s4 !== peg$FAILED) {
-          s5 = peg$parseRequiredName();
-          if (s5 !== peg$FAILED) {
-            s6 = peg$parseClose();
-            if (s6 !== peg$FAILED) {
-              peg$savedPos = s0;
-              s0 = peg$f33(s3, s5);
-            } else {
-              peg$currPos = s0;
-              s0 = peg$FAILED;
-            }
-          } else {
-            peg$currPos = s0;
-            s0 = peg$FAILED;
-          }
-        } else {
-          peg$currPos = s0;
-          s0 = peg$FAILED;
-        }
-      } else {
-        peg$currPos = s0;
-        s0 = peg$FAILED;
-      }
-    } else {
-      peg$currPos = s0;
-      s0 = peg$FAILED;
-    }
-    if (s0 === peg$FAILED) {
-      s0 = peg$currPos;
-      s1 = '';
-      peg$savedPos = s0;
-      s1 = peg$f34();
-      s0 = s1;
-    }
-
-    return s0;
-  }
-
-  function peg$parseCount() {
-    let s0, s1, s2, s3, s4, s5, s6;
-
-    s0 = peg$currPos;
-    if (input.charCodeAt(peg$currPos) === 40) {
-      s1 = peg$c0;
-      peg$currPos++;
-    } else {
-      s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e0); }
-    }
-    if (s1 !== peg$FAILED) {
-      s2 = peg$parse_();
-      s3 = peg$currPos;
-      s4 = peg$currPos;
-      s5 = [];
-      s6 = input.charAt(peg$currPos);
-      if (peg$r0.test(s6)) {
-        peg$currPos++;
-      } else {
-        s6 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e22); }
-      }
-      while (s6 !== peg$FAILED) {
-        s5.push(s6);
-        if (s5.length >= 9) {
-          s6 = peg$FAILED;
-        } else {
-          s6 = input.charAt(peg$currPos);
-          if (peg$r0.test(s6)) {
-            peg$currPos++;
-          } else {
-            s6 = peg$FAILED;
-            if (peg$silentFails === 0) { peg$fail(peg$e22); }
-          }
-        }
-      }
-      if (s5.length < 1) {
-        peg$currPos = s4;
-        s4 = peg$FAILED;
-      } else {
-        s4 = s5;
-      }
-      if (s4 !== peg$FAILED) {
-        s3 = input.substring(s3, peg$currPos);
-      } else {
-        s3 = s4;
-      }
-      if (s3 !== peg$FAILED) {
-        s4 = peg$parse_();
-        if (input.charCodeAt(peg$currPos) === 41) {
-          s5 = peg$c9;
-          peg$currPos++;
-        } else {
-          s5 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e9); }
-        }
-        if (s5 !== peg$FAILED) {
-          s6 = peg$parse_();
-          peg$savedPos = s0;
-          s0 = peg$f35(s3);
-        } else {
-          peg$currPos = s0;
-          s0 = peg$FAILED;
-        }
+        s0 = peg$f35(s2);
       } else {
         peg$currPos = s0;
         s0 = peg$FAILED;
@@ -1740,10 +1386,10 @@ function peg$parse(input, options) {
     return s0;
   }
 
-  function peg$parseRequiredName() {
+  function peg$parseRequiredCondition() {
     let s0, s1;
 
-    s0 = peg$parseName();
+    s0 = peg$parseCondition();
     if (s0 === peg$FAILED) {
       s0 = peg$currPos;
       s1 = '';
@@ -1755,52 +1401,251 @@ function peg$parse(input, options) {
     return s0;
   }
 
-  function peg$parseName() {
+  function peg$parseBinding() {
     let s0, s1, s2, s3, s4, s5, s6;
+
+    s0 = peg$currPos;
+    if (input.charCodeAt(peg$currPos) === 40) {
+      s1 = peg$c0;
+      peg$currPos++;
+    } else {
+      s1 = peg$FAILED;
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
+    }
+    if (s1 !== peg$FAILED) {
+      s2 = peg$parse_();
+      if (s2 !== peg$FAILED) {
+        s3 = peg$parseRequiredName();
+        if (s3 !== peg$FAILED) {
+          s4 = peg$currPos;
+          if (input.charCodeAt(peg$currPos) === 45) {
+            s5 = peg$c10;
+            peg$currPos++;
+          } else {
+            s5 = peg$FAILED;
+            if (peg$silentFails === 0) { peg$fail(peg$e13); }
+          }
+          if (s5 !== peg$FAILED) {
+            s6 = peg$parse_();
+            if (s6 !== peg$FAILED) {
+              s5 = [s5, s6];
+              s4 = s5;
+            } else {
+              peg$currPos = s4;
+              s4 = peg$FAILED;
+            }
+          } else {
+            peg$currPos = s4;
+            s4 = peg$FAILED;
+          }
+          if (s4 === peg$FAILED) {
+            s4 = peg$currPos;
+            s5 = '';
+            peg$savedPos = s4;
+            s5 = peg$f38(s3);
+            s4 = s5;
+          }
+          if (s4 !== peg$FAILED) {
+            s5 = peg$parseRequiredName();
+            if (s5 !== peg$FAILED) {
+              s6 = peg$parseClose();
+              if (s6 !== peg$FAILED) {
+                peg$savedPos = s0;
+                s0 = peg$f39(s3, s5);
+              } else {
+                peg$currPos = s0;
+                s0 = peg$FAILED;
+              }
+            } else {
+              peg$currPos = s0;
+              s0 = peg$FAILED;
+            }
+          } else {
+            peg$currPos = s0;
+            s0 = peg$FAILED;
+          }
+        } else {
+          peg$currPos = s0;
+          s0 = peg$FAILED;
+        }
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
+    } else {
+      peg$currPos = s0;
+      s0 = peg$FAILED;
+    }
+    if (s0 === peg$FAILED) {
+      s0 = peg$currPos;
+      s1 = '';
+      peg$savedPos = s0;
+      s1 = peg$f40();
+      s0 = s1;
+    }
+
+    return s0;
+  }
+
+  function peg$parseCount() {
+    let s0, s1, s2, s3, s4, s5, s6;
+
+    s0 = peg$currPos;
+    if (input.charCodeAt(peg$currPos) === 40) {
+      s1 = peg$c0;
+      peg$currPos++;
+    } else {
+      s1 = peg$FAILED;
+      if (peg$silentFails === 0) { peg$fail(peg$e2); }
+    }
+    if (s1 !== peg$FAILED) {
+      s2 = peg$parse_();
+      if (s2 !== peg$FAILED) {
+        s3 = peg$currPos;
+        s4 = peg$currPos;
+        s5 = [];
+        s6 = input.charAt(peg$currPos);
+        if (peg$r0.test(s6)) {
+          peg$currPos++;
+        } else {
+          s6 = peg$FAILED;
+          if (peg$silentFails === 0) { peg$fail(peg$e15); }
+        }
+        while (s6 !== peg$FAILED) {
+          s5.push(s6);
+          if (s5.length >= 9) {
+            s6 = peg$FAILED;
+          } else {
+            s6 = input.charAt(peg$currPos);
+            if (peg$r0.test(s6)) {
+              peg$currPos++;
+            } else {
+              s6 = peg$FAILED;
+              if (peg$silentFails === 0) { peg$fail(peg$e15); }
+            }
+          }
+        }
+        if (s5.length < 1) {
+          peg$currPos = s4;
+          s4 = peg$FAILED;
+        } else {
+          s4 = s5;
+        }
+        if (s4 !== peg$FAILED) {
+          s3 = input.substring(s3, peg$currPos);
+        } else {
+          s3 = s4;
+        }
+        if (s3 !== peg$FAILED) {
+          s4 = peg$parse_();
+          if (s4 !== peg$FAILED) {
+            if (input.charCodeAt(peg$currPos) === 41) {
+              s5 = peg$c9;
+              peg$currPos++;
+            } else {
+              s5 = peg$FAILED;
+              if (peg$silentFails === 0) { peg$fail(peg$e11); }
+            }
+            if (s5 !== peg$FAILED) {
+              s6 = peg$parse_();
+              if (s6 !== peg$FAILED) {
+                peg$savedPos = s0;
+                s0 = peg$f41(s3);
+              } else {
+                peg$currPos = s0;
+                s0 = peg$FAILED;
+              }
+            } else {
+              peg$currPos = s0;
+              s0 = peg$FAILED;
+            }
+          } else {
+            peg$currPos = s0;
+            s0 = peg$FAILED;
+          }
+        } else {
+          peg$currPos = s0;
+          s0 = peg$FAILED;
+        }
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
+    } else {
+      peg$currPos = s0;
+      s0 = peg$FAILED;
+    }
+    if (s0 === peg$FAILED) {
+      s0 = peg$currPos;
+      s1 = '';
+      peg$savedPos = s0;
+      s1 = peg$f42();
+      s0 = s1;
+    }
+
+    return s0;
+  }
+
+  function peg$parseRequiredName() {
+    let s0, s1;
+
+    s0 = peg$parseName();
+    if (s0 === peg$FAILED) {
+      s0 = peg$currPos;
+      s1 = '';
+      peg$savedPos = s0;
+      s1 = peg$f43();
+      s0 = s1;
+    }
+
+    return s0;
+  }
+
+  function peg$parseName() {
+    let s0, s1, s2, s3, s4, s5;
 
     s0 = peg$currPos;
     s1 = peg$currPos;
     s2 = peg$currPos;
-    if (input.charCodeAt(peg$currPos) === 63) {
-      s3 = peg$c20;
-      peg$currPos++;
-    } else {
-      s3 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e21); }
-    }
-    if (s3 === peg$FAILED) {
-      s3 = null;
-    }
-    s4 = peg$currPos;
+    s3 = peg$currPos;
     peg$silentFails++;
-    if (input.charCodeAt(peg$currPos) === 45) {
-      s5 = peg$c10;
+    if (input.charCodeAt(peg$currPos) === 41) {
+      s4 = peg$c9;
       peg$currPos++;
     } else {
-      s5 = peg$FAILED;
+      s4 = peg$FAILED;
       if (peg$silentFails === 0) { peg$fail(peg$e11); }
     }
     peg$silentFails--;
-    if (s5 === peg$FAILED) {
-      s4 = undefined;
+    if (s4 === peg$FAILED) {
+      s3 = undefined;
     } else {
-      peg$currPos = s4;
-      s4 = peg$FAILED;
+      peg$currPos = s3;
+      s3 = peg$FAILED;
     }
-    if (s4 !== peg$FAILED) {
-      s5 = [];
-      s6 = peg$parseNameCharacter();
-      if (s6 !== peg$FAILED) {
-        while (s6 !== peg$FAILED) {
-          s5.push(s6);
-          s6 = peg$parseNameCharacter();
-        }
+    if (s3 !== peg$FAILED) {
+      if (input.length > peg$currPos) {
+        s4 = input.charAt(peg$currPos);
+        peg$currPos++;
       } else {
-        s5 = peg$FAILED;
+        s4 = peg$FAILED;
+        if (peg$silentFails === 0) { peg$fail(peg$e12); }
       }
-      if (s5 !== peg$FAILED) {
-        s3 = [s3, s4, s5];
-        s2 = s3;
+      if (s4 !== peg$FAILED) {
+        peg$savedPos = peg$currPos;
+        s5 = peg$f44();
+        if (s5) {
+          s5 = undefined;
+        } else {
+          s5 = peg$FAILED;
+        }
+        if (s5 !== peg$FAILED) {
+          s3 = [s3, s4, s5];
+          s2 = s3;
+        } else {
+          peg$currPos = s2;
+          s2 = peg$FAILED;
+        }
       } else {
         peg$currPos = s2;
         s2 = peg$FAILED;
@@ -1816,25 +1661,16 @@ function peg$parse(input, options) {
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      peg$savedPos = s0;
-      s0 = peg$f38(s1);
+      if (s2 !== peg$FAILED) {
+        peg$savedPos = s0;
+        s0 = peg$f45(s1);
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
     } else {
       peg$currPos = s0;
       s0 = peg$FAILED;
-    }
-
-    return s0;
-  }
-
-  function peg$parseNameCharacter() {
-    let s0;
-
-    s0 = input.charAt(peg$currPos);
-    if (peg$r1.test(s0)) {
-      peg$currPos++;
-    } else {
-      s0 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e23); }
     }
 
     return s0;
@@ -1846,7 +1682,13 @@ function peg$parse(input, options) {
     s0 = peg$currPos;
     s1 = peg$currPos;
     peg$silentFails++;
-    s2 = peg$parseNameCharacter();
+    s2 = input.charAt(peg$currPos);
+    if (peg$r1.test(s2)) {
+      peg$currPos++;
+    } else {
+      s2 = peg$FAILED;
+      if (peg$silentFails === 0) { peg$fail(peg$e16); }
+    }
     peg$silentFails--;
     if (s2 === peg$FAILED) {
       s1 = undefined;
@@ -1856,8 +1698,13 @@ function peg$parse(input, options) {
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      s1 = [s1, s2];
-      s0 = s1;
+      if (s2 !== peg$FAILED) {
+        s1 = [s1, s2];
+        s0 = s1;
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
     } else {
       peg$currPos = s0;
       s0 = peg$FAILED;
@@ -1875,12 +1722,17 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e9); }
+      if (peg$silentFails === 0) { peg$fail(peg$e11); }
     }
     if (s1 !== peg$FAILED) {
       s2 = peg$parse_();
-      s1 = [s1, s2];
-      s0 = s1;
+      if (s2 !== peg$FAILED) {
+        s1 = [s1, s2];
+        s0 = s1;
+      } else {
+        peg$currPos = s0;
+        s0 = peg$FAILED;
+      }
     } else {
       peg$currPos = s0;
       s0 = peg$FAILED;
@@ -1894,7 +1746,7 @@ function peg$parse(input, options) {
         peg$currPos++;
       } else {
         s2 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e10); }
+        if (peg$silentFails === 0) { peg$fail(peg$e12); }
       }
       peg$silentFails--;
       if (s2 === peg$FAILED) {
@@ -1905,14 +1757,14 @@ function peg$parse(input, options) {
       }
       if (s1 !== peg$FAILED) {
         peg$savedPos = s0;
-        s1 = peg$f39();
+        s1 = peg$f46();
       }
       s0 = s1;
       if (s0 === peg$FAILED) {
         s0 = peg$currPos;
         s1 = '';
         peg$savedPos = s0;
-        s1 = peg$f40();
+        s1 = peg$f47();
         s0 = s1;
       }
     }
@@ -1930,7 +1782,7 @@ function peg$parse(input, options) {
       peg$currPos++;
     } else {
       s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e10); }
+      if (peg$silentFails === 0) { peg$fail(peg$e12); }
     }
     peg$silentFails--;
     if (s1 === peg$FAILED) {
@@ -1943,7 +1795,7 @@ function peg$parse(input, options) {
       s0 = peg$currPos;
       s1 = '';
       peg$savedPos = s0;
-      s1 = peg$f41();
+      s1 = peg$f48();
       s0 = s1;
     }
 
@@ -1951,95 +1803,14 @@ function peg$parse(input, options) {
   }
 
   function peg$parse_() {
-    let s0, s1, s2, s3, s4;
+    let s0;
 
-    s0 = [];
-    s1 = input.charAt(peg$currPos);
-    if (peg$r2.test(s1)) {
-      peg$currPos++;
+    peg$savedPos = peg$currPos;
+    s0 = peg$f49();
+    if (s0) {
+      s0 = undefined;
     } else {
-      s1 = peg$FAILED;
-      if (peg$silentFails === 0) { peg$fail(peg$e24); }
-    }
-    if (s1 === peg$FAILED) {
-      s1 = peg$currPos;
-      if (input.charCodeAt(peg$currPos) === 59) {
-        s2 = peg$c21;
-        peg$currPos++;
-      } else {
-        s2 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e25); }
-      }
-      if (s2 !== peg$FAILED) {
-        s3 = [];
-        s4 = input.charAt(peg$currPos);
-        if (peg$r3.test(s4)) {
-          peg$currPos++;
-        } else {
-          s4 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e26); }
-        }
-        while (s4 !== peg$FAILED) {
-          s3.push(s4);
-          s4 = input.charAt(peg$currPos);
-          if (peg$r3.test(s4)) {
-            peg$currPos++;
-          } else {
-            s4 = peg$FAILED;
-            if (peg$silentFails === 0) { peg$fail(peg$e26); }
-          }
-        }
-        s2 = [s2, s3];
-        s1 = s2;
-      } else {
-        peg$currPos = s1;
-        s1 = peg$FAILED;
-      }
-    }
-    while (s1 !== peg$FAILED) {
-      s0.push(s1);
-      s1 = input.charAt(peg$currPos);
-      if (peg$r2.test(s1)) {
-        peg$currPos++;
-      } else {
-        s1 = peg$FAILED;
-        if (peg$silentFails === 0) { peg$fail(peg$e24); }
-      }
-      if (s1 === peg$FAILED) {
-        s1 = peg$currPos;
-        if (input.charCodeAt(peg$currPos) === 59) {
-          s2 = peg$c21;
-          peg$currPos++;
-        } else {
-          s2 = peg$FAILED;
-          if (peg$silentFails === 0) { peg$fail(peg$e25); }
-        }
-        if (s2 !== peg$FAILED) {
-          s3 = [];
-          s4 = input.charAt(peg$currPos);
-          if (peg$r3.test(s4)) {
-            peg$currPos++;
-          } else {
-            s4 = peg$FAILED;
-            if (peg$silentFails === 0) { peg$fail(peg$e26); }
-          }
-          while (s4 !== peg$FAILED) {
-            s3.push(s4);
-            s4 = input.charAt(peg$currPos);
-            if (peg$r3.test(s4)) {
-              peg$currPos++;
-            } else {
-              s4 = peg$FAILED;
-              if (peg$silentFails === 0) { peg$fail(peg$e26); }
-            }
-          }
-          s2 = [s2, s3];
-          s1 = s2;
-        } else {
-          peg$currPos = s1;
-          s1 = peg$FAILED;
-        }
-      }
+      s0 = peg$FAILED;
     }
 
     return s0;
@@ -2048,6 +1819,29 @@ function peg$parse(input, options) {
 
   const { expected: fail, unclosed, tooDeep, nestedInAtom, maxNesting } = options;
   let nesting = 0;
+
+  // peggy tests a character class with one regular expression for each character, and keeps them all in an array.
+  // Moving its cursor over whole names and whole stretches of blank space makes the parser three times as fast.
+  function finishName() {
+    NAME.lastIndex = peg$currPos - 1;
+    if (!NAME.test(input)) return false;
+    peg$currPos = NAME.lastIndex;
+    return true;
+  }
+
+  function skipBlank() {
+    const text = input;
+    let at = peg$currPos;
+    for (; at < text.length; at++) {
+      const code = text.charCodeAt(at);
+      if (code === SPACE || (code >= TAB && code <= FORM_FEED) || code === NO_BREAK_SPACE) continue;
+      if (code !== SEMICOLON) break;
+      const lineEnd = text.indexOf('\n', at);
+      at = lineEnd < 0 ? text.length - 1 : lineEnd;
+    }
+    peg$currPos = at;
+    return true;
+  }
 
   peg$result = peg$startRuleFunction();
 

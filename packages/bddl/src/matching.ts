@@ -1,33 +1,29 @@
-/**
- * Whether `size` rows can each be given a column of their own, where `options[row]` lists the columns that suit it.
- * Augmenting paths are sought in phases, free columns first (Pothen and Fan), so no assignment is ever listed.
- */
-export function hasMatching(options: readonly (readonly number[])[], columnCount: number, size: number): boolean {
-  const rowOfColumn: number[] = new Array(columnCount).fill(-1);
-  const lastVisit: number[] = new Array(columnCount).fill(0);
-  let phase = 0;
+/** `options[row]` lists the columns that suit a row. */
+type Options = readonly (readonly number[])[];
 
-  function place(row: number): boolean {
-    const columns = options[row] ?? [];
-    const column = columns.find(isFree) ?? columns.find(canBeFreed);
-    if (column !== undefined) rowOfColumn[column] = row;
-    return column !== undefined;
-  }
+const FREE = -1;
 
-  function isFree(column: number): boolean {
-    return rowOfColumn[column] === -1;
-  }
+/** Gives a row a column, moving other rows on if it must. A column is tried once in a phase. */
+function place(row: number, options: Options, rowOfColumn: number[], triedIn: number[], phase: number): boolean {
+  const columns = options[row] ?? [];
+  const column =
+    columns.find((candidate) => rowOfColumn[candidate] === FREE) ??
+    columns.find((taken) => {
+      if (triedIn[taken] === phase) return false;
+      triedIn[taken] = phase;
+      return place(rowOfColumn[taken] as number, options, rowOfColumn, triedIn, phase);
+    });
+  if (column !== undefined) rowOfColumn[column] = row;
+  return column !== undefined;
+}
 
-  function canBeFreed(column: number): boolean {
-    if (lastVisit[column] === phase) return false;
-    lastVisit[column] = phase;
-    return place(rowOfColumn[column] as number);
-  }
-
+/** Whether `size` rows can each have a column of their own. Found by augmenting paths, without listing assignments. */
+export function hasMatching(options: Options, columnCount: number, size: number): boolean {
+  const rowOfColumn: number[] = new Array(columnCount).fill(FREE);
+  const triedIn: number[] = new Array(columnCount).fill(0);
   let unplaced = options.map((_, row) => row);
-  while (options.length - unplaced.length < size) {
-    phase++;
-    const left = unplaced.filter((row) => !place(row));
+  for (let phase = 1; options.length - unplaced.length < size; phase++) {
+    const left = unplaced.filter((row) => !place(row, options, rowOfColumn, triedIn, phase));
     if (left.length === unplaced.length) return false;
     unplaced = left;
   }

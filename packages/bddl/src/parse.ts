@@ -29,24 +29,28 @@ function sortSections(source: Source, sections: Section[]): Sections {
 }
 
 function declareObjects(source: Source, groups: ObjectGroup[]): [ObjectsByType, Map<string, string>] {
-  const byType = new Map<string, string[]>();
+  // Without a prototype while it is filled: a type may be called `constructor`, and V8 skips a hidden class per key.
+  const byType: Record<string, string[]> = Object.create(null);
   const objects = new Map<string, string>();
-  const typeOf = new Map<string, string>();
+  let typeOf: Map<string, string> | undefined;
   for (const group of groups) {
     const type = group.type ? group.type.text.toLowerCase() : 'object';
-    const members = byType.get(type) ?? [];
-    byType.set(type, members);
+    const members = byType[type] ?? [];
+    byType[type] = members;
     for (const { text, at } of group.names) {
       const name = foldName(text);
-      const earlierType = typeOf.get(name);
-      if (earlierType === type) continue;
-      if (earlierType) source.fail(at, `${quote(text)} is already declared with the type ${quote(earlierType)}.`);
-      typeOf.set(name, type);
-      objects.set(name, name);
-      members.push(name);
+      if (objects.size < objects.set(name, name).size) {
+        members.push(name);
+        typeOf?.set(name, type);
+        continue;
+      }
+      // Repeats are rare, so types are indexed only once one is met.
+      typeOf ??= new Map(Object.entries(byType).flatMap(([known, names]) => names.map((member) => [member, known])));
+      const earlier = typeOf.get(name) ?? type;
+      if (earlier !== type) source.fail(at, `${quote(text)} is already declared with the type ${quote(earlier)}.`);
     }
   }
-  return [Object.fromEntries(byType), objects];
+  return [Object.setPrototypeOf(byType, Object.prototype), objects];
 }
 
 /** Reads a BDDL problem. Throws a `BddlError`, with a line and a column, for any fault in it. */

@@ -6,7 +6,7 @@ import type { Atom, Binding, Condition, Literal, ObjectsByType } from './types.t
 
 /** Names match in any letter case, with or without a `?`. */
 export function foldName(text: string): string {
-  return (text.startsWith('?') ? text.slice(1) : text).toLowerCase();
+  return (text[0] === '?' ? text.slice(1) : text).toLowerCase();
 }
 
 /** Looks up the names in conditions, and checks all that the grammar cannot. */
@@ -107,7 +107,7 @@ export class Resolver {
   }
 
   #atom(syntax: AtomSyntax, line: number, column: number): Atom {
-    const predicate = syntax.predicate.text.toLowerCase();
+    const { predicate } = syntax;
     // The second argument of `inroom` is a kind of room, which no file declares.
     const args = syntax.args.map((name, index) =>
       index === 1 && predicate === 'inroom' ? foldName(name.text) : this.#term(name),

@@ -3,8 +3,6 @@ import { BDDL_LIMITS } from './limits.ts';
 import type { Source } from './source.ts';
 import type { SyntaxOptions } from './syntax.ts';
 
-const CONNECTIVES = ['and', 'or', 'not', 'imply', 'forall', 'exists', 'forn', 'forpairs', 'fornpairs'];
-
 function tokenAt(text: string, at: number): string | undefined {
   return /^(?::?[\w.?-]+|.)/su.exec(text.slice(at, at + 100))?.[0];
 }
@@ -34,9 +32,9 @@ export function syntaxOptions<Rule>(source: Source, startRule: Rule): SyntaxOpti
     },
     unclosed: () => source.fail(lastUnclosed(text), 'This "(" is never closed.'),
     tooDeep: (at) => source.fail(at, `Conditions are nested more than ${BDDL_LIMITS.nesting} deep.`),
-    nestedInAtom(predicate, at) {
-      const name = predicate.text.toLowerCase();
-      const connective = nearest(name, CONNECTIVES);
+    nestedInAtom(predicate, at, connectives) {
+      const name = predicate.text;
+      const connective = nearest(name, connectives);
       const isFirstArgument = text.slice(predicate.at + name.length, at).trim() === '';
       if (isFirstArgument) return source.fail(predicate.at, `${quote(name)} is not a connective.`, connective);
       return source.fail(at, `Unexpected "(" among the arguments of ${quote(name)}. Is a ")" missing before it?`);

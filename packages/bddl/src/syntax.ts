@@ -10,7 +10,7 @@ export interface BindingSyntax {
   type: Name;
 }
 
-export type AtomSyntax = { kind: 'atom'; at: number; predicate: Name; args: Name[] };
+export type AtomSyntax = { kind: 'atom'; at: number; predicate: string; args: Name[] };
 
 export type ConditionSyntax =
   | AtomSyntax
@@ -50,5 +50,5 @@ export interface SyntaxOptions {
   expected(what: string, at: number, keywords?: string[]): never;
   unclosed(): never;
   tooDeep(at: number): never;
-  nestedInAtom(predicate: Name, at: number): never;
+  nestedInAtom(predicate: Name, at: number, connectives: string[]): never;
 }

@@ -18,12 +18,13 @@ export function versionsMadeBy(call: GraphCall): number {
 
 type Resolver = (id: string, kind: keyof MadeVersion) => string;
 
+/** A copy of the call, with each id passed through `resolve`. */
 function mapIds<S, T>(call: GraphCall<S, T>, resolve: Resolver): GraphCall<S, T> {
   const withTask = <Part extends { task?: string }>(part: Part): Part =>
-    part.task === undefined ? part : { ...part, task: resolve(part.task, 'task') };
+    part.task === undefined ? { ...part } : { ...part, task: resolve(part.task, 'task') };
   switch (call.op) {
     case 'open':
-      return call.after ? { ...call, after: call.after.map((id) => resolve(id, 'task')) } : call;
+      return call.after ? { ...call, after: call.after.map((id) => resolve(id, 'task')) } : { ...call };
     case 'edit':
     case 'update':
     case 'attach':

@@ -1,4 +1,3 @@
-import { freeze } from 'immer';
 import { Batch } from './batch.ts';
 import { unmetNeed } from './check-call.ts';
 import { execute, settleLeases } from './execute.ts';
@@ -32,7 +31,7 @@ const DEFAULT_STAMP: Stamp = { author: 'user', step: 0, seconds: 0 };
 
 /**
  * A shared graph of versioned tasks. Every call applies whole, or is refused with a code and changes nothing.
- * `S` and `T` type the `data` of specifications and states. What is passed to a call is frozen, not copied.
+ * `S` and `T` type the `data` of specifications and states. A version freezes the two, and does not copy them.
  */
 export class TaskGraph<S = unknown, T = unknown> {
   readonly #options: TaskGraphOptions<S, T>;
@@ -60,7 +59,7 @@ export class TaskGraph<S = unknown, T = unknown> {
     let number = 0;
     for (const entry of entries) {
       number++;
-      if (!replayEntry(graph.#store, freeze(entry, true))) {
+      if (!replayEntry(graph.#store, entry)) {
         throw new Error(`Entry ${number} of the task graph's log is damaged, or does not follow from those before it.`);
       }
       graph.#log?.push(entry);
@@ -91,7 +90,7 @@ export class TaskGraph<S = unknown, T = unknown> {
   }
 
   apply(call: GraphCall<S, T>, stamp: Stamp = DEFAULT_STAMP): GraphResult<S, T> {
-    return this.#applyIn(this.#draftBatch, call, stamp);
+    return this.#applyIn(this.#draftBatch ?? new Batch(), call, stamp);
   }
 
   /** Applies calls in order, each on its own. `$n` in place of an id names the n-th version that they make. */
@@ -208,18 +207,19 @@ export class TaskGraph<S = unknown, T = unknown> {
     return record?.status === 'open' ? viewTask(this.#store, record, DEFAULT_MAX_EVIDENCE) : undefined;
   }
 
-  #applyIn(batch: Batch | undefined, given: GraphCall<S, T>, { author, step, seconds }: Stamp): GraphResult<S, T> {
+  #applyIn(batch: Batch, given: GraphCall<S, T>, { author, step, seconds }: Stamp): GraphResult<S, T> {
     const store = this.#store;
     const stamp = { author, step, seconds };
     const need = unmetNeed(given);
-    const resolution = need ? undefined : batch?.resolve(given);
-    const call = freeze(resolution?.call ?? given, true);
+    const resolution = need ? undefined : batch.resolve(given);
+    const call = resolution?.call ?? given;
     if (this.#draftBatch) store.draftPosition = this.#draftBatch.length;
     const { staleWrites, isExecuting } = this.#options;
     const result = need
       ? refuse('INVALID_CALL', `The call needs ${need}.`)
       : (resolution?.refusal ?? execute({ store, stamp, forksStaleWrites: staleWrites === 'fork', isExecuting }, call));
-    batch?.record(call, result);
+    batch.record(call, result);
+    if (result.ok) Object.freeze(result.made);
     this.#write({ kind: 'call', call, stamp, result });
     return result;
   }

@@ -1,4 +1,4 @@
-import { produce } from 'immer';
+import { freeze, produce } from 'immer';
 import { type CallContext, findPrerequisites, findWritable, refuse, refuseClosed, type Target } from './lookup.ts';
 import type { Origin, TaskRecord } from './record.ts';
 import type { CallOf, GraphResult, GraphSuccess, TaskId, TaskPart, TaskVersion, VersionId } from './types.ts';
@@ -16,16 +16,15 @@ function makeVersion<S, T>(
 ): TaskRecord<S, T> {
   const id = store.nextVersionId();
   const { author, step, seconds } = stamp;
-  const { spec } = part;
+  const spec = freeze(part.spec, true);
+  const state = freeze(part.state, true) ?? kept?.latest.state ?? EMPTY_STATE;
   Object.freeze(parents);
   if (!kept) {
-    const state = part.state ?? EMPTY_STATE;
     const task = store.nextTaskId(id);
     return store.addTask(Object.freeze({ id, task, spec, state, op, parents, author, step, seconds }), key);
   }
   const next = produce(kept.latest, (draft) => {
-    Object.assign(draft, { id, spec, op, parents, author, step, seconds });
-    if (part.state) (draft as TaskVersion<S, T>).state = part.state;
+    Object.assign(draft, { id, spec, state, op, parents, author, step, seconds });
   });
   store.addVersion(kept, next);
   return kept;
@@ -50,14 +49,11 @@ function handOver<S, T>(
 ): void {
   const { dependencies, lineage } = store;
   const resultIds = results.map(({ id }) => id);
-  const consumed = new Set(inputs.filter(({ isStale }) => !isStale).map(({ record }) => record.id));
-  const isOutside = (id: TaskId): boolean => !consumed.has(id);
-  const prerequisites = inputs.flatMap(({ record }) => dependencies.awaitedBy(record.id)).filter(isOutside);
-  const dependents = [...consumed].flatMap((id) => dependencies.waitersOf(id)).filter(isOutside);
-  for (const result of results) {
-    for (const prerequisite of prerequisites) store.addDependency(result.id, prerequisite);
-    for (const dependent of dependents) store.addDependency(dependent, result.id);
-    if (isOutside(result.id) || origin.joinedFrom) result.origin = { ...result.origin, ...origin };
+  const prerequisites: TaskId[] = [];
+  const dependents: TaskId[] = [];
+  for (const { record, isStale } of inputs) {
+    for (const id of dependencies.awaitedBy(record.id)) prerequisites.push(id);
+    if (!isStale) for (const id of dependencies.waitersOf(record.id)) dependents.push(id);
   }
   for (const { record, isStale } of inputs) {
     if (isStale) continue;
@@ -65,6 +61,15 @@ function handOver<S, T>(
     else if (results.length > 1) {
       for (const ancestor of lineage.waitersOf(record.id)) for (const id of resultIds) lineage.add(ancestor, id);
     }
+  }
+  // Edges between the inputs of a join end with it.
+  const isOutside = (id: TaskId, result: TaskId): boolean =>
+    id !== result && store.tasks.get(id)?.status !== 'replaced';
+  for (const result of results) {
+    for (const id of prerequisites) if (isOutside(id, result.id)) store.addDependency(result.id, id);
+    for (const id of dependents) if (isOutside(id, result.id)) store.addDependency(id, result.id);
+    const isNew = result.id !== inputs[0]?.record.id;
+    if (isNew || origin.joinedFrom) result.origin = result.origin ? { ...result.origin, ...origin } : origin;
   }
 }
 
@@ -132,7 +137,7 @@ export function join<S, T>(context: CallContext<S, T>, call: CallOf<'join', S, T
   if (looped) {
     return refuse('CYCLE', `The result would wait for itself: an input waits for a task that waits for ${looped}.`);
   }
-  const result = makeVersion(context, 'join', call.versions, call, kept?.isStale ? undefined : kept?.record);
+  const result = makeVersion(context, 'join', [...call.versions], call, kept?.isStale ? undefined : kept?.record);
   Object.freeze(joinedFrom);
   handOver(context, inputs, [result], { joinedFrom });
   return succeed(context, [result], !joinedFrom.every(isConsumed));

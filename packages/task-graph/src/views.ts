@@ -21,7 +21,8 @@ export function viewTask<S, T>(store: Store<S, T>, record: TaskRecord<S, T>, max
   const view: TaskView<S, T> = { id, version: record.latest, evidence, after, ready: after.length === 0 };
   if (record.key !== undefined) view.key = record.key;
   if (lease) view.lease = frozen({ holder: lease.holder, expiresAtStep: lease.expiresAtStep });
-  record.cachedView = frozen(Object.assign(view, record.origin));
+  if (record.origin) Object.assign(view, record.origin);
+  record.cachedView = frozen(view);
   return view;
 }
 
