@@ -1,1 +1,16 @@
-export {};
+export type { ChatModel } from './llm/chat.ts';
+export { costOf } from './llm/models.ts';
+export {
+  DEFAULT_PROMPT,
+  defaultLlmOptions,
+  type LlmOptions,
+  llmKeysWithoutEffect,
+  llmOptionsSchema,
+  promptOptionsSchema,
+} from './llm/options.ts';
+export { type LlmPlannerOptions, llmPlanner, type ModelChoice } from './llm/planner.ts';
+export type { GateReport, ModelGate } from './llm/traffic.ts';
+export { formatSection, type Prompt, Prompter, type PromptOptions, type PromptSection } from './prompt/prompter.ts';
+export { promptSectionNames, type SectionEdit } from './prompt/variant.ts';
+export { replayPlanner } from './replay.ts';
+export { loadTokenCounter, promptTokens, withTokenCounts } from './token-counts.ts';

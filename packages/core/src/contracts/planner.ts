@@ -145,6 +145,10 @@ export interface ModelCall {
   readonly retries?: number;
   /** Why its reply was refused. */
   readonly problems?: readonly string[];
+  /** `schema` for a malformed reply or an illegal id; `check` for a well-formed one that `Request.check` refused. */
+  readonly refusedBy?: 'schema' | 'check';
+  /** What the server enforced: a schema, JSON, or nothing (`text`). */
+  readonly outputMode?: string;
   /** The prompt, the raw reply and the like. Kept only in a full trace. */
   readonly record?: Json;
 }

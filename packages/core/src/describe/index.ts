@@ -1,2 +1,2 @@
-export { describeRequest } from './request.ts';
+export { describeRequest, REQUEST_TITLES } from './request.ts';
 export { requestedJobs } from './work.ts';

@@ -4,6 +4,24 @@ import { describeGraph, describeMessage, describePost } from './shared-state.ts'
 import { describeIntents, describeWhereabouts, joinParts } from './text.ts';
 import { describeFailures, describeJobs, describeRobot, requestedJobs } from './work.ts';
 
+/** The titles of the sections that come from neither the environment nor the pattern. */
+export const REQUEST_TITLES = {
+  now: 'Now',
+  operator: 'Operator',
+  robots: 'Your robots',
+  reports: 'Reported robots',
+  jobs: 'Jobs',
+  claims: 'Claims',
+  graph: 'Task graph',
+  board: 'Board',
+  messages: 'Messages',
+  changes: 'Changes',
+  failures: 'Failures',
+  refusals: 'Refused calls',
+  instruction: 'Instruction',
+  feedback: 'Refused reply',
+} as const;
+
 const CAUSE_WORDS: Readonly<Record<Cause, string>> = {
   start: 'the mission begins',
   'plans-ended': 'plans have ended',
@@ -31,30 +49,33 @@ export function describeRequest(request: Request): Section[] {
   const jobs = describeJobs(requestedJobs(request));
   const intents = request.intents.filter(({ job }) => !focus || focus.includes(job));
   return [
-    section('Now', [describeMoment(request)]),
-    section('Operator', request.operator),
+    ...request.observation.describe(focus),
+    section(REQUEST_TITLES.now, [describeMoment(request)]),
+    section(REQUEST_TITLES.operator, request.operator),
     section(
-      'Your robots',
+      REQUEST_TITLES.robots,
       request.robots.map((robot) => describeRobot(robot, request)),
     ),
-    ...request.observation.describe(focus),
     section(
-      'Reported robots',
+      REQUEST_TITLES.reports,
       request.reports.map((report) => `${report.id} ${describeWhereabouts(report)}`),
     ),
-    section('Jobs', [focus && 'Yours, in order. Take no others.', ...(jobs.length > 0 ? jobs : ['None.'])]),
-    section('Claims', describeIntents(intents)),
-    section('Task graph', graph ? describeGraph(graph) : []),
-    section('Board', posts?.length === 0 ? ['No posts.'] : (posts ?? []).map(describePost)),
-    section('Messages', request.messages.map(describeMessage)),
+    section(REQUEST_TITLES.jobs, [
+      focus && 'Yours, in order. Take no others.',
+      ...(jobs.length > 0 ? jobs : ['None.']),
+    ]),
+    section(REQUEST_TITLES.claims, describeIntents(intents)),
+    section(REQUEST_TITLES.graph, graph ? describeGraph(graph) : []),
+    section(REQUEST_TITLES.board, posts?.length === 0 ? ['No posts.'] : (posts ?? []).map(describePost)),
+    section(REQUEST_TITLES.messages, request.messages.map(describeMessage)),
     section(
-      'Changes',
+      REQUEST_TITLES.changes,
       request.changes.map(({ text }) => text),
     ),
-    section('Failures', describeFailures(request)),
-    section('Refused calls', request.refusals),
+    section(REQUEST_TITLES.failures, describeFailures(request)),
+    section(REQUEST_TITLES.refusals, request.refusals),
     ...request.sections(),
-    section('Instruction', [request.instruction, question?.instruction]),
-    section('Why your last reply was refused', request.feedback),
+    section(REQUEST_TITLES.instruction, [request.instruction, question?.instruction]),
+    section(REQUEST_TITLES.feedback, request.feedback),
   ].filter(({ text }) => text !== '');
 }

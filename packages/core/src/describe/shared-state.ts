@@ -22,7 +22,7 @@ function describeTask({ id, version, evidence, after, lease, splitFrom, joinedFr
   // The standing intents have a section of their own.
   const note = describeWords(state.note, [], state.data?.detail);
   return joinParts('; ', [
-    `${id} ${version.id} by ${version.author}: ${describeWords(spec.goal, [], spec.data?.detail)}`,
+    `${id} by ${version.author}: ${describeWords(spec.goal, [], spec.data?.detail)}`,
     spec.rule && `done when ${quote(spec.rule)}`,
     labelled('jobs', spec.data?.jobs),
     note && `note ${note}`,

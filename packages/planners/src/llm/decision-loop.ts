@@ -1,0 +1,127 @@
+import { AsyncLocalStorageProviderSingleton } from '@langchain/core/singletons';
+import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
+import { MAX_ATTEMPTS, type ModelCall, type Outcome, type PlannerContext, type Request } from '@teamgraph/core';
+import { type ChatMessage, type Prompter, recordOf } from '../prompt/prompter.ts';
+import type { ModelGraphCall } from '../wire/graph-draft.ts';
+import { withoutThoughts } from '../wire/reply-text.ts';
+import type { Exchange } from './cache.ts';
+import type { ChatRequest } from './chat.ts';
+import { type ClientHooks, ModelClient, messagesIn } from './client.ts';
+import { langChainChat } from './langchain-chat.ts';
+import { costOf, type ResolvedModel } from './models.ts';
+import { openAiChat } from './openai-chat.ts';
+import { readReply } from './review.ts';
+
+const MAX_SHOWN_PROBLEMS = 8;
+const MAX_PROBLEM_CHARACTERS = 400;
+/** A runaway reply is not quoted back whole, or the repair would overflow the context. */
+const MAX_QUOTED_CHARACTERS = 3000;
+const MAX_GRAPH_STEPS = 100;
+
+export interface Asking {
+  readonly request: Request;
+  readonly context: PlannerContext;
+  readonly prompter: Prompter;
+  readonly client: ModelClient;
+}
+
+const State = Annotation.Root({
+  asking: Annotation<Asking>,
+  /** What is sent next. */
+  chat: Annotation<ChatRequest>,
+  exchange: Annotation<Exchange>,
+  calls: Annotation<readonly ModelCall[]>,
+  refusals: Annotation<number>,
+  /** What the rounds of graph calls so far have come to. */
+  drafted: Annotation<{ rounds: number; graphCalls: readonly ModelGraphCall[]; madeTasks: number }>,
+  /** The last answer that fitted a question's schema. */
+  answer: Annotation<unknown>,
+  outcome: Annotation<Outcome | undefined>,
+});
+
+type LoopState = typeof State.State;
+
+async function propose({ asking, chat, calls }: LoopState): Promise<Partial<LoopState>> {
+  const { request, context, client } = asking;
+  const occasion = [context.seed, request.agent, context.requestIndex, calls.length];
+  return { exchange: await client.exchange(chat, occasion, context.signal) };
+}
+
+/** The calls so far, with the one just made. */
+function withLastCall({ asking, chat, exchange, calls }: LoopState, verdict: Partial<ModelCall>): ModelCall[] {
+  const { text, reasoning, isCutOff: _, mode, ...measures } = exchange;
+  const { name, options } = asking.client.model;
+  const sent = { ...chat, messages: messagesIn(mode, chat) };
+  const record = asking.context.fullTrace ? { record: recordOf(sent, text, reasoning) } : {};
+  return [
+    ...calls,
+    { model: name, outputMode: mode, ...measures, cost: costOf(exchange, options), ...verdict, ...record },
+  ];
+}
+
+function followUp({ chat, exchange }: LoopState, lines: readonly string[]): ChatMessage[] {
+  const said = withoutThoughts(exchange.text).slice(0, MAX_QUOTED_CHARACTERS) || '(no answer)';
+  return [...chat.messages, { role: 'assistant', content: said }, { role: 'user', content: lines.join('\n') }];
+}
+
+function review(state: LoopState): Partial<LoopState> {
+  const { asking, chat, exchange, drafted } = state;
+  const { request, prompter } = asking;
+  const reading = readReply(exchange, request, prompter.form(drafted.rounds, drafted.madeTasks), drafted.graphCalls);
+  if ('results' in reading) {
+    const { graphCalls, madeTasks, results } = reading;
+    const rounds = drafted.rounds + 1;
+    const messages = followUp(state, ['Your graph calls so far:', ...results, 'Go on, and do not repeat them.']);
+    return {
+      calls: withLastCall(state, {}),
+      drafted: { rounds, graphCalls, madeTasks },
+      chat: { messages, ...prompter.schema(request, prompter.form(rounds, madeTasks)) },
+    };
+  }
+
+  const reply = 'reply' in reading ? reading.reply : undefined;
+  const found = 'reply' in reading ? request.check(reading.reply) : reading.problems;
+  if (found.length === 0) return { outcome: { ...reply, calls: withLastCall(state, {}) } };
+  const problems = [...new Set(found)]
+    .slice(0, MAX_SHOWN_PROBLEMS)
+    .map((text) => text.slice(0, MAX_PROBLEM_CHARACTERS));
+  const calls = withLastCall(state, { problems, refusedBy: reply ? 'check' : 'schema' });
+  const answer = reply?.answer ?? state.answer;
+  const refusals = state.refusals + 1;
+  if (refusals >= MAX_ATTEMPTS)
+    return { outcome: { ...(answer !== undefined && { answer }), calls, invalid: problems } };
+  const messages = followUp(state, [
+    'That reply was refused, and none of it was done:',
+    ...problems,
+    'Give it again, whole and mended.',
+  ]);
+  return { calls, answer, refusals, chat: { ...chat, messages } };
+}
+
+const loop = new StateGraph(State)
+  .addNode('propose', propose)
+  .addNode('review', review)
+  .addEdge(START, 'propose')
+  .addEdge('propose', 'review')
+  .addConditionalEdges('review', ({ outcome }) => (outcome ? END : 'propose'))
+  .compile();
+
+export function connect(model: ResolvedModel, hooks: ClientHooks): ModelClient {
+  const { server } = model;
+  return new ModelClient(model, typeof server === 'string' ? openAiChat(model, server) : langChainChat(server), hooks);
+}
+
+/** Asks the model, checks its reply, and asks again with the reasons or with its graph calls' results. */
+export async function decide(asking: Asking): Promise<Outcome> {
+  const { messages, schema, strict } = asking.prompter.prompt(asking.request);
+  const drafted = { rounds: 0, graphCalls: [], madeTasks: 0 };
+  const run = (): Promise<LoopState> =>
+    loop.invoke(
+      { asking, chat: { messages, schema, strict }, calls: [], refusals: 0, drafted },
+      { recursionLimit: MAX_GRAPH_STEPS },
+    );
+  // A LangSmith variable left in the shell would upload every prompt. An empty configuration turns that off within it.
+  const { langsmith } = asking.client.model.options;
+  const { outcome } = await (langsmith ? run() : AsyncLocalStorageProviderSingleton.runWithConfig({}, run));
+  return outcome as Outcome;
+}

@@ -1,0 +1,31 @@
+import { definePlanner, EpisodeStop, type EventOf, type Outcome, type Planner, type TraceEvent } from '@teamgraph/core';
+
+/**
+ * Gives each agent the outcomes that a trace recorded for it, in order. They hold their measured latencies and token
+ * counts, so under the recorded settings the episode comes out the same. `like` is the planner to pass for.
+ */
+export function replayPlanner(
+  events: Iterable<TraceEvent>,
+  like: Partial<Pick<Planner, 'name' | 'version' | 'settings'>> = {},
+): Planner {
+  const outcomes = new Map<string, Outcome[]>();
+  let end: EventOf<'end'> | undefined;
+  for (const event of events) {
+    if (event.type === 'end') end = event;
+    if (event.type !== 'decision') continue;
+    if (!outcomes.has(event.agent)) outcomes.set(event.agent, []);
+    outcomes.get(event.agent)?.push(event.outcome);
+  }
+  return definePlanner({
+    name: 'replay',
+    ...like,
+    plan({ agent }, { requestIndex }) {
+      const outcome = outcomes.get(agent)?.[requestIndex];
+      if (outcome) return outcome;
+      // A call with no recorded outcome is one that failed, or that a spending limit refused.
+      if (end?.stop && (end.end === 'error' || end.end === 'budget')) throw new EpisodeStop(end.end, end.stop);
+      const message = `${agent} makes request ${requestIndex + 1}, but the trace holds no decision for it`;
+      throw new EpisodeStop('error', { code: 'REPLAY_DIVERGED', message, agents: [agent] });
+    },
+  });
+}

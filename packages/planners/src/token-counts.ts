@@ -1,0 +1,64 @@
+import type { ModelCall, Outcome, Planner, PlannerContext, Request } from '@teamgraph/core';
+import { type Prompt, Prompter, type PromptOptions, recordOf } from './prompt/prompter.ts';
+import { encodeDecision } from './wire/encode.ts';
+
+export type TokenCounter = (text: string) => number;
+
+/** What the chat format adds around each message, and before the reply. */
+const TOKENS_PER_MESSAGE = 4;
+const TOKENS_BEFORE_REPLY = 3;
+const MAX_REMEMBERED_LINES = 5000;
+/** No token spans these places, so the lines' counts add up to the text's. */
+const LINE_STARTS = /(?<=\n)(?=[^\s/])/;
+
+let loading: Promise<TokenCounter> | undefined;
+
+/** Counts in `o200k_base`, the encoding of OpenAI's models since GPT-4o. */
+export function loadTokenCounter(): Promise<TokenCounter> {
+  loading ??= import('gpt-tokenizer/encoding/o200k_base').then(({ countTokens }) => {
+    const asPlainText = { disallowedSpecial: new Set<string>() };
+    // Most lines of a prompt were in the last one too.
+    const counts = new Map<string, number>();
+    const countLine = (line: string): number => {
+      let count = counts.get(line);
+      if (count === undefined) {
+        if (counts.size >= MAX_REMEMBERED_LINES) counts.clear();
+        count = countTokens(line, asPlainText);
+        counts.set(line, count);
+      }
+      return count;
+    };
+    return (text) => text.split(LINE_STARTS).reduce((sum, line) => sum + countLine(line), 0);
+  });
+  return loading;
+}
+
+/** The messages and the reply schema together. */
+export function promptTokens({ messages, schema }: Prompt, count: TokenCounter): number {
+  const schemaTokens = count(JSON.stringify(schema));
+  return messages.reduce(
+    (sum, { content }) => sum + TOKENS_PER_MESSAGE + count(content),
+    TOKENS_BEFORE_REPLY + schemaTokens,
+  );
+}
+
+/** The same planner, reporting what each of its calls would have cost a model. Its decisions do not change. */
+export function withTokenCounts(planner: Planner, options?: PromptOptions): Planner {
+  const prompter = new Prompter(options);
+  const plan = async (request: Request, context: PlannerContext): Promise<Outcome> => {
+    const outcome = await planner.plan(request, context);
+    const count = await loadTokenCounter();
+    const prompt = prompter.prompt(request);
+    const { decision = {}, answer = {} } = outcome;
+    const reply = JSON.stringify(
+      request.question ? answer : encodeDecision(decision, request, prompter.form().mayContinue),
+    );
+    const call: ModelCall = {
+      inputTokens: promptTokens(prompt, count),
+      outputTokens: count(reply),
+      ...(context.fullTrace && { record: recordOf(prompt, reply) }),
+    };
+    return { ...outcome, calls: [call] };
+  };
+  return { ...planner, settings: { ...planner.settings, countTokens: true, ...prompter.settings }, plan };
+}

@@ -1,0 +1,114 @@
+import type { Request } from '@teamgraph/core';
+import { closedObject, type JsonSchema, orNull, type ReplySchema } from './json-schema.ts';
+import { termPatterns } from './terms.ts';
+import {
+  actionSignatures,
+  graphSignatures,
+  intentSignatures,
+  jobIds,
+  MAX_GRAPH_CALLS,
+  plannedRobots,
+} from './vocabulary.ts';
+
+/** Where a decision stands, and how its reply is to be written. */
+export interface ReplyForm {
+  readonly listIds: boolean;
+  readonly thinkFirst: boolean;
+  /** Whether the model may ask to see its graph calls' results before it decides. */
+  readonly mayContinue: boolean;
+  readonly madeTasks: number;
+}
+
+// Every list and text is bounded, or a small model repeats itself until it runs out of tokens.
+export const MAX_MESSAGE_CHARACTERS = 400;
+export const MAX_TASK_CHARACTERS = 120;
+const MAX_THOUGHT_CHARACTERS = 800;
+const MAX_UNLIMITED_ACTIONS = 60;
+const MAX_LISTED_JOBS = 30;
+/** A shorter schema costs fewer tokens to repeat than to refer to. */
+const MIN_SHARED_CHARACTERS = 70;
+
+const text = (maxLength: number): JsonSchema => ({ type: 'string', maxLength });
+const matching = (patterns: readonly string[]): JsonSchema => ({
+  type: 'string',
+  pattern: `^(${patterns.join('|')})$`,
+});
+
+/** Servers refuse an empty `enum`, so a list with nothing to choose from is one of no length. */
+function listOf(items: JsonSchema | undefined, maxItems: number): JsonSchema {
+  return { type: 'array', items: items ?? { type: 'string' }, maxItems: items ? maxItems : 0 };
+}
+
+/** Keeps each part that several places use once, under `$defs`. */
+class Definitions {
+  readonly schemas: Record<string, JsonSchema> = {};
+  readonly #names = new Map<string, string>();
+
+  shared(schema: JsonSchema, uses: number): JsonSchema {
+    const key = JSON.stringify(schema);
+    if (uses < 2 || key.length < MIN_SHARED_CHARACTERS) return schema;
+    const name = this.#names.get(key) ?? `d${this.#names.size}`;
+    this.#names.set(key, name);
+    this.schemas[name] = schema;
+    return { $ref: `#/$defs/${name}` };
+  }
+}
+
+function plansSchema(request: Request, listIds: boolean, jobs: JsonSchema, definitions: Definitions): JsonSchema {
+  const { planLength } = request.loop;
+  const robots = plannedRobots(request).map((robot) => {
+    const patterns = termPatterns(actionSignatures(request, robot), listIds);
+    return { id: robot.id, patterns, kind: patterns.join('|') };
+  });
+  const kinds = [...new Map(robots.map(({ kind, patterns }) => [kind, patterns])).values()];
+  const isCommon = (pattern: string): boolean =>
+    pattern.length >= MIN_SHARED_CHARACTERS && kinds.length > 1 && kinds.every((kind) => kind.includes(pattern));
+  const entries = robots.map(({ id, patterns, kind }) => {
+    const [common, own] = [patterns.filter(isCommon), patterns.filter((pattern) => !isCommon(pattern))];
+    const forms = [
+      ...(common.length > 0 ? [definitions.shared(matching(common), kinds.length)] : []),
+      ...(own.length > 0 ? [matching(own)] : []),
+    ];
+    const action = forms.length > 1 ? { anyOf: forms } : forms[0];
+    const actions = listOf(action, planLength === 'unlimited' ? MAX_UNLIMITED_ACTIONS : planLength);
+    const uses = robots.filter((robot) => robot.kind === kind).length;
+    return [id, definitions.shared(orNull(closedObject({ jobs, actions })), uses)] as const;
+  });
+  return closedObject(Object.fromEntries(entries));
+}
+
+/** The JSON schema of a decision: only the parts that the request asks for, and only the legal actions and ids. */
+export function decisionSchema(request: Request, form: ReplyForm): ReplySchema {
+  const { wants, graph, posts } = request;
+  const { listIds } = form;
+  const definitions = new Definitions();
+  const ids = jobIds(request);
+  const maxJobs = listIds ? Math.min(ids.length, MAX_LISTED_JOBS) : MAX_LISTED_JOBS;
+  const job = listIds ? ids.length > 0 && { type: 'string' as const, enum: ids } : text(MAX_TASK_CHARACTERS);
+  const jobs = definitions.shared(listOf(job || undefined, maxJobs), plannedRobots(request).length + (graph ? 1 : 0));
+  const intentPatterns = termPatterns(intentSignatures(request), listIds);
+  const intents = definitions.shared(
+    listOf(intentPatterns.length > 0 ? matching(intentPatterns) : undefined, maxJobs),
+    [graph, posts, wants.message].filter((part) => part !== undefined).length,
+  );
+  const words = closedObject({ text: text(MAX_MESSAGE_CHARACTERS), intents });
+
+  const properties: Record<string, JsonSchema> = {};
+  if (form.thinkFirst) properties.thought = text(MAX_THOUGHT_CHARACTERS);
+  if (graph) {
+    const call = matching(termPatterns(graphSignatures(request, form.madeTasks), listIds));
+    properties.graph = listOf(closedObject({ call, text: text(MAX_TASK_CHARACTERS), jobs, intents }), MAX_GRAPH_CALLS);
+    if (form.mayContinue) properties.more = { type: 'boolean' };
+  }
+  if (wants.plans) properties.plans = plansSchema(request, listIds, jobs, definitions);
+  if (wants.message !== undefined) properties.message = words;
+  if (posts) properties.post = orNull(words);
+  if (wants.notify?.length) {
+    properties.notify = listOf({ type: 'string', enum: wants.notify.map(({ agent }) => agent) }, wants.notify.length);
+  }
+  const hasDefinitions = Object.keys(definitions.schemas).length > 0;
+  return {
+    schema: { ...closedObject(properties), ...(hasDefinitions && { $defs: definitions.schemas }) },
+    strict: true,
+  };
+}

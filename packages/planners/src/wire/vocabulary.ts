@@ -1,0 +1,78 @@
+import {
+  type ActionDefinition,
+  JOB_DONE,
+  type Request,
+  type RobotState,
+  requestedJobs,
+  WAIT_UNTIL,
+} from '@teamgraph/core';
+import { idParameter, type Signature } from './terms.ts';
+
+export function jobIds(request: Request): string[] {
+  return requestedJobs(request).map(({ id }) => id);
+}
+
+/** The robots that may be given a plan. */
+export function plannedRobots({ robots, wants }: Request): readonly RobotState[] {
+  return wants.plans ? robots.filter(({ broken }) => !broken) : [];
+}
+
+export function signatureOf({ name, arguments: definitions }: ActionDefinition): Signature {
+  return { name, parameters: Object.entries(definitions).map(([name, definition]) => ({ ...definition, name })) };
+}
+
+function waitUntilSignatures(request: Request): Signature[] {
+  const jobs = new Set(requestedJobs(request).flatMap(({ id, after }) => [...after, id]));
+  const robots = request.roster.teams.flatMap((team) => team.robots.map(({ id }) => id));
+  const form = (conditions: string[], targets: string[]): Signature => ({
+    name: WAIT_UNTIL,
+    parameters: [idParameter('condition', conditions), idParameter('target', targets)],
+  });
+  const conditions = Object.keys(request.briefing.conditions ?? {});
+  return [form([JOB_DONE], [...jobs]), ...(conditions.length > 0 ? [form(conditions, robots)] : [])];
+}
+
+/** What this robot may be told to do, with the ids that it may name. */
+export function actionSignatures(request: Request, robot: RobotState): Signature[] {
+  const { actions, observation, focus } = request;
+  return actions
+    .filter(({ robotTypes }) => robotTypes?.includes(robot.type) ?? true)
+    .flatMap((action) => {
+      if (action.name === WAIT_UNTIL) return waitUntilSignatures(request);
+      const parameters = signatureOf(action).parameters.map((parameter) =>
+        parameter.kind === 'integer'
+          ? parameter
+          : { ...parameter, choices: observation.choices?.(robot.id, action.name, parameter.name, focus) },
+      );
+      return { name: action.name, parameters };
+    });
+}
+
+export function intentSignatures(request: Request): Signature[] {
+  const job = idParameter('job', jobIds(request));
+  const assignees = request.wants.assign ?? [];
+  const agent = idParameter('agent', [...new Set([...assignees, request.agent])]);
+  return [
+    { name: 'claim', parameters: [job] },
+    { name: 'release', parameters: [job] },
+    ...(assignees.length > 0 ? [{ name: 'assign', parameters: [job, agent] }] : []),
+  ];
+}
+
+export const MAX_GRAPH_CALLS = 6;
+
+/** What a model calls the n-th task that it makes in one decision, from 1. */
+export function newTaskId(number: number): string {
+  return `new${number}`;
+}
+
+/** `madeTasks` is how many tasks the decision's earlier rounds made. */
+export function graphSignatures({ graph }: Request, madeTasks: number): Signature[] {
+  const newTasks = Array.from({ length: madeTasks + MAX_GRAPH_CALLS - 1 }, (_, index) => newTaskId(index + 1));
+  const task = idParameter('task', [...(graph?.tasks ?? []).map(({ id }) => id), ...newTasks]);
+  return [
+    { name: 'open', parameters: [] },
+    ...['edit', 'update', 'split', 'close', 'attach'].map((name) => ({ name, parameters: [task] })),
+    ...['join', 'depend'].map((name) => ({ name, parameters: [task, { ...task, name: 'other' }] })),
+  ];
+}
