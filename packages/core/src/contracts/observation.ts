@@ -74,6 +74,8 @@ export interface Places {
   lastReportStep?(place: string): number | null;
   /** The action that takes the robot to the place and looks at it. */
   visit(robot: RobotId, place: string): Action;
+  /** One action that looks at all these places, for `Observation.jobFor`. */
+  sweep?(places: readonly string[]): Action;
 }
 
 /**
