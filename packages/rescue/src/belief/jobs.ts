@@ -1,0 +1,107 @@
+import { formatAction, type Job, type JobId, type Role } from '@teamgraph/core';
+import { type Order, toAction } from './orders.ts';
+import type { Report } from './reports.ts';
+import type { Sector } from './sectors.ts';
+import { AERIAL, GROUND, type SemanticMap } from './semantic-map.ts';
+
+/** How long after a survey a sector comes due again. */
+const SURVEY_DUE_STEPS = 10;
+/** A report this fresh when it went missing can hardly have moved more than one region. */
+const FRESH_STEPS = 25;
+
+/** A job with the order that does it. */
+export interface Work {
+  readonly job: Job;
+  readonly order: Order;
+  readonly sector?: Sector;
+}
+
+export const escortJobId = (report: Report): JobId => `escort_${report.id}`;
+export const searchJobId = (report: Report): JobId => `search_${report.id}_${report.losses}`;
+export const surveyJobId = (sector: Sector): JobId => `survey_${sector.name}_${sector.surveys + 1}`;
+
+/** Turns the semantic map into jobs: an escort for each report, a search for a missing one, a survey for each sector. */
+export class JobBoard {
+  readonly #map: SemanticMap;
+  readonly #roles: Readonly<Record<Order['do'], readonly Role[]>>;
+  /** Remembers what each job that it made stands for, as long as anybody holds the job. */
+  readonly #work = new WeakMap<Job, Work>();
+
+  constructor(map: SemanticMap) {
+    this.#map = map;
+    const fliers = [...map.robots.values()].filter(({ flies }) => flies);
+    const anybody = [{ name: 'robot', robotTypes: [AERIAL, GROUND] }];
+    this.#roles = {
+      go_to: anybody,
+      inspect: anybody,
+      local_search: anybody,
+      explore: [{ name: 'surveyor', robotTypes: [fliers.length > 0 ? AERIAL : GROUND] }],
+      escort: [{ name: 'escort', robotTypes: fliers[0]?.mayEscort ? [GROUND, AERIAL] : [GROUND] }],
+    };
+  }
+
+  list(): Job[] {
+    const { reports, sectors } = this.#map;
+    const jobs = [
+      ...reports.all().map((report) => this.#forReport(report)),
+      ...sectors.map((sector) => this.#forSector(sector)),
+    ];
+    return jobs.filter((job) => job !== undefined);
+  }
+
+  find(id: JobId): Job | undefined {
+    const [kind, subject = ''] = id.split('_');
+    const report = this.#map.reports.get(subject);
+    const sector = kind === 'survey' ? this.#map.sectors[Number(subject.slice(1))] : undefined;
+    const job = report ? this.#forReport(report) : sector && this.#forSector(sector);
+    return job?.id === id ? job : undefined;
+  }
+
+  /** Also for a copy of a listed job. */
+  workOf(job: Job): Work | undefined {
+    const known = this.#work.get(job);
+    if (known) return known;
+    const listed = this.find(job.id);
+    return listed && this.#work.get(listed);
+  }
+
+  forOrder(order: Order): Job {
+    if (order.do === 'escort') return this.#escort(order.report);
+    const text = formatAction(toAction(order));
+    return this.#make(order, { id: text, goal: text, uses: [], background: order.do === 'explore' });
+  }
+
+  #forReport(report: Report): Job | undefined {
+    const { id, region, missingStep, seenStep, perhaps } = report;
+    if (missingStep === undefined) return this.#escort(report);
+    if (perhaps) return undefined;
+    const order = { do: 'local_search', region, radius: missingStep - seenStep <= FRESH_STEPS ? 1 : 2 } as const;
+    return this.#make(order, { id: searchJobId(report), goal: `Search around ${region.id} for ${id}`, uses: [id] });
+  }
+
+  #escort(report: Report): Job {
+    const { id, region, escortedBy } = report;
+    const goal = `Escort ${id} from ${region.id} to safety`;
+    return this.#make(
+      { do: 'escort', report },
+      { id: escortJobId(report), goal, uses: [id], ...(escortedBy && { heldBy: [escortedBy] }) },
+    );
+  }
+
+  #forSector(sector: Sector): Job | undefined {
+    const { name, regions, surveyedStep } = sector;
+    if (surveyedStep !== null && this.#map.step - surveyedStep < SURVEY_DUE_STEPS) return undefined;
+    const goal = `Survey the ${regions.length} regions from ${regions[0]?.id} to ${regions.at(-1)?.id}`;
+    return this.#make(
+      { do: 'explore', regions },
+      { id: surveyJobId(sector), goal, uses: [name], background: true },
+      sector,
+    );
+  }
+
+  #make(order: Order, fields: Omit<Job, 'roles' | 'after'>, sector?: Sector): Job {
+    const job = { roles: this.#roles[order.do], after: [], ...fields };
+    this.#work.set(job, { job, order, sector });
+    return job;
+  }
+}

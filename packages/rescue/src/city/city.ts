@@ -1,0 +1,83 @@
+/** A place that robots and people can be in: a cell of a grid, or a point on a street. */
+export interface Region {
+  readonly index: number;
+  readonly id: string;
+  /** In metres, with y pointing north. */
+  readonly x: number;
+  readonly y: number;
+  /** Where a street may lead. On a grid, only a look tells whether the other end is a block. */
+  readonly links: Link[];
+  readonly airLinks: Link[];
+  /** What a surveying aerial robot sees from here, and what any other robot does. Both include the region itself. */
+  readonly surveyView: Region[];
+  readonly closeView: Region[];
+}
+
+export interface Link {
+  readonly to: Region;
+  /** In units of the scenario's `regionMetres`, so 1 on a grid. */
+  readonly length: number;
+}
+
+/** The geometry that everybody knows from the start. It says nothing of blocks, fire or people. */
+export interface City {
+  readonly kind: 'grid' | 'streets';
+  readonly regions: readonly Region[];
+  readonly ids: readonly string[];
+  readonly byId: ReadonlyMap<string, Region>;
+  /** A length that no route between the two can beat. */
+  directLength(from: Region, to: Region): number;
+}
+
+export function createRegion(index: number, id: string, x: number, y: number): Region {
+  return { index, id, x, y, links: [], airLinks: [], surveyView: [], closeView: [] };
+}
+
+export function createCity(kind: City['kind'], regions: readonly Region[], regionMetres: number): City {
+  return {
+    kind,
+    regions,
+    ids: regions.map(({ id }) => id),
+    byId: new Map(regions.map((region) => [region.id, region])),
+    directLength:
+      kind === 'grid'
+        ? (from, to) => (Math.abs(from.x - to.x) + Math.abs(from.y - to.y)) / regionMetres
+        : (from, to) => Math.sqrt((from.x - to.x) ** 2 + (from.y - to.y) ** 2) / regionMetres,
+  };
+}
+
+/** The origins, then the regions up to `maxLinks` links from them through regions that are open, nearest first. */
+export function regionsAround(
+  origins: readonly Region[],
+  isOpen: (region: Region) => boolean,
+  maxLinks = Number.POSITIVE_INFINITY,
+): Region[] {
+  const found = new Set(origins);
+  let ring = origins;
+  for (let links = 0; links < maxLinks && ring.length > 0; links++) {
+    const next: Region[] = [];
+    for (const region of ring) {
+      for (const { to } of region.links) {
+        if (found.has(to) || !isOpen(to)) continue;
+        found.add(to);
+        next.push(to);
+      }
+    }
+    ring = next;
+  }
+  return [...found];
+}
+
+/** The item with the lowest score, the first of equals. */
+export function lowest<Item>(items: Iterable<Item>, score: (item: Item) => number): Item | undefined {
+  let best: Item | undefined;
+  let bestScore = Number.POSITIVE_INFINITY;
+  for (const item of items) {
+    const itemScore = score(item);
+    if (itemScore < bestScore) {
+      best = item;
+      bestScore = itemScore;
+    }
+  }
+  return best;
+}

@@ -1,0 +1,61 @@
+import { InputError, type Place } from '@teamgraph/core';
+import { type City, createCity, createRegion, type Region, regionsAround } from './city.ts';
+
+export const MAX_REGIONS = 250_000;
+const STREET = '.';
+const BLOCK = '#';
+
+export interface Grid {
+  readonly city: City;
+  readonly blocks: ReadonlySet<Region>;
+}
+
+/** The rows of a drawing, without its blank lines and spacing. `place` is where the drawing's block opens. */
+function rowsOf(drawing: string, place: Place): string[] {
+  const rows: string[] = [];
+  drawing.split('\n').forEach((text, offset) => {
+    const row = text.replace(/\s/g, '');
+    if (!row) return;
+    const refuse = (cause: string): InputError =>
+      new InputError(`map.grid: ${cause}`, { file: place.file, line: place.line && place.line + offset + 1 });
+    const stray = /[^.#]/u.exec(row);
+    if (stray) {
+      throw refuse(
+        `"${stray[0]}" at r${rows.length}_c${stray.index}; use "${STREET}" for a street and "${BLOCK}" for a block`,
+      );
+    }
+    const width = rows[0]?.length ?? row.length;
+    if (row.length !== width) throw refuse(`row ${rows.length} has ${row.length} regions, but row 0 has ${width}`);
+    rows.push(row);
+  });
+  return rows;
+}
+
+export function buildGrid(drawing: string, regionMetres: number, surveyRegions: number, place: Place): Grid {
+  const rows = rowsOf(drawing, place);
+  const width = rows[0]?.length ?? 0;
+  const count = rows.length * width;
+  if (count < 2 || count > MAX_REGIONS) {
+    throw new InputError(`map.grid: it has ${count} regions; expected 2 to ${MAX_REGIONS}`, place);
+  }
+  const blocks = new Set<Region>();
+  const cells = rows.map((text, row) =>
+    [...text].map((mark, column) => {
+      const [x, y] = [(column + 0.5) * regionMetres, (rows.length - row - 0.5) * regionMetres];
+      const region = createRegion(row * width + column, `r${row}_c${column}`, x, y);
+      if (mark === BLOCK) blocks.add(region);
+      return region;
+    }),
+  );
+  cells.forEach((rowCells, row) => {
+    rowCells.forEach((region, column) => {
+      const sides = [cells[row - 1]?.[column], rowCells[column - 1], rowCells[column + 1], cells[row + 1]?.[column]];
+      for (const to of sides) if (to) region.links.push({ to, length: 1 });
+      region.airLinks.push(...region.links);
+      region.closeView.push(region);
+    });
+  });
+  const regions = cells.flat();
+  for (const region of regions) region.surveyView.push(...regionsAround([region], () => true, surveyRegions));
+  return { city: createCity('grid', regions, regionMetres), blocks };
+}

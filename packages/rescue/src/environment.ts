@@ -1,0 +1,61 @@
+import { defineEnvironment, findName, InputError, type Task } from '@teamgraph/core';
+import { z } from 'zod';
+import { divideIntoSectors } from './belief/sectors.ts';
+import { AERIAL, GROUND } from './belief/semantic-map.ts';
+import { createBriefing } from './briefing.ts';
+import { rescueMetrics } from './metrics.ts';
+import { findScenario, SCENARIOS } from './scenario/layers.ts';
+import { loadScenario } from './scenario/scenario.ts';
+import type { ScenarioSettings } from './scenario/settings.ts';
+import { createWorld } from './world.ts';
+
+const optionsSchema = z.strictObject({
+  mission: z.string().min(1).optional().describe('Replaces the scenario’s mission, objectives and rules'),
+  aerialEscorts: z.boolean().default(false).describe('Whether aerial robots may escort people too'),
+});
+
+export type RescueOptions = z.infer<typeof optionsSchema>;
+
+/** One team for each aerial robot, with the ground robots dealt out among them. */
+function teamsOf(robots: number, team: ScenarioSettings['team']): string[][] {
+  if (!Number.isInteger(robots) || robots < 1) throw new InputError(`rescue needs at least 1 robot, not ${robots}`);
+  const teamsOfThree = Math.ceil(robots / 3);
+  const aerial = robots === team.aerial + team.ground ? team.aerial : Math.min(teamsOfThree, robots - 1);
+  const teams = Array.from({ length: aerial || teamsOfThree }, (): string[] => (aerial > 0 ? [AERIAL] : []));
+  for (let ground = 0; ground < robots - aerial; ground++) teams[ground % teams.length]?.push(GROUND);
+  return teams;
+}
+
+/** Search and rescue in a burning town, after Mendoza et al. */
+export const rescue = defineEnvironment<RescueOptions>({
+  name: 'rescue',
+  description: 'Aerial and ground robots find people in a burning town and escort them to safety',
+  version: 1,
+  tasks: SCENARIOS,
+  options: optionsSchema,
+  metrics: rescueMetrics,
+  async load(task, { mission, aerialEscorts = false }): Promise<Task> {
+    const builtInFolder = new URL('../scenarios/', import.meta.url);
+    const scenario = await loadScenario(findScenario(task, builtInFolder), builtInFolder);
+    const { settings, city, blocks, safeZones, start, files, notes } = scenario;
+    const sectors = divideIntoSectors(city);
+    return {
+      name: findName(task, SCENARIOS) ?? task,
+      briefing: createBriefing(scenario, aerialEscorts, mission),
+      defaultRobots: settings.team.aerial + settings.team.ground,
+      maxSteps: settings.maxSteps,
+      teams: (robots) => teamsOf(robots, settings.team),
+      create: (context) => createWorld(scenario, sectors, aerialEscorts, context),
+      files,
+      notes,
+      info: {
+        map: city.kind,
+        regions: city.regions.length,
+        streetRegions: city.regions.length - blocks.size,
+        safeZones: safeZones.map(({ id }) => id),
+        start: start.id,
+      },
+      operatorMessages: settings.operatorMessages,
+    };
+  },
+});

@@ -1,0 +1,77 @@
+import { InputError, validate } from '@teamgraph/core';
+import { z } from 'zod';
+import { fitsLonLat, type Network, type Point, type Street } from './network.ts';
+
+const MAX_DEPTH = 16;
+
+const line = z.array(z.array(z.number()).min(2));
+const objectSchema = z.object({
+  type: z.string(),
+  features: z.array(z.unknown()).optional(),
+  geometries: z.array(z.unknown()).optional(),
+  geometry: z.unknown().optional(),
+  coordinates: z.unknown().optional(),
+});
+
+function parseJson(text: string, file: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const { message } = error as Error;
+    const offset = /position (\d+)/.exec(message)?.[1];
+    throw new InputError(`not valid JSON: ${message}`, {
+      file,
+      line: offset ? text.slice(0, Number(offset)).split('\n').length : undefined,
+    });
+  }
+}
+
+/** Reads the lines of a GeoJSON file as streets. Lines join where they share a point. */
+export function readGeojson(text: string, file: string): Network {
+  const nodes = new Map<string, Point>();
+  const streets: Street[] = [];
+  const skipped = new Map<string, number>();
+  const checked = <Value>(schema: z.ZodType<Value>, value: unknown, where: string): Value => {
+    try {
+      return validate(schema, value);
+    } catch (error) {
+      throw new InputError(`${where || 'the top level'}: ${(error as Error).message}`, { file });
+    }
+  };
+  const addLine = (positions: readonly (readonly number[])[]): void => {
+    let from: string | undefined;
+    for (const [x = 0, y = 0] of positions) {
+      const to = `${x},${y}`;
+      nodes.set(to, [x, y]);
+      if (from !== undefined && from !== to) streets.push({ from, to });
+      from = to;
+    }
+  };
+  const visit = (value: unknown, path: readonly string[]): void => {
+    const where = path.join('.');
+    if (path.length > MAX_DEPTH) throw new InputError(`collections are nested more than ${MAX_DEPTH} deep`, { file });
+    const { type, features, geometries, geometry, coordinates } = checked(
+      objectSchema,
+      value ?? { type: 'empty' },
+      where,
+    );
+    const kind = type.toLowerCase();
+    if (kind === 'linestring') addLine(checked(line, coordinates, `${where}.coordinates`));
+    else if (kind === 'multilinestring') checked(z.array(line), coordinates, `${where}.coordinates`).forEach(addLine);
+    else if (kind === 'feature') visit(geometry, [...path, 'geometry']);
+    else if (kind === 'featurecollection' || kind === 'geometrycollection') {
+      (features ?? geometries)?.forEach((part, index) => {
+        visit(part, [...path, `${features ? 'features' : 'geometries'}[${index}]`]);
+      });
+    } else skipped.set(type, (skipped.get(type) ?? 0) + 1);
+  };
+  visit(parseJson(text, file), []);
+
+  const kinds = [...skipped].map(([type, count]) => `${count} ${type}`).join(', ');
+  return {
+    nodes,
+    streets,
+    isLonLat: fitsLonLat(nodes.values()),
+    notes: kinds ? [`Left out features that are not lines: ${kinds}.`] : [],
+  };
+}
