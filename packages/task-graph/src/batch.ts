@@ -18,10 +18,12 @@ export function versionsMadeBy(call: GraphCall): number {
 
 type Resolver = (id: string, kind: keyof MadeVersion) => string;
 
+function withTask<Part extends { task?: string }>(part: Part, resolve: Resolver): Part {
+  return part.task === undefined ? { ...part } : { ...part, task: resolve(part.task, 'task') };
+}
+
 /** A copy of the call, with each id passed through `resolve`. */
 function mapIds<S, T>(call: GraphCall<S, T>, resolve: Resolver): GraphCall<S, T> {
-  const withTask = <Part extends { task?: string }>(part: Part): Part =>
-    part.task === undefined ? { ...part } : { ...part, task: resolve(part.task, 'task') };
   switch (call.op) {
     case 'open':
       return call.after ? { ...call, after: call.after.map((id) => resolve(id, 'task')) } : { ...call };
@@ -30,13 +32,17 @@ function mapIds<S, T>(call: GraphCall<S, T>, resolve: Resolver): GraphCall<S, T>
     case 'attach':
       return { ...call, version: resolve(call.version, 'version') };
     case 'split':
-      return { ...call, version: resolve(call.version, 'version'), parts: call.parts.map(withTask) };
+      return {
+        ...call,
+        version: resolve(call.version, 'version'),
+        parts: call.parts.map((part) => withTask(part, resolve)),
+      };
     case 'join':
-      return withTask({ ...call, versions: call.versions.map((id) => resolve(id, 'version')) });
+      return withTask({ ...call, versions: call.versions.map((id) => resolve(id, 'version')) }, resolve);
     case 'depend':
       return { ...call, task: resolve(call.task, 'task'), on: resolve(call.on, 'task') };
     default:
-      return withTask(call);
+      return withTask(call, resolve);
   }
 }
 

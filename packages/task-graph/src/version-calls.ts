@@ -19,14 +19,10 @@ function makeVersion<S, T>(
   const spec = freeze(part.spec, true);
   const state = freeze(part.state, true) ?? kept?.latest.state ?? EMPTY_STATE;
   Object.freeze(parents);
-  if (!kept) {
-    const task = store.nextTaskId(id);
-    return store.addTask(Object.freeze({ id, task, spec, state, op, parents, author, step, seconds }), key);
-  }
-  const next = produce(kept.latest, (draft) => {
-    Object.assign(draft, { id, spec, state, op, parents, author, step, seconds });
-  });
-  store.addVersion(kept, next);
+  const task = kept?.id ?? store.nextTaskId(id);
+  const version = Object.freeze({ id, task, spec, state, op, parents, author, step, seconds });
+  if (!kept) return store.addTask(version, key);
+  store.addVersion(kept, version);
   return kept;
 }
 
@@ -89,8 +85,10 @@ export function revise<S, T>(context: CallContext<S, T>, call: CallOf<'edit' | '
   const target = findWritable(context, call.version);
   if ('ok' in target) return target;
   const { record, version, isStale } = target;
-  const part =
-    call.op === 'edit' ? { spec: call.spec, state: version.state } : { spec: version.spec, state: call.state };
+  const part = produce<TaskPart>(Object.freeze({ spec: version.spec, state: version.state }), (draft) => {
+    if (call.op === 'edit') draft.spec = call.spec;
+    else draft.state = call.state;
+  }) as TaskPart<S, T>;
   const result = makeVersion(context, call.op, [version.id], part, isStale ? undefined : record);
   if (isStale) handOver(context, [target], [result], { forkedFrom: record.id });
   return succeed(context, [result], isStale);
