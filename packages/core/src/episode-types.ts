@@ -53,12 +53,19 @@ export interface EpisodeResult extends EpisodeIdentity {
 /** Ends the episode from inside a plug-in, for example as `budget` when a spending limit is reached. */
 export class EpisodeStop extends Error {
   override readonly name = 'EpisodeStop';
-  readonly end: EpisodeEnd;
+  readonly end: 'budget' | 'deadlock' | 'error';
   readonly stop: Stop;
 
-  constructor(end: 'budget' | 'deadlock' | 'error', stop: Stop, options?: ErrorOptions) {
+  constructor(end: EpisodeStop['end'], stop: Stop, options?: ErrorOptions) {
     super(stop.message, options);
     this.end = end;
     this.stop = stop;
   }
+}
+
+/** The stop for something that a plug-in threw, which becomes its `cause`. */
+export function pluginFailure(plugin: string, error: unknown, agent?: string): EpisodeStop {
+  const message = `${plugin} failed${agent ? ` for ${agent}` : ''}: ${error instanceof Error ? error.message : error}`;
+  const stop = { code: 'PLUGIN_FAILED', message, plugin, agents: agent ? [agent] : undefined };
+  return new EpisodeStop('error', stop, { cause: error });
 }

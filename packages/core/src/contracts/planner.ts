@@ -160,6 +160,12 @@ export interface Outcome extends Reply {
   readonly invalid?: readonly string[];
 }
 
+const ONE_UNKNOWN_CALL: readonly ModelCall[] = [{ inputTokens: null, outputTokens: null }];
+
+export function callsOf(outcome: Outcome): readonly ModelCall[] {
+  return outcome.calls ?? ONE_UNKNOWN_CALL;
+}
+
 export interface PlannerContext {
   readonly seed: number;
   /** This agent's own stream. */

@@ -1,7 +1,8 @@
 import { WAIT, WAIT_UNTIL } from '../contracts/action.ts';
 import type { AgentId, Json } from '../contracts/json.ts';
 import type { Metric } from '../contracts/metric.ts';
-import type { ModelCall } from '../contracts/planner.ts';
+import { callsOf } from '../contracts/planner.ts';
+import { pluginFailure } from '../episode-types.ts';
 import type { EventOf, TraceEvent } from './events.ts';
 import { StageClock } from './stage-clock.ts';
 
@@ -49,12 +50,26 @@ export type Metrics = StandardMetrics & { readonly [name: string]: unknown };
 
 const usageFields = ['inputTokens', 'outputTokens', 'cachedTokens', 'reasoningTokens', 'cost'] as const;
 type Usage = Record<(typeof usageFields)[number], number | null>;
-const UNKNOWN_CALL: readonly ModelCall[] = [{ inputTokens: null, outputTokens: null }];
+
+interface CustomFold {
+  readonly metric: Metric;
+  state: unknown;
+  hasFailed: boolean;
+}
+
+/** Runs a user's metric code. A metric that has thrown is `null` from then on. */
+function attempt<Value>(custom: CustomFold, run: () => Value): Value {
+  try {
+    return run();
+  } catch (error) {
+    custom.hasFailed = true;
+    throw pluginFailure(`metric "${custom.metric.name}"`, error);
+  }
+}
 
 /** Computes every metric from the events alone, as they come. */
 export class MetricFolds {
-  readonly #custom: readonly Metric[];
-  readonly #states: unknown[];
+  readonly #custom: readonly CustomFold[];
   readonly #stages = new StageClock();
   readonly #usage: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, reasoningTokens: 0, cost: 0 };
   readonly #failedActions: Record<string, number> = {};
@@ -79,8 +94,7 @@ export class MetricFolds {
   #busyRobotSteps = 0;
 
   constructor(custom: readonly Metric[] = []) {
-    this.#custom = custom;
-    this.#states = custom.map((metric) => metric.start());
+    this.#custom = custom.map((metric) => ({ metric, state: metric.start(), hasFailed: false }));
   }
 
   add(event: TraceEvent): void {
@@ -126,8 +140,8 @@ export class MetricFolds {
         this.#completionRate = event.completionRate;
         break;
     }
-    for (let index = 0; index < this.#custom.length; index++) {
-      this.#states[index] = this.#custom[index]?.fold(this.#states[index], event);
+    for (const custom of this.#custom) {
+      if (!custom.hasFailed) custom.state = attempt(custom, () => custom.metric.fold(custom.state, event));
     }
   }
 
@@ -141,7 +155,7 @@ export class MetricFolds {
     counts.decisions++;
     if (outcome.invalid) counts.invalidDecisions++;
     if (problems) counts.refusedReplies++;
-    for (const call of outcome.calls ?? UNKNOWN_CALL) {
+    for (const call of callsOf(outcome)) {
       this.#plannerCalls++;
       if (call.problems?.length) counts.refusedReplies++;
       counts.retries += call.retries ?? 0;
@@ -188,10 +202,11 @@ export class MetricFolds {
       failedActions: { ...this.#failedActions },
       waitingCausedSeconds: times.causedSeconds,
     };
-    this.#custom.forEach((metric, index) => {
-      const state = this.#states[index];
-      metrics[metric.name] = metric.result ? metric.result(state) : (state as Json);
-    });
+    for (const custom of this.#custom) {
+      const { metric, state } = custom;
+      const result = (): Json => (metric.result ? metric.result(state) : (state as Json));
+      metrics[metric.name] = custom.hasFailed ? null : attempt(custom, result);
+    }
     return metrics;
   }
 }

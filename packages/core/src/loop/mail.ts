@@ -1,0 +1,185 @@
+import { randomExponential } from 'd3-random';
+import type { HearOptions } from '../contracts/agent.ts';
+import type { AgentId } from '../contracts/json.ts';
+import type { Message, MessageContent } from '../contracts/message.ts';
+import { createRandom, type Random } from '../random.ts';
+import { dated } from './ledger.ts';
+import type { Runtime } from './runtime.ts';
+import type { Letter, Listener, Seat } from './seat.ts';
+import { cancel } from './timeline.ts';
+
+function matches(
+  { message, isHeard }: Letter,
+  from: readonly AgentId[] | undefined,
+  topic: string | undefined,
+): boolean {
+  return !isHeard && (!from || from.includes(message.from)) && (topic === undefined || topic === message.topic);
+}
+
+/** Messages and notifications: budgets, imperfect links, inboxes and waiting. */
+export class Mail {
+  readonly #runtime: Runtime;
+  readonly #linkRandom: Random;
+  readonly #lastProgress = new Map<Seat, { sender: Seat; step: number; delayMs: number | undefined }>();
+  #messagesSent = 0;
+  /** Delayed messages that are still on their way. */
+  inTransit = 0;
+
+  constructor(runtime: Runtime) {
+    this.#runtime = runtime;
+    this.#linkRandom = createRandom(runtime.seed, 'links');
+  }
+
+  send(sender: Seat, recipients: readonly Seat[], given: MessageContent, interrupts: boolean): void {
+    if (recipients.length === 0) return;
+    const runtime = this.#runtime;
+    let content = given;
+    if (given.intents?.length) {
+      const intents = dated(given.intents, sender.ledger.standing(runtime.observe(sender)), runtime.seconds);
+      sender.ledger.add(intents);
+      content = { ...given, intents };
+    }
+    this.#dispatch(sender, recipients, 'message', interrupts, content);
+  }
+
+  budgetLeft(seat: Seat): number {
+    return this.#runtime.loop.notifyBudget - seat.spentIn(this.#runtime.step).notifications;
+  }
+
+  notify(sender: Seat, recipients: readonly Seat[]): boolean {
+    if (recipients.length === 0) return true;
+    const runtime = this.#runtime;
+    if (this.budgetLeft(sender) < 1) {
+      const ids = recipients.map(({ id }) => id).join(', ');
+      runtime.refuse(
+        sender,
+        'OVER_BUDGET',
+        `${ids} not notified: the budget of ${runtime.loop.notifyBudget} a step is spent.`,
+      );
+      return false;
+    }
+    sender.spentIn(runtime.step).notifications++;
+    this.#dispatch(sender, recipients, 'notification', true, undefined);
+    return true;
+  }
+
+  /** Records that the sender's robots ended a wait of the receiver's. Gives the delay, or `undefined` if it is lost. */
+  signalProgress(sender: Seat, receiver: Seat): number | undefined {
+    // Several robots of one team that wait for the same thing hear of it in one message.
+    const { step } = this.#runtime;
+    const last = this.#lastProgress.get(receiver);
+    if (last?.sender === sender && last.step === step) return last.delayMs;
+    const id = ++this.#messagesSent;
+    this.#runtime.emit({
+      type: 'message',
+      id,
+      from: sender.id,
+      to: [receiver.id],
+      kind: 'progress',
+      interrupts: false,
+    });
+    const delayMs = this.#crossLink(id, receiver);
+    if (delayMs) this.#runtime.emit({ type: 'delivery', id, to: receiver.id, fate: 'delayed' });
+    this.#lastProgress.set(receiver, { sender, step, delayMs });
+    return delayMs;
+  }
+
+  read(seat: Seat, from: readonly AgentId[] | undefined, topic: string | undefined): Message[] {
+    const letters = seat.mailbox.filter((letter) => matches(letter, from, topic));
+    for (const letter of letters) letter.isHeard = true;
+    return letters.map(({ message }) => message);
+  }
+
+  hear(seat: Seat, from: readonly AgentId[], { timeoutSeconds, topic }: HearOptions): Promise<Message | undefined> {
+    const runtime = this.#runtime;
+    runtime.turns.countSignal(seat);
+    const letter = seat.mailbox.find((candidate) => matches(candidate, from, topic));
+    if (letter) letter.isHeard = true;
+    if (letter || from.length === 0) return Promise.resolve(letter?.message);
+    runtime.emit({ type: 'listen', agent: seat.id, from });
+    return runtime.turns.park(seat, (resume, turn) => {
+      const listener: Listener = { from, topic, sinceMs: runtime.timeMs, timeout: undefined, resume };
+      turn.listeners.push(listener);
+      if (timeoutSeconds === undefined || timeoutSeconds === Infinity) return;
+      listener.timeout = runtime.after(seat, timeoutSeconds, () => this.#stopListening(seat, listener, undefined));
+    });
+  }
+
+  #dispatch(
+    sender: Seat,
+    recipients: readonly Seat[],
+    kind: Message['kind'],
+    interrupts: boolean,
+    content: MessageContent | undefined,
+  ): void {
+    const runtime = this.#runtime;
+    const { links } = runtime.episode.pattern;
+    for (const recipient of recipients) {
+      if (links === undefined || (links !== false && links(sender.peer, recipient.peer, runtime.seats.length)))
+        continue;
+      runtime.misuse(sender, 'OUTSIDE_LINKS', `it sent to ${recipient.id}, which its links do not allow`);
+    }
+    runtime.turns.countSignal(sender);
+    const id = ++this.#messagesSent;
+    const to = recipients.map((recipient) => recipient.id);
+    runtime.emit({ type: 'message', id, from: sender.id, to, kind, interrupts, content });
+    const message: Message = { ...content, id, from: sender.id, kind, interrupts, sentSeconds: runtime.seconds };
+    for (const recipient of recipients) {
+      const delayMs = this.#crossLink(id, recipient);
+      if (delayMs === 0) this.#deliver(recipient, message);
+      else if (delayMs !== undefined) this.#deliverLate(recipient, message, delayMs);
+    }
+  }
+
+  #crossLink(id: number, receiver: Seat): number | undefined {
+    const { messageLoss, messageDelaySeconds } = this.#runtime.settings;
+    if (receiver.isSilent || (messageLoss > 0 && this.#linkRandom.next() < messageLoss)) {
+      this.#runtime.emit({ type: 'delivery', id, to: receiver.id, fate: 'lost' });
+      return undefined;
+    }
+    if (messageDelaySeconds === 0) return 0;
+    return Math.ceil(1000 * randomExponential.source(this.#linkRandom.next)(1 / messageDelaySeconds)());
+  }
+
+  #deliverLate(recipient: Seat, message: Message, delayMs: number): void {
+    const runtime = this.#runtime;
+    this.inTransit++;
+    runtime.clock.set(runtime.timeMs + delayMs, () => {
+      this.inTransit--;
+      runtime.emit({
+        type: 'delivery',
+        id: message.id,
+        to: recipient.id,
+        fate: recipient.isSilent ? 'lost' : 'delayed',
+      });
+      if (!recipient.isSilent) this.#deliver(recipient, message);
+    });
+  }
+
+  #deliver(seat: Seat, message: Message): void {
+    if (message.intents) {
+      seat.ledger.add(message.intents);
+      seat.heardFrom.add(message.from);
+    }
+    for (const report of message.reports ?? []) seat.reports.set(report.id, report);
+    const letter: Letter = { message, isHeard: false, isShown: false, isOwed: message.interrupts && !!seat.turn };
+    seat.mailbox.push(letter);
+    const listener = seat.turn?.listeners.find(({ from, topic }) => matches(letter, from, topic));
+    if (listener) {
+      letter.isHeard = true;
+      this.#stopListening(seat, listener, message);
+    } else if (message.interrupts && !seat.isDeciding) this.#runtime.turns.interrupt(seat, message.from);
+  }
+
+  #stopListening(seat: Seat, listener: Listener, message: Message | undefined): void {
+    const { turn } = seat;
+    if (!turn) return;
+    const runtime = this.#runtime;
+    cancel(listener.timeout);
+    turn.listeners = turn.listeners.filter((other) => other !== listener);
+    const waitedMs = runtime.timeMs - listener.sinceMs;
+    runtime.emit({ type: 'heard', agent: seat.id, from: listener.from, waitedMs, message: message?.id ?? null });
+    // The sender's turn is still running, and finishes its instant first.
+    runtime.clock.set(runtime.timeMs, () => listener.resume(message));
+  }
+}

@@ -1,0 +1,43 @@
+import type { Pattern } from '../contracts/pattern.ts';
+import type { Roster } from '../contracts/planner.ts';
+import type { Episode } from '../episode-types.ts';
+import { InputError } from '../input/input-error.ts';
+import { validate } from '../input/validate.ts';
+import { defaultSettings, type FullSettings, type LoopOptions, type Settings, settingsSchema } from '../settings.ts';
+import { makeRoster } from './roster.ts';
+
+export interface Prepared {
+  readonly seed: number;
+  readonly settings: FullSettings;
+  readonly loop: LoopOptions;
+  readonly patternOptions: unknown;
+  readonly roster: Roster;
+}
+
+export function optionsFor(pattern: Pattern, given: object = {}): unknown {
+  if (pattern.options) return validate(pattern.options, given);
+  const [key] = Object.keys(given);
+  if (key !== undefined) throw new InputError(`pattern "${pattern.name}" has no options, but was given "${key}"`);
+  return given;
+}
+
+/** Checks an episode's settings and fills in every default. Throws an `InputError` for a bad one. */
+export function prepareEpisode(episode: Episode): Prepared {
+  const { task, pattern, seed = 1 } = episode;
+  if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);
+  const given: Record<string, unknown> = { ...pattern.loop };
+  for (const [key, value] of Object.entries(episode.settings ?? {})) if (value !== undefined) given[key] = value;
+  const chosen: Settings = validate(settingsSchema, given);
+  const roster = makeRoster(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
+  const maxSteps = chosen.maxSteps ?? task.maxSteps ?? defaultSettings.maxSteps;
+  const settings: FullSettings = {
+    ...defaultSettings,
+    maxSteps,
+    maxCallsPerAgent: Math.max(1000, Math.ceil(maxSteps / 3)),
+    maxDecisionsPerStep: 20 + 2 * roster.teams.length,
+    ...chosen,
+  };
+  const { planLength, replan, waits, precheck, notifyBudget } = settings;
+  const loop = { planLength, replan, waits, precheck, notifyBudget };
+  return { seed, settings, loop, roster, patternOptions: optionsFor(pattern, episode.patternOptions) };
+}
