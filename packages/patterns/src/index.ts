@@ -1,1 +1,14 @@
-export {};
+import type { Pattern } from '@teamgraph/core';
+import { centralized } from './centralized.ts';
+import { chain } from './chain.ts';
+import { individual } from './individual.ts';
+import { shape } from './shape.ts';
+import { sharedChannel } from './shared-channel.ts';
+
+export * from './blocks/assignment.ts';
+export * from './blocks/conversation.ts';
+export * from './blocks/sharing.ts';
+export * from './blocks/topologies.ts';
+export { centralized, chain, individual, shape, sharedChannel };
+
+export const builtInPatterns: readonly Pattern[] = [individual, centralized, chain, shape, sharedChannel];

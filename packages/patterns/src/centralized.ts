@@ -1,0 +1,30 @@
+import { definePattern } from '@teamgraph/core';
+import { z } from 'zod';
+import { askAndGather, reply } from './blocks/conversation.ts';
+import { star } from './blocks/topologies.ts';
+
+export const centralized = definePattern({
+  name: 'centralized',
+  description: 'A leader assigns the work, and hears every follower before it plans',
+  links: star,
+  options: z.strictObject({
+    replyTimeoutSeconds: z.number().min(0).default(30).describe('How long the leader waits for replies'),
+    assignmentTimeoutSeconds: z.number().min(0).default(90).describe('How long a follower waits for its assignment'),
+  }),
+  async turn(agent, { options }) {
+    const [leader, ...followers] = agent.group;
+    if (agent.index === 0 && followers.length > 0) {
+      const instruction = 'You lead. Assign jobs to every agent, yourself included.';
+      const { message } = await agent.decide({ plans: false, assign: followers, message: instruction });
+      await askAndGather(agent, followers, message, { timeoutSeconds: options.replyTimeoutSeconds });
+    } else if (agent.index > 0) {
+      const timeoutSeconds = options.assignmentTimeoutSeconds;
+      const assignment = agent.read({ from: leader }).at(-1);
+      if (assignment ?? (leader?.isDeciding && (await agent.hear(leader, { timeoutSeconds })))) {
+        await reply(agent, leader, 'Tell the leader where your robots are and which jobs you take.');
+      }
+    }
+    const { plans } = await agent.decide();
+    return plans;
+  },
+});
