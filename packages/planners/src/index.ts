@@ -13,4 +13,5 @@ export type { GateReport, ModelGate } from './llm/traffic.ts';
 export { formatSection, type Prompt, Prompter, type PromptOptions, type PromptSection } from './prompt/prompter.ts';
 export { promptSectionNames, type SectionEdit } from './prompt/variant.ts';
 export { replayPlanner } from './replay.ts';
+export { type RuleOptions, ruleOptionsSchema, rulePlanner } from './rules/rule-planner.ts';
 export { loadTokenCounter, promptTokens, withTokenCounts } from './token-counts.ts';
