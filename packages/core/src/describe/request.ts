@@ -1,6 +1,6 @@
 import type { Section } from '../contracts/json.ts';
 import type { Cause, Request } from '../contracts/planner.ts';
-import { describeGraph, describeMessage, describePost } from './shared-state.ts';
+import { describeGraph, describeMessage, describePost, intentsOn } from './shared-state.ts';
 import { describeIntents, describeWhereabouts, joinParts } from './text.ts';
 import { describeFailures, describeJobs, describeRobot, requestedJobs } from './work.ts';
 
@@ -47,7 +47,8 @@ function describeMoment({ agent, step, seconds, causes }: Request): string {
 export function describeRequest(request: Request): Section[] {
   const { focus, graph, posts, question } = request;
   const jobs = describeJobs(requestedJobs(request));
-  const intents = request.intents.filter(({ job }) => !focus || focus.includes(job));
+  const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, request.intents)));
+  const intents = request.intents.filter((intent) => !onTasks.has(intent) && (!focus || focus.includes(intent.job)));
   return [
     ...request.observation.describe(focus),
     section(REQUEST_TITLES.now, [describeMoment(request)]),
@@ -65,7 +66,7 @@ export function describeRequest(request: Request): Section[] {
       ...(jobs.length > 0 ? jobs : ['None.']),
     ]),
     section(REQUEST_TITLES.claims, describeIntents(intents)),
-    section(REQUEST_TITLES.graph, graph ? describeGraph(graph) : []),
+    section(REQUEST_TITLES.graph, graph ? describeGraph(graph, request.intents) : []),
     section(REQUEST_TITLES.board, posts?.length === 0 ? ['No posts.'] : (posts ?? []).map(describePost)),
     section(REQUEST_TITLES.messages, request.messages.map(describeMessage)),
     section(

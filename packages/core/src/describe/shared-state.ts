@@ -17,15 +17,21 @@ export function describePost({ author, step, text, intents }: Post): string {
   return `step ${step} ${author}: ${describeWords(text, intents)}`;
 }
 
-function describeTask({ id, version, evidence, after, lease, splitFrom, joinedFrom, forkedFrom }: TeamTask): string {
+/** Of the standing intents, those that the task bears. */
+export function intentsOn({ version }: TeamTask, standing: readonly Intent[]): Intent[] {
+  return standing.filter((intent) => version.state.data?.intents?.includes(intent));
+}
+
+function describeTask(task: TeamTask, standing: readonly Intent[]): string {
+  const { id, version, evidence, after, lease, splitFrom, joinedFrom, forkedFrom } = task;
   const { spec, state } = version;
-  // The standing intents have a section of their own.
   const note = describeWords(state.note, [], state.data?.detail);
   return joinParts('; ', [
     `${id} by ${version.author}: ${describeWords(spec.goal, [], spec.data?.detail)}`,
     spec.rule && `done when ${quote(spec.rule)}`,
     labelled('jobs', spec.data?.jobs),
     note && `note ${note}`,
+    ...describeIntents(intentsOn(task, standing)),
     labelled('after', after),
     lease && `leased to ${lease.holder} until step ${lease.expiresAtStep}`,
     splitFrom && `split from ${splitFrom}`,
@@ -36,7 +42,8 @@ function describeTask({ id, version, evidence, after, lease, splitFrom, joinedFr
 }
 
 /** A line for each open task, then what is left out and what changed last. */
-export function describeGraph({ tasks, omittedTasks, closedTasks, history }: TeamGraphView): string[] {
+export function describeGraph(view: TeamGraphView, standing: readonly Intent[]): string[] {
+  const { tasks, omittedTasks, closedTasks, history } = view;
   const changes = history.slice(-SHOWN_HISTORY_ENTRIES).map(({ author, op, tasks }) => `${author} ${op} ${tasks}`);
   const summary = joinParts(' ', [
     tasks.length === 0 && 'No open tasks.',
@@ -44,5 +51,5 @@ export function describeGraph({ tasks, omittedTasks, closedTasks, history }: Tea
     closedTasks > 0 && `${closedTasks} closed.`,
     changes.length > 0 && `Last calls: ${changes.join('; ')}`,
   ]);
-  return [...tasks.map(describeTask), summary];
+  return [...tasks.map((task) => describeTask(task, standing)), summary];
 }

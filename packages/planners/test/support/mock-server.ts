@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -45,7 +46,9 @@ export function completion(
 ): Response {
   const text = typeof content === 'string' ? content : JSON.stringify(content);
   const choice = { index: 0, finish_reason: finish, message: { role: 'assistant', content: text, ...message } };
-  return { body: { id: 'c', object: 'chat.completion', model: 'mock', choices: [choice], usage: usage ?? undefined } };
+  return {
+    body: { id: randomUUID(), object: 'chat.completion', model: 'mock', choices: [choice], usage: usage ?? undefined },
+  };
 }
 
 export function failure(status: number, message: string, headers?: Record<string, string>, code?: string): Response {
