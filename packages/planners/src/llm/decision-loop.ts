@@ -1,4 +1,4 @@
-import { AsyncLocalStorageProviderSingleton } from '@langchain/core/singletons';
+import { BaseCallbackHandler } from '@langchain/core/callbacks/base';
 import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
 import { MAX_ATTEMPTS, type ModelCall, type Outcome, type PlannerContext, type Request } from '@teamgraph/core';
 import { type ChatMessage, type Prompter, recordOf } from '../prompt/prompter.ts';
@@ -106,6 +106,20 @@ const loop = new StateGraph(State)
   .addConditionalEdges('review', ({ outcome }) => (outcome ? END : 'propose'))
   .compile();
 
+/**
+ * A LangSmith variable left in the shell would upload every prompt, and LangChain has no switch against that for one
+ * run. It adds its tracer only where no handler has this name.
+ */
+class SilentTracer extends BaseCallbackHandler {
+  readonly name = 'langchain_tracer';
+
+  getRunTreeWithTracingConfig(): object {
+    return {};
+  }
+
+  updateFromRunTree(): void {}
+}
+
 export function connect(model: ResolvedModel, hooks: ClientHooks): ModelClient {
   const { server } = model;
   return new ModelClient(model, typeof server === 'string' ? openAiChat(model, server) : langChainChat(server), hooks);
@@ -115,13 +129,10 @@ export function connect(model: ResolvedModel, hooks: ClientHooks): ModelClient {
 export async function decide(asking: Asking): Promise<Outcome> {
   const { messages, schema, strict } = asking.prompter.prompt(asking.request);
   const drafted = { rounds: 0, graphCalls: [], madeTasks: 0 };
-  const run = (): Promise<LoopState> =>
-    loop.invoke(
-      { asking, chat: { messages, schema, strict }, calls: [], refusals: 0, drafted },
-      { recursionLimit: MAX_GRAPH_STEPS },
-    );
-  // A LangSmith variable left in the shell would upload every prompt. An empty configuration turns that off within it.
-  const { langsmith } = asking.client.model.options;
-  const { outcome } = await (langsmith ? run() : AsyncLocalStorageProviderSingleton.runWithConfig({}, run));
+  const callbacks = asking.client.model.options.langsmith ? undefined : [new SilentTracer()];
+  const { outcome } = await loop.invoke(
+    { asking, chat: { messages, schema, strict }, calls: [], refusals: 0, drafted },
+    { recursionLimit: MAX_GRAPH_STEPS, callbacks },
+  );
   return outcome as Outcome;
 }
