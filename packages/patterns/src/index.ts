@@ -2,6 +2,7 @@ import type { Pattern } from '@teamgraph/core';
 import { centralized } from './centralized.ts';
 import { chain } from './chain.ts';
 import { individual } from './individual.ts';
+import { comuros, orchestrator, orchestratorBelief, spineHt } from './orchestrator/index.ts';
 import { shape } from './shape.ts';
 import { sharedChannel } from './shared-channel.ts';
 
@@ -9,6 +10,17 @@ export * from './blocks/assignment.ts';
 export * from './blocks/conversation.ts';
 export * from './blocks/sharing.ts';
 export * from './blocks/topologies.ts';
+export * from './orchestrator/index.ts';
 export { centralized, chain, individual, shape, sharedChannel };
 
-export const builtInPatterns: readonly Pattern[] = [individual, centralized, chain, shape, sharedChannel];
+export const builtInPatterns: readonly Pattern[] = [
+  individual,
+  centralized,
+  chain,
+  shape,
+  sharedChannel,
+  orchestrator,
+  spineHt,
+  comuros,
+  orchestratorBelief,
+];

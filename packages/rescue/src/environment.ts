@@ -1,9 +1,10 @@
-import { defineEnvironment, findName, InputError, type Task } from '@teamgraph/core';
+import { defineEnvironment, findName, InputError, type Task, validate } from '@teamgraph/core';
 import { z } from 'zod';
 import { divideIntoSectors } from './belief/sectors.ts';
 import { AERIAL, GROUND } from './belief/semantic-map.ts';
 import { createBriefing } from './briefing.ts';
 import { rescueMetrics } from './metrics.ts';
+import { beliefPatrol } from './patrol/belief-patrol.ts';
 import { findScenario, SCENARIOS } from './scenario/layers.ts';
 import { loadScenario } from './scenario/scenario.ts';
 import type { ScenarioSettings } from './scenario/settings.ts';
@@ -12,9 +13,16 @@ import { createWorld } from './world.ts';
 const optionsSchema = z.strictObject({
   mission: z.string().min(1).optional().describe('Replaces the scenario’s mission, objectives and rules'),
   aerialEscorts: z.boolean().default(false).describe('Whether aerial robots may escort people too'),
+  patrolStepsPerMove: z.number().positive().default(20).describe('How slowly belief patrol assumes that people wander'),
+  patrolMissChance: z
+    .number()
+    .min(0)
+    .max(1)
+    .default(0.1)
+    .describe('How often belief patrol assumes that a survey misses'),
 });
 
-export type RescueOptions = z.infer<typeof optionsSchema>;
+export type RescueOptions = z.input<typeof optionsSchema>;
 
 /** One team for each aerial robot, with the ground robots dealt out among them. */
 function teamsOf(robots: number, team: ScenarioSettings['team']): string[][] {
@@ -34,7 +42,8 @@ export const rescue = defineEnvironment<RescueOptions>({
   tasks: SCENARIOS,
   options: optionsSchema,
   metrics: rescueMetrics,
-  async load(task, { mission, aerialEscorts = false }): Promise<Task> {
+  async load(task, options): Promise<Task> {
+    const { mission, aerialEscorts, patrolStepsPerMove, patrolMissChance } = validate(optionsSchema, options ?? {});
     const builtInFolder = new URL('../scenarios/', import.meta.url);
     const scenario = await loadScenario(findScenario(task, builtInFolder), builtInFolder);
     const { settings, city, blocks, safeZones, start, files, notes } = scenario;
@@ -56,6 +65,7 @@ export const rescue = defineEnvironment<RescueOptions>({
         start: start.id,
       },
       operatorMessages: settings.operatorMessages,
+      protocols: [beliefPatrol({ stepsPerMove: patrolStepsPerMove, missChance: patrolMissChance })],
     };
   },
 });

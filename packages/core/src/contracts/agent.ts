@@ -17,7 +17,7 @@ import type {
 } from './message.ts';
 import type { Observation } from './observation.ts';
 import type { Pattern, TurnResult } from './pattern.ts';
-import type { Cause, Failure, Question, RobotState, Roster } from './planner.ts';
+import type { Cause, Failure, Question, Request, RobotState, Roster } from './planner.ts';
 import type { Protocol } from './protocol.ts';
 
 /** Planning, ready and waiting, executing, interrupted. */
@@ -73,6 +73,8 @@ export interface Showing {
   readonly board?: SharedBoard;
   /** The agent's jobs, in order. It plans these and no others. */
   readonly focus?: readonly JobId[];
+  /** Gets the request as it is made, for a pattern that keeps a history. `describeRequest` gives its text. */
+  readonly onRequest?: (request: Request) => void;
 }
 
 export interface DecideOptions extends Showing {

@@ -62,7 +62,7 @@ export function buildRequest(runtime: Runtime, seat: Seat, options: DecideOption
   const { sections = [] } = options;
   const { failures, changes, refusals } = seat.unshown;
   seat.unshown = { failures: [], changes: [], refusals: [] };
-  return {
+  const request: Request = {
     agent: seat.id,
     step: runtime.step,
     seconds: runtime.seconds,
@@ -90,4 +90,6 @@ export function buildRequest(runtime: Runtime, seat: Seat, options: DecideOption
     feedback: [],
     check: (reply) => (question ? checkAnswer(question, reply) : checkPlans(runtime, observation, reply)),
   };
+  options.onRequest?.(request);
+  return request;
 }

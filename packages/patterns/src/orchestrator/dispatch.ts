@@ -1,0 +1,106 @@
+import type { Draft, Job, RobotId, RobotState, Role } from '@teamgraph/core';
+import { assignByCost } from '../blocks/assignment.ts';
+import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
+
+function canFill({ robotTypes }: Role, { type }: RobotState): boolean {
+  return robotTypes.includes(type);
+}
+
+/**
+ * The heuristic for a job with several roles: start from the robots that hold what it uses, or else the first that fit,
+ * then give each role in turn to the robot that lowers the cost most.
+ */
+function cheapCrew(job: Job, free: readonly RobotState[], draft: Draft): RobotId[] | undefined {
+  const candidates = free.toSorted(
+    (a, b) => Number(job.heldBy?.includes(b.id)) - Number(job.heldBy?.includes(a.id)) || 0,
+  );
+  const fitting = assignByCost(
+    job.roles.map((role) => candidates.map((robot, rank) => (canFill(role, robot) ? rank : Number.POSITIVE_INFINITY))),
+  );
+  if (fitting.length < job.roles.length) return undefined;
+  let crew = fitting.map(([, column]) => (candidates[column] as RobotState).id);
+  let cost = draft.cost(job, crew);
+  job.roles.forEach((role, index) => {
+    for (const robot of candidates) {
+      if (!canFill(role, robot) || crew.includes(robot.id)) continue;
+      const other = crew.with(index, robot.id);
+      const otherCost = draft.cost(job, other);
+      if (otherCost < cost) [crew, cost] = [other, otherCost];
+    }
+  });
+  return Number.isFinite(cost) ? crew : undefined;
+}
+
+function setCrew(subtask: Subtask, crew: readonly RobotId[] | undefined): void {
+  if (crew?.join() !== subtask.crew?.join()) subtask.isStarted = false;
+  subtask.crew = crew;
+}
+
+/** The subtasks that may be worked on now. Of those that use up the same thing, one that is under way comes first. */
+function readySubtasks(subtasks: Subtasks): Subtask[] {
+  const all = [...subtasks.open.values()];
+  const used = new Set(all.flatMap(({ crew, job }) => (crew ? job.uses : [])));
+  return all.filter((subtask) => {
+    const { crew, job, isStale } = subtask;
+    if (crew) return true;
+    if (isStale || job.after.length > 0 || job.uses.some((thing) => used.has(thing))) return false;
+    if (subtasks.after(subtask).length > 0) return false;
+    for (const thing of job.uses) used.add(thing);
+    return true;
+  });
+}
+
+/**
+ * Gives ready subtasks to the available robots, and may move those that are under way. Subtasks for several robots
+ * are crewed first, by a heuristic; those for one are then assigned optimally; background ones get who is left.
+ */
+export function assignSubtasks(
+  subtasks: Subtasks,
+  available: readonly RobotState[],
+  draft: Draft,
+  switchPenaltySteps: number,
+): void {
+  const ready = readySubtasks(subtasks);
+  const isFixed = (subtask: Subtask): boolean =>
+    subtask.crew !== undefined && (subtask.isStale || subtask.crew.length > 1 || isHeld(subtask));
+  const taken = new Set(ready.filter(isFixed).flatMap(({ crew }) => crew ?? []));
+  const movable = ready.filter((subtask) => !isFixed(subtask));
+  const free = (): RobotState[] => available.filter(({ id }) => !taken.has(id));
+
+  const working = new Set(movable.flatMap(({ crew, job }) => (job.background ? [] : (crew ?? []))));
+  for (const subtask of movable.filter(({ job }) => job.roles.length > 1)) {
+    setCrew(
+      subtask,
+      cheapCrew(
+        subtask.job,
+        free().filter(({ id }) => !working.has(id)),
+        draft,
+      ),
+    );
+    for (const id of subtask.crew ?? []) taken.add(id);
+  }
+
+  const solve = (candidates: readonly Subtask[]): void => {
+    const robots = free();
+    const costs = candidates.map(({ job, crew }) =>
+      robots.map((robot) => {
+        if (!canFill(job.roles[0] as Role, robot)) return Number.POSITIVE_INFINITY;
+        return draft.cost(job, [robot.id]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
+      }),
+    );
+    const chosen = new Map(assignByCost(costs));
+    candidates.forEach((subtask, row) => {
+      const robot = robots[chosen.get(row) ?? -1];
+      setCrew(subtask, robot && [robot.id]);
+      if (robot) taken.add(robot.id);
+    });
+  };
+  const single = movable.filter(({ job }) => job.roles.length === 1);
+  solve(single.filter(({ job }) => !job.background));
+  // A route that changes hands starts again, so it stays with its robot unless other work has taken that.
+  const stillFree = new Set(free().map(({ id }) => id));
+  const background = single.filter(({ job }) => job.background);
+  const keeps = ({ crew: [robot = ''] = [] }: Subtask): boolean => stillFree.has(robot);
+  for (const { crew = [] } of background.filter(keeps)) for (const id of crew) taken.add(id);
+  solve(background.filter((subtask) => !keeps(subtask)));
+}

@@ -1,0 +1,164 @@
+import {
+  type Action,
+  type Agent,
+  type Change,
+  describeRequest,
+  type Plan,
+  type Protocol,
+  type Request,
+  type RobotId,
+  type RobotState,
+  type Section,
+} from '@teamgraph/core';
+import { answerSchema, instructionFor } from './answer.ts';
+import { assignSubtasks } from './dispatch.ts';
+import { listOf, type OrchestratorOptions, URGENT_CHANGES } from './options.ts';
+import { review } from './review.ts';
+import { answerByRule } from './rule.ts';
+import { describeSituation, offeredJobs, offeredPrimitives, type Situation } from './situation.ts';
+import { Subtasks } from './subtasks.ts';
+
+export function isRelevant(change: Change, { triggers, changes }: OrchestratorOptions): boolean {
+  if (triggers !== 'all' && triggers !== 'event') return false;
+  return listOf(changes).some((kind) => (kind === URGENT_CHANGES ? change.urgent : kind === change.kind));
+}
+
+/** One orchestrator's state over a mission, and its turn: take in the news, call the planner if that is due, assign. */
+export class Orchestration {
+  readonly #options: OrchestratorOptions;
+  readonly #protocols: readonly Protocol[];
+  readonly #subtasks: Subtasks;
+  readonly #history: string[] = [];
+  #delegated: ReadonlyMap<RobotId, Protocol> = new Map();
+
+  constructor(agent: Agent, options: OrchestratorOptions, protocols: readonly Protocol[]) {
+    this.#options = options;
+    this.#protocols = protocols;
+    this.#subtasks = new Subtasks(agent.graph());
+  }
+
+  async turn(agent: Agent): Promise<readonly Plan[]> {
+    const robots = new Map(agent.robots.map((robot) => [robot.id, robot]));
+    const [hadWork, hadRoutes] = [this.#isRunning(false), this.#isRunning(true)];
+    const hasChanged = this.#subtasks.settle(agent, robots);
+    const isPrompted = this.#isPrompted(agent);
+    // Subtasks that were waiting for a robot or a prerequisite need no new call.
+    if (!isPrompted && (hasChanged || agent.news.causes.includes('idle'))) this.#assign(agent, robots);
+
+    const watchesTasks = this.#options.triggers === 'all' || this.#options.triggers === 'task';
+    const routesEnded = watchesTasks && hadRoutes && !this.#isRunning(true);
+    const workEnded = watchesTasks && !this.#isRunning(false) && (hadWork || this.#isNeglected(agent));
+    if (isPrompted || routesEnded || workEnded) {
+      await this.#consult(agent, robots, routesEnded);
+      this.#assign(agent, robots);
+    }
+    return this.#plans(agent, robots);
+  }
+
+  #isRunning(isBackground: boolean): boolean {
+    for (const { crew, job } of this.#subtasks.open.values())
+      if (crew && Boolean(job.background) === isBackground) return true;
+    return false;
+  }
+
+  #isPrompted({ news }: Agent): boolean {
+    const { triggers } = this.#options;
+    return (
+      news.causes.some((cause) => cause === 'start' || cause === 'operator' || cause === 'cadence') ||
+      (news.causes.includes('failure') && (triggers === 'all' || triggers === 'event')) ||
+      news.changes.some((change) => isRelevant(change, this.#options))
+    );
+  }
+
+  /** All subtasks are done, vacuously, and yet there are jobs: the last answer left them out. */
+  #isNeglected({ news, observation }: Agent): boolean {
+    return (
+      news.causes.includes('idle') &&
+      this.#subtasks.open.size === 0 &&
+      offeredJobs(observation, this.#protocols).length > 0
+    );
+  }
+
+  async #consult(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>, routesEnded: boolean): Promise<void> {
+    const { observation, briefing, step } = agent;
+    const subtasks = this.#subtasks;
+    const protocols = this.#protocols;
+    const situation: Situation = {
+      options: this.#options,
+      step,
+      observation,
+      robots,
+      subtasks,
+      protocols,
+      delegated: this.#delegated,
+      primitives: offeredPrimitives(agent, protocols),
+      jobs: offeredJobs(observation, protocols),
+      routesEnded,
+      capabilitiesOf: ({ type }) => briefing.robotTypes.find(({ name }) => name === type)?.capabilities ?? [],
+    };
+    let shown: Section[] = [];
+    const remember = (request: Request): void => {
+      shown = describeRequest({ ...request, question: undefined, sections: () => describeSituation(situation) });
+    };
+    const answer = await agent.ask(
+      {
+        instruction: instructionFor(situation.primitives, protocols.length > 0),
+        schema: answerSchema,
+        rule: () => answerByRule(situation),
+        check: (reply) => review(reply, situation).problems,
+      },
+      {
+        // Background jobs would give away which places are stale.
+        focus: situation.jobs.length < observation.jobs.length ? situation.jobs.map(({ id }) => id) : undefined,
+        sections: () => [...describeSituation(situation), { title: 'Earlier calls', text: this.#history.join('\n') }],
+        onRequest: this.#options.history === 'full' ? remember : undefined,
+      },
+    );
+    if (shown.length > 0) {
+      const parts = [...shown, { title: 'You answered', text: JSON.stringify(answer ?? null) }];
+      this.#history.push(`## Step ${step}`, ...parts.map(({ title, text }) => `${title}:\n${text}`));
+    }
+    subtasks.notes = [];
+    if (!answer) return;
+
+    const { delegated, cancelled, added } = review(answer, situation);
+    this.#delegated = delegated;
+    for (const subtask of cancelled) subtasks.abandon(subtask, 'cancelled');
+    const ids = new Map<string, string | undefined>();
+    for (const { label, job, action, after } of added) {
+      const prerequisites = after.map((name) => (ids.has(name) ? ids.get(name) : name) ?? '');
+      if (prerequisites.every((id) => subtasks.open.has(id))) ids.set(label, subtasks.add(job, action, prerequisites));
+    }
+  }
+
+  #assign(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>): void {
+    const { recall, switchPenaltySteps } = this.#options;
+    const available = [...robots.values()].filter(({ id, broken }) => !broken && (recall || !this.#delegated.has(id)));
+    assignSubtasks(this.#subtasks, available, agent.observation.draft({ waits: agent.loop.waits }), switchPenaltySteps);
+  }
+
+  /** Plans for the robots whose orders have changed; the others resume. */
+  #plans(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>): Plan[] {
+    const draft = agent.observation.draft({ waits: agent.loop.waits });
+    const plans: Plan[] = [];
+    const working = new Set<RobotId>();
+    for (const subtask of this.#subtasks.open.values()) {
+      const { crew, job } = subtask;
+      if (!crew) continue;
+      for (const robot of crew) working.add(robot);
+      if (subtask.isStarted) continue;
+      const scheduled = draft.add(job, crew);
+      const actionsOf = (id: RobotId): Action[] =>
+        scheduled.filter(({ robot }) => robot === id).map(({ action }) => action);
+      for (const robot of crew) plans.push({ robot, actions: actionsOf(robot), jobs: [job.id] });
+      this.#subtasks.start(subtask);
+    }
+    for (const { id, actions, protocol, broken } of robots.values()) {
+      if (working.has(id) || broken) continue;
+      const wanted = this.#delegated.get(id);
+      if (wanted && wanted.name !== protocol) plans.push(...agent.delegate(wanted, [id]));
+      else if (!wanted && (protocol || actions.length > 0)) plans.push({ robot: id, actions: [] });
+    }
+    return plans;
+  }
+}

@@ -1,0 +1,188 @@
+import {
+  type Action,
+  type ActionDefinition,
+  type Job,
+  type Protocol,
+  type RobotId,
+  unknownName,
+} from '@teamgraph/core';
+import { DirectedGraph } from 'graphology';
+import { topologicalSort, willCreateCycle } from 'graphology-dag';
+import type { OrchestratorAnswer } from './answer.ts';
+import type { Situation } from './situation.ts';
+import { isHeld, type Subtask } from './subtasks.ts';
+
+export interface NewSubtask {
+  /** The planner's own id for it. */
+  readonly label: string;
+  readonly job: Job;
+  readonly action?: Action;
+  /** Labels of earlier new subtasks, and ids of open ones. */
+  readonly after: readonly string[];
+}
+
+/** The valid part of an answer, and the reasons against the rest. */
+export interface Review {
+  readonly delegated: ReadonlyMap<RobotId, Protocol>;
+  readonly cancelled: readonly Subtask[];
+  /** Prerequisites first. */
+  readonly added: readonly NewSubtask[];
+  readonly problems: readonly string[];
+}
+
+function parsePrimitive(name: string, list: string, primitives: readonly ActionDefinition[]): Action | string {
+  const definition = primitives.find((primitive) => primitive.name === name);
+  if (!definition)
+    return unknownName(
+      'primitive',
+      name,
+      primitives.map((primitive) => primitive.name),
+    );
+  const values = list
+    .split(',')
+    .map((value) => value.replace(/["'[\]]/g, '').trim())
+    .filter(Boolean);
+  const usage = `expected ${name}(${Object.keys(definition.arguments).join(', ')})`;
+  const parsed: Record<string, Action[string]> = {};
+  for (const [key, argument] of Object.entries(definition.arguments)) {
+    const [value] = values;
+    if (value === undefined) return `${usage}, but ${key} is missing`;
+    const taken = values.splice(0, argument.kind === 'ids' ? values.length : 1);
+    if (argument.kind !== 'integer') parsed[key] = argument.kind === 'ids' ? taken : value;
+    else if (Number.isInteger(Number(value)) && Number(value) >= argument.min && Number(value) <= argument.max)
+      parsed[key] = Number(value);
+    else return `${usage} with ${key} a whole number from ${argument.min} to ${argument.max}`;
+  }
+  return values.length > 0 ? `${usage}, but there are more arguments` : { do: name, ...parsed };
+}
+
+function readTask(
+  task: string,
+  { observation, primitives, jobs }: Situation,
+): Pick<NewSubtask, 'job' | 'action'> | string {
+  const listed = observation.job(task);
+  if (listed) return { job: listed };
+  const [, name, list = ''] = /^(\w+)\s*\((.*)\)$/s.exec(task) ?? [];
+  if (name === undefined)
+    return unknownName(
+      'job',
+      task,
+      jobs.map(({ id }) => id),
+    );
+  const action = parsePrimitive(name, list, primitives);
+  if (typeof action === 'string') return action;
+  const job = observation.jobFor?.(action) ?? 'there are no primitives here';
+  return typeof job === 'string' ? job : { job, action };
+}
+
+function reviewDelegations(
+  answer: OrchestratorAnswer,
+  situation: Situation,
+  problems: string[],
+): Map<RobotId, Protocol> {
+  const { protocols, robots, delegated: before } = situation;
+  const delegated = new Map<RobotId, Protocol>();
+  const keepLastOrder = (id: RobotId): void => {
+    const last = before.get(id);
+    if (last && !delegated.has(id)) delegated.set(id, last);
+  };
+  const named = new Set(answer.delegations.flatMap((delegation) => delegation.robots));
+  for (const { protocol: name, robots: ids } of answer.delegations) {
+    const protocol = protocols.find((offered) => offered.name === name);
+    if (!protocol && ids.length > 0)
+      problems.push(
+        unknownName(
+          'protocol',
+          name,
+          protocols.map((offered) => offered.name),
+        ),
+      );
+    for (const id of ids) {
+      const robot = robots.get(id);
+      if (!robot) {
+        problems.push(unknownName('robot', id, [...robots.keys()]));
+        // A mistyped id must not release the robot that was meant.
+        for (const [other, last] of before) if (last === protocol && !named.has(other)) keepLastOrder(other);
+      } else if (!protocol) keepLastOrder(id);
+      else if (protocol.fits?.(situation.capabilitiesOf(robot)) === false) {
+        problems.push(`${id} is not fit for ${name}`);
+        keepLastOrder(id);
+      } else if ((delegated.get(id) ?? protocol) !== protocol) problems.push(`${id} is delegated to two protocols`);
+      else delegated.set(id, protocol);
+    }
+  }
+  return delegated;
+}
+
+function reviewCancellations(
+  { cancel }: OrchestratorAnswer,
+  { subtasks: { open } }: Situation,
+  problems: string[],
+): Subtask[] {
+  return cancel.flatMap((id) => {
+    const subtask = open.get(id) ?? [...open.values()].find(({ job }) => job.id === id);
+    if (!subtask) problems.push(`cancel: ${unknownName('open subtask', id, [...open.keys()])}`);
+    else if (isHeld(subtask)) problems.push(`cancel: ${subtask.crew?.join(', ')} must finish ${id}`);
+    else return [subtask];
+    return [];
+  });
+}
+
+function reviewSubtasks(
+  answer: OrchestratorAnswer,
+  situation: Situation,
+  cancelled: readonly Subtask[],
+  problems: string[],
+): NewSubtask[] {
+  if (answer.subtasks.length === 0) return [];
+  const { open } = situation.subtasks;
+  const kept = [...open.values()].filter((subtask) => !cancelled.includes(subtask));
+  const labelOfJob = new Map(kept.map(({ id, job }) => [job.id, id]));
+  /** What each name stands for. A subtask that repeats an open or an earlier one is only another name for it. */
+  const meanings = new Map(kept.map(({ id }) => [id, id]));
+  const graph = new DirectedGraph<NewSubtask>();
+  const labels = new Set<string>();
+  const rejected = new Set<string>();
+  const reject = (label: string, reason: string): void => {
+    rejected.add(label);
+    problems.push(`subtask ${label}: ${reason}`);
+  };
+
+  for (const { id: label, task, after } of answer.subtasks) {
+    const read = readTask(task.trim(), situation);
+    const same = typeof read === 'string' ? undefined : labelOfJob.get(read.job.id);
+    if (labels.has(label) || (meanings.has(label) && same !== label))
+      problems.push(`subtask ${label}: that id is taken`);
+    else if (typeof read === 'string') reject(label, read);
+    else {
+      meanings.set(label, same ?? label);
+      labelOfJob.set(read.job.id, same ?? label);
+      if (same === undefined) graph.addNode(label, { label, ...read, after });
+    }
+    labels.add(label);
+  }
+  graph.forEachNode((label, { after }) => {
+    for (const name of after) {
+      const first = meanings.get(name);
+      if (first === undefined)
+        reject(label, `it comes after "${name}", which is ${rejected.has(name) ? 'rejected' : 'not defined'}`);
+      else if (!graph.hasNode(first)) continue;
+      else if (willCreateCycle(graph, first, label)) reject(label, `coming after ${name} makes a cycle`);
+      else graph.mergeEdge(first, label);
+    }
+  });
+  return topologicalSort(graph).flatMap((label) => {
+    const subtask = graph.getNodeAttributes(label);
+    const after = subtask.after.map((name) => meanings.get(name) ?? name);
+    const broken = after.find((first) => rejected.has(first));
+    if (broken !== undefined && !rejected.has(label)) reject(label, `it comes after "${broken}", which is rejected`);
+    return rejected.has(label) ? [] : [{ ...subtask, after }];
+  });
+}
+
+export function review(answer: OrchestratorAnswer, situation: Situation): Review {
+  const problems: string[] = [];
+  const delegated = reviewDelegations(answer, situation, problems);
+  const cancelled = reviewCancellations(answer, situation, problems);
+  return { delegated, cancelled, added: reviewSubtasks(answer, situation, cancelled, problems), problems };
+}

@@ -1,0 +1,80 @@
+import { formatAction, type Protocol, type RobotState } from '@teamgraph/core';
+import type { OrchestratorAnswer } from './answer.ts';
+import { agesOf, canSweep, type Situation } from './situation.ts';
+
+const MAX_ROUTE_PLACES = 40;
+
+function unobserved({ observation: { places } }: Situation): string[] {
+  return places?.ids.filter((place) => places.lastSeenStep(place) === null) ?? [];
+}
+
+/** Every robot that fits a protocol, but for the types that a listed job cannot do without. */
+function delegations(situation: Situation): OrchestratorAnswer['delegations'] {
+  const { protocols, robots, jobs, options } = situation;
+  // Without ages, a map that has been seen once looks finished.
+  if (!options.staleness && unobserved(situation).length === 0) return [];
+  const protocolFor = (robot: RobotState): Protocol | undefined =>
+    protocols.find((protocol) => protocol.fits?.(situation.capabilitiesOf(robot)) ?? true);
+  const working = [...robots.values()].filter(({ broken }) => !broken);
+  const staying = new Set(working.filter((robot) => !protocolFor(robot)).map(({ type }) => type));
+  const roles = options.recall ? [] : jobs.flatMap((job) => job.roles);
+  const needed = new Set(
+    roles.flatMap(({ robotTypes }) => (robotTypes.some((type) => staying.has(type)) ? [] : robotTypes)),
+  );
+  return protocols.map((protocol) => ({
+    protocol: protocol.name,
+    robots: working.filter((robot) => !needed.has(robot.type) && protocolFor(robot) === protocol).map(({ id }) => id),
+  }));
+}
+
+/** What is unobserved; else the staler half, if ages are shown; else everything, if the explorers have just asked. */
+function placesToSee(situation: Situation): readonly string[] {
+  const { observation, options, routesEnded, step } = situation;
+  const { places } = observation;
+  const unseen = unobserved(situation);
+  if (!places || unseen.length > 0) return unseen;
+  if (!options.staleness) return routesEnded ? places.ids : [];
+  const staler = new Set(
+    agesOf(places, step)
+      .slice(0, Math.ceil(places.ids.length / 2))
+      .map(({ place }) => place),
+  );
+  return places.ids.filter((place) => staler.has(place));
+}
+
+/** Exploration routes, one for each robot that can take one, where no protocol covers the map. */
+function routes(situation: Situation): string[] {
+  const { observation, protocols, subtasks, robots } = situation;
+  if (protocols.length > 0 || !canSweep(observation)) return [];
+  if ([...subtasks.open.values()].some(({ job, crew }) => job.background && crew)) return [];
+  const places = placesToSee(situation);
+  const probe = places.length > 0 && observation.places?.sweep?.(places.slice(0, 1));
+  const job = probe && observation.jobFor?.(probe);
+  if (typeof job !== 'object') return [];
+  const explorers = [...robots.values()].filter(
+    ({ type, broken }) => !broken && job.roles[0]?.robotTypes.includes(type),
+  );
+  if (explorers.length === 0) return [];
+  const length = Math.min(MAX_ROUTE_PLACES, Math.ceil(places.length / explorers.length));
+  return Array.from({ length: Math.ceil(places.length / length) }, (_, index) =>
+    formatAction(observation.places?.sweep?.(places.slice(index * length, (index + 1) * length)) ?? { do: '' }),
+  );
+}
+
+/** The rule-based planner's answer. It reads neither the mission nor the history. */
+export function answerByRule(situation: Situation): OrchestratorAnswer {
+  const open = [...situation.subtasks.open.values()];
+  const idOfJob = new Map(open.map(({ id, job }) => [job.id, id]));
+  const subtasks: OrchestratorAnswer['subtasks'] = [];
+  const add = (task: string, after: readonly string[]): void => {
+    const id = `t${subtasks.length + 1}`;
+    subtasks.push({ id, task, after: after.flatMap((job) => idOfJob.get(job) ?? []) });
+    idOfJob.set(task, id);
+  };
+  for (const { id, after } of situation.jobs) if (!idOfJob.has(id)) add(id, after);
+  for (const route of routes(situation)) add(route, []);
+  const cancel = open.filter(({ isStale }) => isStale).map(({ id }) => id);
+  const delegated = delegations(situation).filter(({ robots }) => robots.length > 0);
+  const reasoning = `${subtasks.length} to start, ${cancel.length} outdated, ${delegated.flatMap(({ robots }) => robots).length} robots on protocols.`;
+  return { reasoning, delegations: delegated, subtasks, cancel };
+}

@@ -1,0 +1,103 @@
+import type {
+  ActionDefinition,
+  Agent,
+  Job,
+  Observation,
+  Places,
+  Protocol,
+  RobotId,
+  RobotState,
+  Section,
+} from '@teamgraph/core';
+import type { OrchestratorOptions } from './options.ts';
+import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
+
+const SHOWN_OLDEST = 5;
+const MAX_SHOWN_SUBTASKS = 100;
+
+/** What one planner call is about. A model reads it as text, and the rule-based planner as it is. */
+export interface Situation {
+  readonly options: OrchestratorOptions;
+  readonly step: number;
+  readonly observation: Observation;
+  readonly robots: ReadonlyMap<RobotId, RobotState>;
+  readonly subtasks: Subtasks;
+  readonly protocols: readonly Protocol[];
+  readonly delegated: ReadonlyMap<RobotId, Protocol>;
+  readonly primitives: readonly ActionDefinition[];
+  /** The jobs on offer. Where the orchestrator sees to coverage itself, background jobs are not among them. */
+  readonly jobs: readonly Job[];
+  /** Whether the call comes because every exploration route has been finished. */
+  readonly routesEnded: boolean;
+  capabilitiesOf(robot: RobotState): readonly string[];
+}
+
+export function canSweep({ places, jobFor }: Observation): boolean {
+  return places?.sweep !== undefined && jobFor !== undefined;
+}
+
+export function offeredJobs(observation: Observation, protocols: readonly Protocol[]): readonly Job[] {
+  const { jobs } = observation;
+  return protocols.length > 0 || canSweep(observation) ? jobs.filter(({ background }) => !background) : jobs;
+}
+
+/** As in the paper, the primitive that orders a route is offered only where no protocol is. */
+export function offeredPrimitives(
+  { briefing, observation }: Agent,
+  protocols: readonly Protocol[],
+): readonly ActionDefinition[] {
+  if (!observation.jobFor) return [];
+  const withheld = protocols.length > 0 ? observation.places?.sweep?.([]).do : undefined;
+  return briefing.actions.filter(({ name }) => name !== withheld);
+}
+
+/** The places that have been seen, with the steps since, oldest first. */
+export function agesOf(places: Places, step: number): { place: string; ageSteps: number }[] {
+  return places.ids
+    .flatMap((place) => {
+      const seenStep = places.lastSeenStep(place);
+      return seenStep === null ? [] : [{ place, ageSteps: step - seenStep }];
+    })
+    .sort((a, b) => b.ageSteps - a.ageSteps);
+}
+
+function describeCoverage({ observation: { places }, options, step }: Situation): string {
+  if (!places) return '';
+  const ages = agesOf(places, step);
+  const unobserved = `Unobserved: ${places.ids.length - ages.length} of ${places.ids.length}.`;
+  if (!options.staleness || ages.length === 0) return unobserved;
+  const meanSteps = Math.round(ages.reduce((sum, { ageSteps }) => sum + ageSteps, 0) / ages.length);
+  const oldest = ages.slice(0, SHOWN_OLDEST).map(({ place, ageSteps }) => `${place} (${ageSteps})`);
+  return `${unobserved} Steps since the last look: mean ${meanSteps}, maximum ${ages[0]?.ageSteps}. Oldest: ${oldest.join(', ')}.`;
+}
+
+function describeSubtask(subtask: Subtask, subtasks: Subtasks): string {
+  const { id, job, crew, isStale } = subtask;
+  const after = subtasks.after(subtask);
+  const state = crew ? `with ${crew.join(', ')}` : after.length > 0 ? `after ${after.join(', ')}` : 'no robot yet';
+  return `${id}: ${job.id}; ${state}${isHeld(subtask) ? '; cannot be cancelled' : ''}${isStale ? '; no longer a listed job' : ''}`;
+}
+
+function describeProtocols({ protocols, delegated, options }: Situation): string {
+  const lines = protocols.map((protocol) => {
+    const members = [...delegated].flatMap(([robot, its]) => (its === protocol ? [robot] : []));
+    return `${protocol.name}: ${protocol.description} Now: ${members.join(', ') || 'nobody'}.`;
+  });
+  const terms = options.recall
+    ? 'Delegated robots still take subtasks, and return afterwards.'
+    : 'Delegated robots take no subtasks.';
+  return lines.length > 0 ? [...lines, terms].join('\n') : '';
+}
+
+/** The orchestrator's part of the Markovian summary. The rest, such as the map and the failures, is in any request. */
+export function describeSituation(situation: Situation): Section[] {
+  const { subtasks } = situation;
+  const open = [...subtasks.open.values()];
+  const lines = open.slice(0, MAX_SHOWN_SUBTASKS).map((subtask) => describeSubtask(subtask, subtasks));
+  if (open.length > lines.length) lines.push(`${open.length - lines.length} more are open.`);
+  return [
+    { title: 'Coverage', text: describeCoverage(situation) },
+    { title: 'Protocols', text: describeProtocols(situation) },
+    { title: 'Open subtasks', text: [...lines, ...subtasks.notes].join('\n') || 'None.' },
+  ];
+}

@@ -1,0 +1,83 @@
+import type { SemanticMap } from '../belief/semantic-map.ts';
+import type { Region } from '../city/city.ts';
+
+/** What the patrol assumes. It is stated beforehand, and never read from the scenario. */
+export interface PatrolPrior {
+  readonly stepsPerMove: number;
+  readonly missChance: number;
+}
+
+/** The chance that a region nobody has seen is a street. */
+const STREET_SHARE = 0.6;
+/** On very short streets, at most this share of a region's people leaves it in one step. */
+const MAX_LEAVING_SHARE = 0.5;
+
+/**
+ * The expected number of undetected groups in each region, in units of one street region's arrivals in one step. The
+ * arrival rate scales all regions alike, so no choice depends on it.
+ */
+export class Undetected {
+  expected: Float64Array;
+  #spare: Float64Array;
+  readonly #map: SemanticMap;
+  readonly #prior: PatrolPrior;
+  readonly #safeZones: ReadonlySet<Region>;
+  /** The chance that people can be in each region. */
+  readonly #habitable: Float64Array;
+  #step: number;
+
+  constructor(map: SemanticMap, prior: PatrolPrior) {
+    const { regions } = map.city;
+    this.#map = map;
+    this.#prior = prior;
+    this.#safeZones = new Set(map.safeZones);
+    this.#step = map.step - 1;
+    this.#habitable = new Float64Array(regions.length);
+    this.#spare = new Float64Array(regions.length);
+    // A patrol that starts late begins from how long each region has gone unseen.
+    this.expected = Float64Array.from(regions, (region) => map.step - (map.of(region).seenStep ?? 0));
+  }
+
+  /** Catches up with the map: arrivals, then wandering, then the looks that have been taken. */
+  update(): void {
+    const map = this.#map;
+    const sinceStep = this.#step;
+    if (sinceStep === map.step) return;
+    const { regions } = map.city;
+    for (const region of regions) {
+      const share = map.of(region).terrain === 'unknown' ? STREET_SHARE : 1;
+      this.#habitable[region.index] = map.isOpen(region) ? share : 0;
+    }
+    for (const zone of this.#safeZones) this.#habitable[zone.index] = 0;
+    for (; this.#step < map.step; this.#step++) this.#arriveAndWander();
+    const { expected } = this;
+    for (const region of regions) {
+      const { seenStep, closeStep } = map.of(region);
+      if ((closeStep ?? -1) > sinceStep) expected[region.index] = 0;
+      else if ((seenStep ?? -1) > sinceStep)
+        expected[region.index] = (expected[region.index] as number) * this.#prior.missChance;
+    }
+  }
+
+  #arriveAndWander(): void {
+    const habitable = this.#habitable;
+    const now = this.expected;
+    const next = this.#spare.fill(0);
+    for (const { index, links } of this.#map.city.regions) {
+      if (habitable[index] === 0) continue;
+      const here = (now[index] as number) + (habitable[index] as number);
+      let exits = 0;
+      for (const { to } of links) exits += habitable[to.index] as number;
+      let staying = here;
+      for (const { to, length } of links) {
+        if (habitable[to.index] === 0) continue;
+        const leavingShare = Math.min(MAX_LEAVING_SHARE, 1 / (length * this.#prior.stepsPerMove));
+        const moving = (here * leavingShare * (habitable[to.index] as number)) / exits;
+        next[to.index] = (next[to.index] as number) + moving;
+        staying -= moving;
+      }
+      next[index] = (next[index] as number) + staying;
+    }
+    [this.expected, this.#spare] = [next, now];
+  }
+}
