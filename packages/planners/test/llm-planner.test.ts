@@ -193,20 +193,22 @@ describe('keys', () => {
   );
 });
 
-test('LangSmith gets nothing unless it is asked for', async () => {
+test('LangSmith gets nothing unless it is asked for, and never the key', async () => {
   const langsmith = await startMockServer(() => ({ body: {} }));
   vi.stubEnv('LANGSMITH_TRACING', 'true');
   vi.stubEnv('LANGSMITH_ENDPOINT', langsmith.baseUrl);
   vi.stubEnv('LANGSMITH_API_KEY', 'none');
+  vi.stubEnv('MY_KEY', KEY);
   const server = await startMockServer(() => GOOD);
   const model = new ChatOpenAI({ model: 'own', apiKey: KEY, configuration: { baseURL: server.baseUrl } });
   for (const planner of [plannerAt(server), llmPlanner({ model })])
     expect((await runGarden(planner)).end).toBe('completed');
   await awaitAllCallbacks();
   expect(langsmith.received).toEqual([]);
-  await runGarden(plannerAt(server, { langsmith: true }));
+  await runGarden(plannerAt(server, { langsmith: true, apiKeyVariable: 'MY_KEY' }));
   await awaitAllCallbacks();
-  expect(langsmith.received).not.toEqual([]);
+  expect(JSON.stringify(langsmith.received)).toContain('Dig both beds');
+  expect(JSON.stringify(langsmith.received)).not.toContain(KEY);
 });
 
 test('LangChain and the tokenizer load only when they are used', () => {

@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { decodeAnswer, questionForm } from '../src/wire/question.ts';
 import { formatTerm, parseTerm, type Signature, termPatterns } from '../src/wire/terms.ts';
+import { wordPattern } from '../src/wire/word-pattern.ts';
 import { DIG_BOTH, plannerAt, runGarden } from './support/garden.ts';
 import { completion, inTurn, startMockServer } from './support/mock-server.ts';
 
@@ -40,6 +41,22 @@ test('a schema’s pattern and the parser accept the same terms, whatever the id
     ),
     { seed: 1, numRuns: 300 },
   );
+});
+
+test('a folded pattern matches exactly its words', () => {
+  const word = fc.stringMatching(/^[ab.]?[0-5]{0,2}[_c]?[0-3]?$/).filter(Boolean);
+  fc.assert(
+    fc.property(
+      fc.array(word, { minLength: 1, maxLength: 80, size: 'max' }),
+      fc.array(word, { minLength: 30 }),
+      (words, others) => {
+        const pattern = new RegExp(`^${wordPattern(words)}$`);
+        for (const text of [...words, ...others, '']) expect(pattern.test(text), text).toBe(words.includes(text));
+      },
+    ),
+    { seed: 1, numRuns: 100 },
+  );
+  expect(wordPattern(Array.from({ length: 100 }, (_, n) => `r${Math.floor(n / 10)}_c${n % 10}`))).toBe('r[0-9]_c[0-9]');
 });
 
 describe('graph calls', () => {

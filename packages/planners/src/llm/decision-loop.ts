@@ -1,5 +1,5 @@
 import { BaseCallbackHandler } from '@langchain/core/callbacks/base';
-import { Annotation, END, START, StateGraph } from '@langchain/langgraph';
+import { Annotation, END, type LangGraphRunnableConfig, START, StateGraph } from '@langchain/langgraph';
 import { MAX_ATTEMPTS, type ModelCall, type Outcome, type PlannerContext, type Request } from '@teamgraph/core';
 import { type ChatMessage, type Prompter, recordOf } from '../prompt/prompter.ts';
 import type { ModelGraphCall } from '../wire/graph-draft.ts';
@@ -26,7 +26,6 @@ export interface Asking {
 }
 
 const State = Annotation.Root({
-  asking: Annotation<Asking>,
   /** What is sent next. */
   chat: Annotation<ChatRequest>,
   exchange: Annotation<Exchange>,
@@ -39,7 +38,12 @@ const State = Annotation.Root({
   outcome: Annotation<Outcome | undefined>,
 });
 
-type LoopState = typeof State.State;
+/** `asking` is not kept in the graph's state, which tracers serialise: it leads to the key. */
+type LoopState = typeof State.State & { readonly asking: Asking };
+
+function withAsking(state: typeof State.State, { configurable }: LangGraphRunnableConfig): LoopState {
+  return { ...state, asking: configurable?.asking };
+}
 
 async function propose({ asking, chat, calls }: LoopState): Promise<Partial<LoopState>> {
   const { request, context, client } = asking;
@@ -99,8 +103,8 @@ function review(state: LoopState): Partial<LoopState> {
 }
 
 const loop = new StateGraph(State)
-  .addNode('propose', propose)
-  .addNode('review', review)
+  .addNode('propose', (state, config) => propose(withAsking(state, config)))
+  .addNode('review', (state, config) => review(withAsking(state, config)))
   .addEdge(START, 'propose')
   .addEdge('propose', 'review')
   .addConditionalEdges('review', ({ outcome }) => (outcome ? END : 'propose'))
@@ -131,8 +135,8 @@ export async function decide(asking: Asking): Promise<Outcome> {
   const drafted = { rounds: 0, graphCalls: [], madeTasks: 0 };
   const callbacks = asking.client.model.options.langsmith ? undefined : [new SilentTracer()];
   const { outcome } = await loop.invoke(
-    { asking, chat: { messages, schema, strict }, calls: [], refusals: 0, drafted },
-    { recursionLimit: MAX_GRAPH_STEPS, callbacks },
+    { chat: { messages, schema, strict }, calls: [], refusals: 0, drafted },
+    { recursionLimit: MAX_GRAPH_STEPS, callbacks, configurable: { asking } },
   );
   return outcome as Outcome;
 }

@@ -1,5 +1,6 @@
 import { type ArgumentDefinition, findName, unknownName } from '@teamgraph/core';
 import toRegexRange from 'to-regex-range';
+import { wordPattern } from './word-pattern.ts';
 
 /** Without `choices`, any text is an id. */
 export type Parameter = ArgumentDefinition & { readonly name: string; readonly choices?: readonly string[] };
@@ -44,14 +45,9 @@ export function formatSignature({ name, parameters }: Signature): string {
   );
 }
 
-function oneOf(words: readonly string[]): string {
-  const escaped = words.map((word) => word.replace(/[\\^$.*+?()[\]{}|]/g, '\\$&'));
-  return escaped.length === 1 ? escaped.join('') : `(${escaped.join('|')})`;
-}
-
 function parameterPattern(parameter: Parameter, isLast: boolean, listIds: boolean): string {
   if (parameter.kind === 'integer') return toRegexRange(parameter.min, parameter.max, { capture: true });
-  const id = listIds && parameter.choices ? oneOf(parameter.choices) : ANY_ID;
+  const id = listIds && parameter.choices ? wordPattern(parameter.choices) : ANY_ID;
   if (parameter.kind === 'id') return id;
   const list = `${id}(, ${id}){0,${MAX_LIST_IDS - 1}}`;
   return isLast ? list : `\\[${list}\\]`;
@@ -70,7 +66,7 @@ export function termPatterns(signatures: readonly Signature[], listIds: boolean)
       .join(', ');
     namesByArguments.set(pattern, [...new Set(namesByArguments.get(pattern)).add(name)]);
   }
-  return [...namesByArguments].map(([pattern, names]) => `${oneOf(names)}\\(${pattern}\\)`);
+  return [...namesByArguments].map(([pattern, names]) => `${wordPattern(names)}\\(${pattern}\\)`);
 }
 
 class Mismatch extends Error {

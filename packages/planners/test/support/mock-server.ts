@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type IncomingHttpHeaders } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { json } from 'node:stream/consumers';
+import { text } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 
 export interface ChatBody {
@@ -63,7 +63,8 @@ export async function startMockServer(
 ): Promise<MockServer> {
   const received: Received[] = [];
   const server = createServer(async (request, response) => {
-    const body = (await json(request).catch(() => ({}))) as ChatBody;
+    const raw = await text(request);
+    const body = request.headers['content-type'] === 'application/json' ? JSON.parse(raw) : { raw };
     const index =
       received.push({ path: request.url ?? '', headers: request.headers, body, atMs: performance.now() }) - 1;
     const { status = 200, headers, body: reply } = await respond(body, index);
