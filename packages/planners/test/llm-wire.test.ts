@@ -1,10 +1,9 @@
 import type { Agent, Question } from '@teamgraph/core';
+import { formatTerm, parseTerm, type Signature, termPatterns, wordPattern } from '@teamgraph/core';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { z } from 'zod';
 import { decodeAnswer, questionForm } from '../src/wire/question.ts';
-import { formatTerm, parseTerm, type Signature, termPatterns } from '../src/wire/terms.ts';
-import { wordPattern } from '../src/wire/word-pattern.ts';
 import { DIG_BOTH, plannerAt, runGarden } from './support/garden.ts';
 import { completion, inTurn, startMockServer } from './support/mock-server.ts';
 
@@ -134,7 +133,7 @@ describe('a pattern’s own question', () => {
   });
 
   test('is made to fit strict mode, and its answer to fit the pattern’s schema again', () => {
-    const { schema, strict, outline } = questionForm(questionOf(bid));
+    const { schema, strict, outline } = questionForm(bid);
     const answer = { price: 3, note: null, rival: null, tries: null, how: { by: 'road', via: null } };
     expect(strict).toBe(true);
     expect(schema).toMatchObject({ required: Object.keys(bid.shape), additionalProperties: false });
@@ -148,7 +147,7 @@ describe('a pattern’s own question', () => {
 
   test('with no strict form is sent as it is', () => {
     for (const inner of [z.record(z.string(), z.number()), z.tuple([z.string()]), z.unknown()]) {
-      expect(questionForm(questionOf(z.object({ inner }))).strict).toBe(false);
+      expect(questionForm(z.object({ inner })).strict).toBe(false);
     }
   });
 

@@ -49,6 +49,8 @@ export interface Question<Answer = unknown> {
   readonly instruction: string;
   /** An object schema, whose values are plain JSON. */
   readonly schema: z.ZodType<Answer>;
+  /** A narrower form of `schema`, with bounds and the ids that are legal now, for a server to hold its model to. */
+  narrowed?(): z.ZodType;
   /** The rule-based planner's answer. */
   rule(request: Request, random: Random): Answer;
   /** Reasons to refuse an answer that fits the schema. They go back to the planner. */

@@ -34,7 +34,7 @@ const CAUSE_WORDS: Readonly<Record<Cause, string>> = {
   message: 'another agent interrupted you',
 };
 
-function section(title: string, lines: readonly (string | undefined)[]): Section {
+function section(title: string, lines: readonly (string | false | undefined)[]): Section {
   return { title, text: joinParts('\n', lines) };
 }
 
@@ -62,7 +62,7 @@ export function describeRequest(request: Request): Section[] {
       request.reports.map((report) => `${report.id} ${describeWhereabouts(report)}`),
     ),
     section(REQUEST_TITLES.jobs, [
-      focus && 'Yours, in order. Take no others.',
+      focus && !question && 'Yours, in order. Take no others.',
       ...(jobs.length > 0 ? jobs : ['None.']),
     ]),
     section(REQUEST_TITLES.claims, describeIntents(intents)),

@@ -12,6 +12,7 @@ import {
 } from '@teamgraph/core';
 import { answerSchema, instructionFor } from './answer.ts';
 import { assignSubtasks } from './dispatch.ts';
+import { legalAnswers } from './legal-answers.ts';
 import { listOf, type OrchestratorOptions, URGENT_CHANGES } from './options.ts';
 import { review } from './review.ts';
 import { answerByRule } from './rule.ts';
@@ -104,6 +105,7 @@ export class Orchestration {
       {
         instruction: instructionFor(situation.primitives, protocols.length > 0),
         schema: answerSchema,
+        narrowed: () => legalAnswers(situation),
         rule: () => answerByRule(situation),
         check: (reply) => review(reply, situation).problems,
       },

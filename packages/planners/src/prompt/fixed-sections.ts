@@ -1,8 +1,7 @@
 import type { ActionDefinition, Request, Section } from '@teamgraph/core';
+import { formatSignature, signatureOf } from '@teamgraph/core';
 import { MAX_MESSAGE_CHARACTERS, MAX_TASK_CHARACTERS, type ReplyForm } from '../wire/decision-schema.ts';
 import { questionForm } from '../wire/question.ts';
-import { formatSignature } from '../wire/terms.ts';
-import { signatureOf } from '../wire/vocabulary.ts';
 
 export const FIXED_TITLES = ['Role', 'Mission', 'Rules', 'Robot types', 'Actions', 'Teams', 'Reply'] as const;
 
@@ -76,7 +75,7 @@ export function fixedSections(request: Request, form: ReplyForm): Section[] {
       roster.teams.length > 1
         ? lines(...roster.teams.map(({ agent, robots }) => `${agent}: ${robots.map(({ id }) => id).join(', ')}`))
         : '',
-    Reply: question ? `One JSON object: ${questionForm(question).outline}` : describeDecision(request, form),
+    Reply: question ? `One JSON object: ${questionForm(question.schema).outline}` : describeDecision(request, form),
   };
   return FIXED_TITLES.map((title) => ({ title, text: texts[title] }));
 }

@@ -68,7 +68,9 @@ export class Prompter {
   }
 
   schema(request: Request, form: ReplyForm): ReplySchema {
-    const { schema, strict } = request.question ? questionForm(request.question) : decisionSchema(request, form);
+    const { question } = request;
+    if (!question) return decisionSchema(request, form);
+    const { schema, strict } = questionForm((form.listIds && question.narrowed?.()) || question.schema);
     return { schema, strict };
   }
 

@@ -1,6 +1,6 @@
 import type { Request } from '@teamgraph/core';
+import { termPatterns } from '@teamgraph/core';
 import { closedObject, type JsonSchema, orNull, type ReplySchema } from './json-schema.ts';
-import { termPatterns } from './terms.ts';
 import {
   actionSignatures,
   graphSignatures,

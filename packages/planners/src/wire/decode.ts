@@ -1,9 +1,18 @@
-import { type Decision, findName, type Intent, type Plan, type Request, unknownName } from '@teamgraph/core';
+import {
+  type Decision,
+  findName,
+  type Intent,
+  type Plan,
+  parseTerm,
+  type Request,
+  type Signature,
+  type Term,
+  unknownName,
+} from '@teamgraph/core';
 import { z } from 'zod';
 import { MAX_MESSAGE_CHARACTERS } from './decision-schema.ts';
 import type { ModelGraphCall } from './graph-draft.ts';
 import { describeIssues } from './reply-text.ts';
-import { parseTerm, type Signature, type Term } from './terms.ts';
 import { actionSignatures, graphSignatures, intentSignatures, jobIds, plannedRobots } from './vocabulary.ts';
 
 /** A server that enforces no schema lets a model run over the length asked for, which is not worth another call. */

@@ -1,6 +1,6 @@
 import type { Action, Decision, Intent, Request, TeamGraphCall } from '@teamgraph/core';
+import { formatTerm } from '@teamgraph/core';
 import type { WireDecision } from './decode.ts';
-import { formatTerm } from './terms.ts';
 import { newTaskId, plannedRobots } from './vocabulary.ts';
 
 type WireGraphCall = NonNullable<WireDecision['graph']>[number];

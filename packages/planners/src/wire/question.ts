@@ -102,7 +102,7 @@ function outlineOf(schema: JsonSchema): string {
 const forms = new WeakMap<z.ZodType, QuestionForm>();
 
 /** A pattern's own schema, made to fit strict mode where that can be done. */
-export function questionForm({ schema }: Question): QuestionForm {
+export function questionForm(schema: z.ZodType): QuestionForm {
   let form = forms.get(schema);
   if (!form) {
     const original = z.toJSONSchema(schema, { io: 'input', unrepresentable: 'any' });
@@ -116,7 +116,7 @@ export function decodeAnswer(
   json: unknown,
   question: Question,
 ): { readonly answer: unknown } | { readonly problems: readonly string[] } {
-  const { original } = questionForm(question);
+  const { original } = questionForm(question.schema);
   const parsed = question.schema.safeParse(withoutFillerNulls(json, [original], original));
   return parsed.success ? { answer: parsed.data } : { problems: describeIssues(parsed.error) };
 }

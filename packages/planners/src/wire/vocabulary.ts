@@ -1,12 +1,12 @@
 import {
-  type ActionDefinition,
   JOB_DONE,
   type Request,
   type RobotState,
   requestedJobs,
+  type Signature,
+  signatureOf,
   WAIT_UNTIL,
 } from '@teamgraph/core';
-import { idParameter, type Signature } from './terms.ts';
 
 export function jobIds(request: Request): string[] {
   return requestedJobs(request).map(({ id }) => id);
@@ -17,8 +17,8 @@ export function plannedRobots({ robots, wants }: Request): readonly RobotState[]
   return wants.plans ? robots.filter(({ broken }) => !broken) : [];
 }
 
-export function signatureOf({ name, arguments: definitions }: ActionDefinition): Signature {
-  return { name, parameters: Object.entries(definitions).map(([name, definition]) => ({ ...definition, name })) };
+function idParameter(name: string, choices: readonly string[]): Signature['parameters'][number] {
+  return { name, kind: 'id', choices };
 }
 
 function waitUntilSignatures(request: Request): Signature[] {
@@ -39,12 +39,7 @@ export function actionSignatures(request: Request, robot: RobotState): Signature
     .filter(({ robotTypes }) => robotTypes?.includes(robot.type) ?? true)
     .flatMap((action) => {
       if (action.name === WAIT_UNTIL) return waitUntilSignatures(request);
-      const parameters = signatureOf(action).parameters.map((parameter) =>
-        parameter.kind === 'integer'
-          ? parameter
-          : { ...parameter, choices: observation.choices?.(robot.id, action.name, parameter.name, focus) },
-      );
-      return { name: action.name, parameters };
+      return signatureOf(action, (argument) => observation.choices?.(robot.id, action.name, argument, focus));
     });
 }
 

@@ -1,9 +1,10 @@
-import { type ArgumentDefinition, findName, unknownName } from '@teamgraph/core';
 import toRegexRange from 'to-regex-range';
+import type { ActionDefinition, ArgumentDefinition } from '../contracts/action.ts';
+import { findName, unknownName } from '../input/names.ts';
 import { wordPattern } from './word-pattern.ts';
 
 /** Without `choices`, any text is an id. */
-export type Parameter = ArgumentDefinition & { readonly name: string; readonly choices?: readonly string[] };
+type Parameter = ArgumentDefinition & { readonly name: string; readonly choices?: readonly string[] };
 
 /**
  * One form of term. Actions, intents and graph calls are all written as terms, such as `grasp(cup)`: in a schema and
@@ -14,7 +15,7 @@ export interface Signature {
   readonly parameters: readonly Parameter[];
 }
 
-export type Value = string | number | readonly string[];
+type Value = string | number | readonly string[];
 
 export interface Term {
   readonly name: string;
@@ -24,8 +25,17 @@ export interface Term {
 const MAX_LIST_IDS = 20;
 const ANY_ID = '[^,()"]{1,80}';
 
-export function idParameter(name: string, choices: readonly string[]): Parameter {
-  return { name, kind: 'id', choices };
+/** An action's form. `choicesFor` gives the legal ids of an argument. */
+export function signatureOf(
+  action: ActionDefinition,
+  choicesFor?: (argument: string) => readonly string[] | undefined,
+): Signature {
+  const parameters = Object.entries(action.arguments).map(([name, definition]) => ({
+    ...definition,
+    name,
+    choices: definition.kind === 'integer' ? undefined : choicesFor?.(name),
+  }));
+  return { name: action.name, parameters };
 }
 
 /** A list is in brackets unless it comes last. */

@@ -1,0 +1,39 @@
+import { signatureOf, termPatterns, wordPattern } from '@teamgraph/core';
+import { z } from 'zod';
+import type { Situation } from './situation.ts';
+
+const MAX_REASONING_CHARACTERS = 400;
+const MAX_ID_CHARACTERS = 12;
+const MIN_NEW_SUBTASKS = 4;
+const MAX_PREREQUISITES = 4;
+
+function listOf(ids: readonly string[]): z.ZodType {
+  return z.array(ids.length > 0 ? z.enum(ids) : z.string()).max(ids.length);
+}
+
+/** The answer's schema with the tasks, robots and subtasks that can be named now, so that a small model can play. */
+export function legalAnswers({ observation, robots, primitives, jobs, protocols, subtasks }: Situation): z.ZodType {
+  const robotIds = [...robots.keys()];
+  const oneOfEachType = [...new Map([...robots.values()].map(({ id, type }) => [type, id])).values()];
+  const signatures = primitives.map((primitive) =>
+    signatureOf(primitive, (argument) => {
+      const lists = oneOfEachType.map((robot) => observation.choices?.(robot, primitive.name, argument));
+      return lists.includes(undefined) ? undefined : [...new Set(lists.flatMap((list) => list ?? []))];
+    }),
+  );
+  const tasks = [
+    ...(jobs.length > 0 ? [wordPattern(jobs.map(({ id }) => id))] : []),
+    ...termPatterns(signatures, true),
+  ];
+  const id = z.string().min(1).max(MAX_ID_CHARACTERS);
+  const task = z.string().regex(new RegExp(`^(${tasks.join('|')})$`));
+  const protocol = protocols.length > 0 ? z.enum(protocols.map(({ name }) => name)) : z.string();
+  return z.object({
+    reasoning: z.string().max(MAX_REASONING_CHARACTERS),
+    delegations: z.array(z.object({ protocol, robots: listOf(robotIds) })).max(protocols.length),
+    subtasks: z
+      .array(z.object({ id, task, after: z.array(id).max(MAX_PREREQUISITES) }))
+      .max(tasks.length > 0 ? Math.max(MIN_NEW_SUBTASKS, jobs.length + robotIds.length) : 0),
+    cancel: listOf([...subtasks.open.keys()]),
+  });
+}
