@@ -9,6 +9,7 @@ export * from './contracts/pattern.ts';
 export * from './contracts/planner.ts';
 export * from './contracts/protocol.ts';
 export * from './contracts/scene.ts';
+export * from './crews.ts';
 export * from './describe/index.ts';
 export * from './episode-types.ts';
 export * from './input/input-error.ts';

@@ -2,6 +2,7 @@ import type { Pattern } from '@teamgraph/core';
 import { centralized } from './centralized.ts';
 import { chain } from './chain.ts';
 import { individual } from './individual.ts';
+import { lease } from './lease/lease.ts';
 import { comuros, orchestrator, orchestratorBelief, spineHt } from './orchestrator/index.ts';
 import { shape } from './shape.ts';
 import { sharedChannel } from './shared-channel.ts';
@@ -11,7 +12,7 @@ export * from './blocks/conversation.ts';
 export * from './blocks/sharing.ts';
 export * from './blocks/topologies.ts';
 export * from './orchestrator/index.ts';
-export { centralized, chain, individual, shape, sharedChannel };
+export { centralized, chain, individual, lease, shape, sharedChannel };
 
 export const builtInPatterns: readonly Pattern[] = [
   individual,
@@ -22,5 +23,6 @@ export const builtInPatterns: readonly Pattern[] = [
   orchestrator,
   spineHt,
   comuros,
+  lease,
   orchestratorBelief,
 ];

@@ -57,7 +57,8 @@ export interface Draft {
   cost(job: Job, crew: Crew): number;
   /**
    * The actions of the agent's own robots in the crew, in each robot's order, after those added earlier. With a partner
-   * from another team they stop where the partner must be seen to have acted, and may be none.
+   * from another team they stop where the partner must be seen to have acted, and may be none. A crew that is all
+   * another team's gets no actions, but is moved on in the draft as if it had them.
    */
   add(job: Job, crew: Crew): readonly ScheduledAction[];
 }

@@ -1,7 +1,16 @@
-import type { AgentId, Intent, Job, Request, Robot, RobotId } from '@teamgraph/core';
-import { type CostedCrew, cheapestCrew } from './crews.ts';
+import {
+  type AgentId,
+  type CostedCrew,
+  cheapestCrew,
+  type Intent,
+  type Job,
+  type Request,
+  type Robot,
+  type RobotId,
+  thingsOf,
+} from '@teamgraph/core';
 import { threadFrom } from './job-order.ts';
-import { type Stakes, thingsOf } from './stakes.ts';
+import type { Stakes } from './stakes.ts';
 
 /** A leader's share-out: work stays with whoever has it, and free robots get the cheapest of the rest. */
 export function assignJobs(request: Request, stakes: Stakes, followers: readonly AgentId[]): Intent[] {

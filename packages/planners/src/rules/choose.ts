@@ -1,5 +1,13 @@
-import type { Job, Plan, Request, RobotId, RobotState, Role } from '@teamgraph/core';
-import { type CostedCrew, cheapestCrew } from './crews.ts';
+import {
+  type CostedCrew,
+  cheapestCrew,
+  type Job,
+  type Plan,
+  type Request,
+  type RobotId,
+  type RobotState,
+  type Role,
+} from '@teamgraph/core';
 import { successorsOf } from './job-order.ts';
 import { type Ongoing, ongoingWork } from './ongoing.ts';
 import { Schedule, type Work } from './schedule.ts';

@@ -8,12 +8,12 @@ import {
   type Request,
   type RobotId,
   type ScheduledAction,
+  thingsOf,
   WAIT,
   WAIT_UNTIL,
   wait,
   waitUntil,
 } from '@teamgraph/core';
-import { thingsOf } from './stakes.ts';
 
 /** A job that the agent works on, and with whom. */
 export interface Work {

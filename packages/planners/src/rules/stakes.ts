@@ -1,4 +1,4 @@
-import type { AgentId, Intent, Job, Request, RobotId, Role } from '@teamgraph/core';
+import { type AgentId, type Intent, type Job, type Request, type RobotId, type Role, thingsOf } from '@teamgraph/core';
 
 /** In a conflict the lowest wins. */
 export const HOLDING = 0;
@@ -15,11 +15,6 @@ export interface Stake {
   robots: RobotId[];
   /** Whether it has named any. If not, any robot of its team may be meant. */
   hasNamedRobots: boolean;
-}
-
-/** What a claim on the job covers. */
-export function thingsOf(job: Job): readonly string[] {
-  return job.uses.length > 0 ? job.uses : [job.id];
 }
 
 export function sharesThings(a: Job, b: Job): boolean {

@@ -1,0 +1,54 @@
+import type { Robot } from './contracts/environment.ts';
+import type { RobotId } from './contracts/json.ts';
+import type { Crew, Draft, Job } from './contracts/observation.ts';
+
+export interface CostedCrew {
+  readonly crew: Crew;
+  readonly cost: number;
+}
+
+/** A cheap crew out of each role's candidates. Roles are settled one by one, so the work is linear in the robots. */
+export function cheapestCrew(
+  draft: Draft,
+  job: Job,
+  candidates: readonly (readonly (RobotId | null)[])[],
+): CostedCrew | undefined {
+  const crew: (RobotId | null)[] = [];
+  for (const robots of candidates) {
+    const first = robots.find((robot) => robot === null || !crew.includes(robot));
+    if (first === undefined) return undefined;
+    crew.push(first);
+  }
+  let cost = draft.cost(job, crew);
+  candidates.forEach((robots, role) => {
+    for (const robot of robots) {
+      if (crew.includes(robot)) continue;
+      const tried = crew.with(role, robot);
+      const triedCost = draft.cost(job, tried);
+      if (triedCost >= cost) continue;
+      crew[role] = robot;
+      cost = triedCost;
+    }
+  });
+  return cost === Infinity ? undefined : { crew, cost };
+}
+
+/** A cheap crew out of these robots. One that holds what the job uses must fill its role. */
+export function crewAmong(
+  draft: Draft,
+  job: Job,
+  robots: readonly Robot[],
+  holders: readonly RobotId[] = job.heldBy ?? [],
+): CostedCrew | undefined {
+  const candidates = job.roles.map(({ robotTypes }) => {
+    const fitting = robots.filter(({ type }) => robotTypes.includes(type)).map(({ id }) => id);
+    return fitting.some((id) => holders.includes(id)) ? fitting.filter((id) => holders.includes(id)) : fitting;
+  });
+  const found = cheapestCrew(draft, job, candidates);
+  return holders.every((id) => found?.crew.includes(id)) ? found : undefined;
+}
+
+/** What a claim on the job covers. */
+export function thingsOf(job: Job): readonly string[] {
+  return job.uses.length > 0 ? job.uses : [job.id];
+}

@@ -1,0 +1,52 @@
+import { definePattern } from '@teamgraph/core';
+import { z } from 'zod';
+import { Book } from './book.ts';
+import { needsPlan, offerOf, releaseDisplaced, settleLeases } from './own-work.ts';
+import { holdRound } from './round.ts';
+
+const ALARMS_PER_IDLE_TIME = 4;
+
+export const lease = definePattern({
+  name: 'lease',
+  description: 'Jobs are leased by cost through a shared graph, and an agent calls its planner only for its own',
+  loop: { planLength: 'unlimited', replan: 'job', waits: 'until', precheck: true },
+  options: z.strictObject({
+    jobsPerPlan: z.int().min(1).default(12).describe('Jobs that one crew is given, and plans, at a time'),
+    byCost: z.boolean().default(true).describe('Share the jobs out by cost, not in order'),
+    sleep: z.boolean().default(true).describe('An agent with nothing to plan makes no planner call'),
+    alarmSteps: z.int().min(1).optional().describe('Steps between an idle agent’s checks; a lease lasts two of them'),
+  }),
+  triggers: () => ({ jobDone: true }),
+  async turn(agent, { options }) {
+    const { causes, changes } = agent.news;
+    const alarmSteps = options.alarmSteps ?? Math.ceil(agent.briefing.idleSteps / ALARMS_PER_IDLE_TIME);
+    const book = new Book(agent, alarmSteps);
+    agent.read();
+    const hasReleased = settleLeases(agent, book);
+    book.publish(offerOf(agent, book.ownLeases()));
+
+    const mayFindWork = book.lastRound?.leftWork !== false && causes.includes('plans-ended');
+    const isCalledFor = causes.includes('start') || causes.includes('idle') || changes.some(({ urgent }) => urgent);
+    if (hasReleased || mayFindWork || isCalledFor) {
+      // Everybody whose turn it is publishes first. Then whoever comes first holds the round for all.
+      await agent.pause(0);
+      if (hasReleased || book.lastRound?.seconds !== agent.seconds) {
+        const winners = holdRound(agent, book, options);
+        const sleepers = agent.others.filter(({ id, isDeciding }) => winners.has(id) && !isDeciding);
+        agent.send(sleepers, 'The task graph has leased you work.');
+      }
+    }
+    await agent.pause(0);
+
+    const leases = releaseDisplaced(agent, book, book.ownLeases());
+    // A crew that holds for a partner from another team is not executing, but must keep its job.
+    for (const own of leases) if (own.intents.length > 1) book.renew(own);
+    // Idle agents' alarms ring together, so that one round serves them all.
+    agent.sleep(alarmSteps - (agent.step % alarmSteps));
+    const isRoutine = causes.every((cause) => cause === 'job-done' || cause === 'idle');
+    if (!needsPlan(agent, leases) && (options.sleep || isRoutine)) return [];
+    agent.adopt(leases.flatMap(({ intents }) => intents));
+    const { plans } = await agent.decide({ focus: leases.map(({ job }) => job) });
+    return plans;
+  },
+});
