@@ -12,8 +12,8 @@ function listOf(ids: readonly string[]): z.ZodType {
 }
 
 /** The answer's schema with the tasks, robots and subtasks that can be named now, so that a small model can play. */
-export function legalAnswers({ observation, robots, primitives, jobs, protocols, subtasks }: Situation): z.ZodType {
-  const robotIds = [...robots.keys()];
+export function legalAnswers(situation: Situation): z.ZodType {
+  const { observation, robots, primitives, jobs, protocols, subtasks } = situation;
   const oneOfEachType = [...new Map([...robots.values()].map(({ id, type }) => [type, id])).values()];
   const signatures = primitives.map((primitive) =>
     signatureOf(primitive, (argument) => {
@@ -27,13 +27,16 @@ export function legalAnswers({ observation, robots, primitives, jobs, protocols,
   ];
   const id = z.string().min(1).max(MAX_ID_CHARACTERS);
   const task = z.string().regex(new RegExp(`^(${tasks.join('|')})$`));
-  const protocol = protocols.length > 0 ? z.enum(protocols.map(({ name }) => name)) : z.string();
+  const delegations = protocols.map((protocol) => {
+    const fitting = [...robots.values()].filter((robot) => protocol.fits?.(situation.capabilitiesOf(robot)) ?? true);
+    return z.object({ protocol: z.literal(protocol.name), robots: listOf(fitting.map((robot) => robot.id)) });
+  });
   return z.object({
     reasoning: z.string().max(MAX_REASONING_CHARACTERS),
-    delegations: z.array(z.object({ protocol, robots: listOf(robotIds) })).max(protocols.length),
+    delegations: protocols.length > 0 ? z.array(z.union(delegations)).max(protocols.length) : listOf([]),
     subtasks: z
       .array(z.object({ id, task, after: z.array(id).max(MAX_PREREQUISITES) }))
-      .max(tasks.length > 0 ? Math.max(MIN_NEW_SUBTASKS, jobs.length + robotIds.length) : 0),
+      .max(tasks.length > 0 ? Math.max(MIN_NEW_SUBTASKS, jobs.length + robots.size) : 0),
     cancel: listOf([...subtasks.open.keys()]),
   });
 }
