@@ -6,7 +6,9 @@ import { type Counts, countEnds, type Summary, summarize } from './summary.ts';
 
 /** The `table` of an experiment file. */
 export interface TableOptions {
+  /** The columns. When left out, the usual metrics and `extraMetrics`, as far as they have values. */
   readonly metrics?: readonly string[];
+  readonly extraMetrics?: readonly string[];
   /** The dimension whose values are the rows. `pattern`, or with only one pattern the first swept key. */
   readonly compare?: string;
   /** The row that others are divided by. */
@@ -46,13 +48,18 @@ const distinct = <Value>(samples: readonly Sample[], pick: (sample: Sample) => V
 ];
 const amount = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
+/** The metrics that a table with these options may show. */
+export function candidateMetrics({ metrics, extraMetrics = [] }: TableOptions): readonly string[] {
+  return metrics ?? [...DEFAULT_METRICS, ...extraMetrics];
+}
+
 function titleOf(samples: readonly Sample[], key: ResultTable['key'], axes: readonly string[]): string {
   const tasks = distinct(samples, ({ task }) => task);
   return [
     key.grid,
     tasks.length === 1 ? tasks[0] : `mean of ${tasks.length} tasks`,
     typeof key.robots === 'number' && amount(key.robots, 'robot'),
-    ...axes.filter((axis) => axis in key).map((axis) => formatSetting(axis, key[axis])),
+    ...axes.filter((axis) => (key[axis] ?? null) !== null).map((axis) => formatSetting(axis, key[axis])),
     amount(distinct(samples, ({ seed }) => seed).length, 'seed'),
     distinct(samples, plannerLabel).join(' and '),
   ]
@@ -73,7 +80,8 @@ function tablesOfGrid(grid: readonly Sample[], options: TableOptions): ResultTab
   const titled = compare === 'pattern' ? axes : [...axes, 'pattern'];
   return groupSamples(grid, conditions).map(({ key, samples }) => {
     const metrics =
-      options.metrics ?? DEFAULT_METRICS.filter((metric) => samples.some((one) => metricOf(one, metric) !== null));
+      options.metrics ??
+      candidateMetrics(options).filter((metric) => samples.some((one) => metricOf(one, metric) !== null));
     const perMetric = <Value>(compute: (metric: string) => Value): Record<string, Value> =>
       Object.fromEntries(metrics.map((metric) => [metric, compute(metric)]));
     const contestants = groupSamples(samples, [compare]).map((group) => {

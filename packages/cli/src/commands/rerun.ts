@@ -1,0 +1,29 @@
+import { rerunRow } from '@teamgraph/experiments';
+import type { Command } from 'commander';
+import { addHangOption } from '../episode-options.ts';
+import { EXIT } from '../exit.ts';
+import { printError, printNote } from '../output.ts';
+import { printResult } from '../print-result.ts';
+
+async function rerun(
+  folder: string,
+  row: string,
+  flags: { trace?: string; hangSeconds?: number; json?: boolean },
+): Promise<void> {
+  const { result, matches, changes } = await rerunRow(folder, row, { ...flags, onNotice: printNote });
+  for (const change of changes) printNote(`note: ${change}`);
+  printResult(result, flags);
+  if (matches) return printNote('It came out as the stored row did.');
+  printError('it came out differently from the stored row');
+  process.exitCode = EXIT.failed;
+}
+
+export function register(program: Command): void {
+  const command = program
+    .command('rerun')
+    .description('run one stored row again, to get its trace')
+    .argument('<dir>', 'a results folder')
+    .argument('<row>', 'the row’s id, or its line in results.jsonl')
+    .option('--trace <file>', 'write the trace, for replay and view');
+  addHangOption(command).option('--json', 'print the result as JSON').action(rerun);
+}

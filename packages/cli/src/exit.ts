@@ -1,0 +1,28 @@
+import { isInputError } from '@teamgraph/core';
+import { printError } from './output.ts';
+
+export const EXIT = { done: 0, failed: 1, badInput: 2, interrupted: 130 } as const;
+
+/** Errors whose message says all there is to say. */
+const EXPLAINED_ERRORS = ['PluginError', 'WriteError', 'SweepError'];
+
+/** Prints an error that ended a command, and gives the exit status for it. */
+export function reportError(error: unknown): number {
+  if (!(error instanceof Error)) printError(String(error));
+  else if (error.name === 'AbortError') return EXIT.interrupted;
+  else if (isInputError(error) || EXPLAINED_ERRORS.includes(error.name)) printError(error.message);
+  else printError(error.stack ?? error.message);
+  return isInputError(error) ? EXIT.badInput : EXIT.failed;
+}
+
+/** Fires at the first Ctrl-C, so that a command can finish its files. A second one ends the process at once. */
+export function interruptSignal(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) {
+    process.on(name, () => {
+      if (controller.signal.aborted) process.exit(EXIT.interrupted);
+      controller.abort();
+    });
+  }
+  return controller.signal;
+}

@@ -1,0 +1,45 @@
+import {
+  DEFAULT_METRICS,
+  formatNumber,
+  isFailed,
+  metricStyle,
+  plannerLabel,
+  type Result,
+} from '@teamgraph/experiments';
+import { EXIT } from './exit.ts';
+import { amount, print, printError, printJson, printNote, printPairs } from './output.ts';
+
+/** Why an episode was stopped, with the place in the user's code if it is known. */
+export function stopText({ end, stop, place }: Pick<Result, 'end' | 'stop' | 'place'>): string {
+  const message = stop?.message ?? end;
+  const plugin = stop?.plugin && !message.includes(stop.plugin) ? `${stop.plugin}: ` : '';
+  return `${place ? `${place}: ` : ''}${plugin}${message}`;
+}
+
+function metricPairs({ metrics }: Result, extraMetrics: readonly string[]): [string, string][] {
+  return [...new Set([...DEFAULT_METRICS, ...extraMetrics])].flatMap((name): [string, string][] => {
+    const value = metrics[name] ?? null;
+    if (value === null) return [];
+    return [[metricStyle(name).description, typeof value === 'number' ? formatNumber(value) : JSON.stringify(value)]];
+  });
+}
+
+export function printSummary(result: Result, extraMetrics: readonly string[] = []): void {
+  const { pattern, task, robots, seed, end, metrics } = result;
+  print(`${pattern} on ${task}, ${amount(robots, 'robot')}, seed ${seed}, ${plannerLabel(result)}: ${end}`);
+  const failures = Object.entries(metrics.failedActions ?? {}).map(([code, count]) => `${code} ×${count}`);
+  printPairs([
+    ...metricPairs(result, extraMetrics),
+    ...(failures.length > 0 ? [['failed actions', failures.join(', ')] as const] : []),
+  ]);
+}
+
+/** Prints an episode's result for a person or as JSON, and sets the exit status by how it ended. */
+export function printResult(result: Result, options: { json?: boolean; extraMetrics?: readonly string[] }): void {
+  if (options.json) printJson({ ...result, stack: undefined });
+  else printSummary(result, options.extraMetrics);
+  if (isFailed(result)) {
+    printError(stopText(result));
+    process.exitCode = EXIT.failed;
+  } else if (result.stop) printNote(`stopped: ${stopText(result)}`);
+}

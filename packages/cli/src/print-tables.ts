@@ -1,0 +1,57 @@
+import { type ResultTable, type TextCell, type TextTable, tableNotes, tableText } from '@teamgraph/experiments';
+import Table from 'cli-table3';
+import { harmless, MAX_WIDTH, print, wrap } from './output.ts';
+
+const GAP = 2;
+const MAX_NAME_WIDTH = 32;
+/** The name and the count of runs stand before the metrics. */
+const LEADING_COLUMNS = 2;
+const BORDERS =
+  'top top-mid top-left top-right bottom bottom-mid bottom-left bottom-right left left-mid mid mid-mid right right-mid';
+const chars = { ...Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''])), middle: ' '.repeat(GAP) };
+
+function cellText({ text, detail, isWinner }: TextCell, column: number): string {
+  const lines = [isWinner ? `*${text}` : text, column < LEADING_COLUMNS ? detail : detail?.replace(', ', ',')];
+  const shown = lines.flatMap((line) => (line === undefined ? [] : harmless(line)));
+  return (column === 0 ? shown.map((line) => wrap(line, 0, MAX_NAME_WIDTH)) : shown).join('\n');
+}
+
+/** Splits the metrics into as few equal parts as fit the width, each with the rows' names. */
+function partsThatFit(widths: readonly number[]): number[][] {
+  const metrics = widths.map((_, column) => column).slice(LEADING_COLUMNS);
+  for (let count = 1; ; count++) {
+    const size = Math.ceil(metrics.length / count);
+    const parts = Array.from({ length: count }, (_, part) => [
+      0,
+      ...(part === 0 ? [1] : []),
+      ...metrics.slice(part * size, (part + 1) * size),
+    ]);
+    const widthOf = (part: number[]): number => part.reduce((sum, column) => sum + (widths[column] ?? 0) + GAP, -GAP);
+    if (size <= 1 || parts.every((part) => widthOf(part) <= MAX_WIDTH)) return parts.filter((part) => part.length > 1);
+  }
+}
+
+function printTable({ title, head, sections }: TextTable): void {
+  const cells = [[head.map(harmless)], ...sections.map((rows) => rows.map((row) => row.map(cellText)))];
+  const widths = head.map((_, column) =>
+    Math.max(...cells.flat().flatMap((row) => (row[column] ?? '').split('\n').map((line) => line.length))),
+  );
+  print(wrap(title));
+  for (const columns of partsThatFit(widths)) {
+    const table = new Table({
+      chars,
+      colAligns: columns.map((column) => (column === 0 ? 'left' : 'right')),
+      style: { 'padding-left': 0, 'padding-right': 0, head: [], border: [] },
+    });
+    for (const [index, rows] of cells.entries()) {
+      if (index > 0) table.push(columns.map((column) => '─'.repeat(widths[column] ?? 0)));
+      table.push(...rows.map((row) => columns.map((column) => row[column] ?? '')));
+    }
+    print(`${table.toString().replace(/ +$/gm, '')}\n`);
+  }
+}
+
+export function printTables(tables: readonly ResultTable[]): void {
+  for (const table of tables) printTable(tableText(table));
+  for (const note of tableNotes(tables)) print(wrap(note));
+}

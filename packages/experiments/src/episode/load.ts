@@ -1,0 +1,193 @@
+import { statSync } from 'node:fs';
+import { extname, isAbsolute, resolve } from 'node:path';
+import {
+  type Environment,
+  type Episode,
+  InputError,
+  isInputError,
+  type Metric,
+  type Pattern,
+  type Planner,
+  type Settings,
+  settingsSchema,
+  type Task,
+  validate,
+} from '@teamgraph/core';
+import type { z } from 'zod';
+import { type ModelHooks, type PlannerKind, resolvePlanner } from './planners.ts';
+import { isPluginFile, loadPlugins, PluginError, placeIn, pluginFiles } from './plugin-file.ts';
+import {
+  defaultPatternFor,
+  inferEnvironment,
+  resolveEnvironment,
+  resolvePattern,
+  resolveTaskReference,
+} from './registry.ts';
+import { type FlatSettings, settingKeys, settingSchemas, settingsFor, spellSettings } from './settings.ts';
+import { digestOfFiles, type EpisodeSource, mapPaths, portablePath } from './source.ts';
+import { type LoadedTask, loadTask } from './task-cache.ts';
+
+/** What an episode is made of. Each plug-in is a built-in's name in any letter case, a file, or the object itself. */
+export interface EpisodeChoice {
+  /** When left out, the environment that the task belongs to, or else `household`. */
+  readonly env?: string | Environment;
+  /** The environment's first when left out. */
+  readonly task?: string | Task;
+  /** `shape`, or in rescue `orchestrator`, when left out. */
+  readonly pattern?: string | Pattern;
+  /** `rules` when left out. */
+  readonly planner?: string | Planner;
+  /** The task's default when left out. */
+  readonly robots?: number;
+  /** Metrics of your own, or files that export them. */
+  readonly metrics?: readonly (string | Metric)[];
+  /** Any setting of the loop, the pattern, the environment or the planner. */
+  readonly settings?: FlatSettings;
+  /** Where relative paths lead from. The working directory when left out. */
+  readonly folder?: string;
+}
+
+/** Everything loaded and checked. It serves any number of seeds. */
+export interface LoadedEpisode {
+  readonly episode: Episode & { readonly environment: Environment };
+  readonly envOptions: FlatSettings;
+  readonly plannerOptions: FlatSettings;
+  /** Absolute. The paths in `source` lead from it. */
+  readonly folder: string;
+  readonly source: EpisodeSource;
+  /** Of the content of the files that the episode is made from, by what they are. */
+  readonly digests: Readonly<Record<string, string>>;
+  /** The user's own code, for telling where an error arose. */
+  readonly codeFiles: readonly string[];
+  /** What the user should know before it runs. */
+  readonly notes: readonly string[];
+}
+
+interface Plugins {
+  readonly environment: Environment;
+  readonly pattern: Pattern;
+  readonly planner: PlannerKind;
+}
+
+async function resolvePlugins(choice: EpisodeChoice): Promise<Plugins> {
+  const { folder = '.' } = choice;
+  const environment = await resolveEnvironment(choice.env ?? (await inferEnvironment(choice.task, folder)), folder);
+  return {
+    environment,
+    pattern: await resolvePattern(choice.pattern ?? defaultPatternFor(environment), folder),
+    planner: await resolvePlanner(choice.planner ?? 'rules', folder),
+  };
+}
+
+function optionsOf(schema: z.ZodType | undefined, settings: FlatSettings): Record<string, unknown> {
+  return schema ? (validate(schema, settingsFor(schema, settings)) as Record<string, unknown>) : {};
+}
+
+function notesOf(task: Task, planner: Planner, settings: FlatSettings): string[] {
+  const words = [
+    settings.mission !== undefined && 'the mission that you gave',
+    (settings.operatorMessages !== undefined || task.operatorMessages?.length) && 'the operator’s words',
+  ].filter(Boolean);
+  const isUnread = planner.name === 'rules' && words.length > 0;
+  const unread = `the rule-based planner cannot read ${words.join(' or ')}; a model can (--planner llm)`;
+  return [...(task.notes ?? []), ...(isUnread ? [unread] : [])];
+}
+
+/** The files of the user's own code, by the part that they play. */
+async function codeFilesOf(choice: EpisodeChoice, folder: string): Promise<[string, string[]][]> {
+  const parts = { env: [choice.env], pattern: [choice.pattern], planner: [choice.planner], metrics: choice.metrics };
+  const found: [string, string[]][] = [];
+  for (const [part, references = []] of Object.entries<readonly unknown[] | undefined>(parts)) {
+    const entries = references.filter((reference) => typeof reference === 'string').filter(isPluginFile);
+    const files = await Promise.all(entries.map((entry) => pluginFiles(resolve(folder, entry))));
+    if (files.length > 0) found.push([part, files.flat()]);
+  }
+  return found;
+}
+
+async function loadMetrics(references: EpisodeChoice['metrics'] = [], folder: string): Promise<Metric[]> {
+  const loaded = references.map((metric) =>
+    typeof metric === 'string' ? loadPlugins(resolve(folder, metric), 'metric') : [metric],
+  );
+  return (await Promise.all(loaded)).flat();
+}
+
+/** Resolves names and files, checks every setting, and loads the task. Bad input is an `InputError`. */
+export async function loadEpisode(choice: EpisodeChoice = {}, hooks: ModelHooks = {}): Promise<LoadedEpisode> {
+  const folder = resolve(choice.folder ?? '.');
+  const { robots } = choice;
+  const { environment, pattern, planner: plannerKind } = await resolvePlugins(choice);
+  const metrics = await loadMetrics(choice.metrics, folder);
+  const code = await codeFilesOf(choice, folder);
+  const codeFiles = code.flatMap(([, files]) => files);
+
+  const given = spellSettings(choice.settings ?? {}, settingKeys(settingSchemas(environment, pattern, plannerKind)));
+  const settingFiles: string[] = [];
+  const absolute = mapPaths(given, folder, (file) => {
+    if (statSync(file, { throwIfNoEntry: false })?.isFile()) settingFiles.push(file);
+    return file;
+  });
+  const settings: Settings = optionsOf(settingsSchema, absolute);
+  const patternOptions = optionsOf(pattern.options, absolute);
+  const envOptions = optionsOf(environment.options, { ...pattern.environmentOptions, ...absolute });
+  const plannerOptions = optionsOf(plannerKind.options, absolute);
+  const planner = plannerKind.create(plannerOptions, hooks);
+
+  const { task: taskChoice } = choice;
+  const taskReference = typeof taskChoice === 'object' ? null : resolveTaskReference(environment, taskChoice, folder);
+  const { task, digest }: LoadedTask =
+    taskReference === null
+      ? { task: taskChoice as Task }
+      : await loadTask(environment, taskReference, envOptions).catch((error: Error) => {
+          if (isInputError(error) || codeFiles.length === 0) throw error;
+          const cause = `environment "${environment.name}" failed to load a task: ${error.message}`;
+          throw new PluginError(cause, placeIn(error.stack ?? '', codeFiles));
+        });
+
+  const portable = (path: string): string => portablePath(folder, resolve(folder, path));
+  const referenceTo = (reference: unknown, name: string): string | null =>
+    typeof reference === 'object' ? null : isPluginFile(String(reference)) ? portable(String(reference)) : name;
+  const fileParts = settingFiles.length > 0 ? [...code, ['settings', settingFiles] as const] : code;
+  return {
+    episode: { environment, task, pattern, patternOptions, planner, robots, settings, metrics },
+    envOptions: mapPaths(envOptions, folder, portable),
+    plannerOptions: mapPaths(plannerOptions, folder, portable),
+    folder,
+    source: {
+      env: referenceTo(choice.env, environment.name),
+      task: taskReference !== null && isAbsolute(taskReference) ? portable(taskReference) : taskReference,
+      pattern: referenceTo(choice.pattern, pattern.name),
+      planner: referenceTo(choice.planner, plannerKind.name),
+      metrics: choice.metrics?.filter((metric) => typeof metric === 'string').map(portable),
+      robots,
+      settings: mapPaths(given, folder, portable),
+    },
+    digests: {
+      ...(digest && { task: digest }),
+      ...Object.fromEntries(fileParts.map(([part, files]) => [part, digestOfFiles(files)])),
+    },
+    codeFiles,
+    notes: notesOf(task, planner, given),
+  };
+}
+
+/** The choice that loads a recorded episode again. `overrides` stand in for parts that were objects, or have moved. */
+export function choiceFrom(source: EpisodeSource, folder: string, overrides: EpisodeChoice = {}): EpisodeChoice {
+  const part = <Name extends 'env' | 'task' | 'pattern' | 'planner'>(name: Name): EpisodeChoice[Name] => {
+    const override = overrides[name];
+    if (typeof override === 'string' && extname(override)) return resolve(override);
+    const reference = override ?? source[name];
+    if (reference !== null) return reference;
+    throw new InputError(`its ${name} was given as an object, and so cannot be loaded by name; give the ${name} again`);
+  };
+  return {
+    env: part('env'),
+    task: part('task'),
+    pattern: part('pattern'),
+    planner: part('planner'),
+    metrics: overrides.metrics ?? source.metrics,
+    robots: source.robots,
+    settings: source.settings,
+    folder,
+  };
+}

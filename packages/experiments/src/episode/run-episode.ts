@@ -1,0 +1,73 @@
+import { dirname, resolve } from 'node:path';
+import { type Episode, type EpisodeResult, type Settings, simulate, type TraceEvent } from '@teamgraph/core';
+import { TraceWriter, traceHeader } from '../trace/write.ts';
+import { type EpisodeChoice, type LoadedEpisode, loadEpisode } from './load.ts';
+import { placeIn } from './plugin-file.ts';
+import { type EpisodeRecord, recordOf } from './record.ts';
+import { portablePath } from './source.ts';
+
+/** How one seed went. */
+export interface Ending extends Pick<EpisodeResult, 'seed' | 'end' | 'stop' | 'metrics'> {
+  /** Where in the user's own code an error arose, as `file:line`. */
+  readonly place?: string;
+}
+
+/** An episode's outcome, with all that is needed to run it again. */
+export interface Result extends EpisodeRecord, Ending, Pick<EpisodeResult, 'stack'> {}
+
+export interface PlayOptions extends Pick<Episode, 'seed' | 'onEvent' | 'signal'> {
+  /** A file to write the trace to. */
+  readonly trace?: string;
+  /** Whether events also hold what agents were shown, prompts and scenes. True when a trace file is written. */
+  readonly fullTrace?: boolean;
+}
+
+/** Any setting may also stand beside these keys, as the loop's own do. */
+export interface EpisodeOptions extends EpisodeChoice, PlayOptions, Settings {
+  readonly mistakeRate?: number;
+  readonly countTokens?: boolean;
+  readonly model?: string;
+  readonly baseUrl?: string;
+  readonly mission?: string;
+}
+
+export function endingOf(loaded: LoadedEpisode, { seed, end, stop, metrics, stack }: EpisodeResult): Ending {
+  const place = stack ? placeIn(stack, loaded.codeFiles) : undefined;
+  const where = place?.file && `${portablePath(loaded.folder, place.file)}:${place.line}`;
+  return { seed, end, ...(stop && { stop }), ...(where && { place: where }), metrics };
+}
+
+/** Puts what a reader looks for first at the front. */
+export function joinResult<Known extends EpisodeRecord>(record: Known, ending: Ending): Known & Ending {
+  const { format, env, task, robots, pattern, planner } = record;
+  return Object.assign({ format, env, task, robots, pattern, planner }, ending, record);
+}
+
+/** Runs one seed of a loaded episode. */
+export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = {}): Promise<Result> {
+  const { seed = 1, trace, fullTrace = trace !== undefined, signal } = options;
+  const record = recordOf(loaded);
+  const writer =
+    trace === undefined
+      ? undefined
+      : new TraceWriter(trace, traceHeader(loaded, { seed, fullTrace, folder: dirname(resolve(trace)) }));
+  const writeAndPassOn = (event: TraceEvent): void => {
+    writer?.write(event);
+    options.onEvent?.(event);
+  };
+  try {
+    const onEvent = writer ? writeAndPassOn : options.onEvent;
+    const result = await simulate({ ...loaded.episode, seed, fullTrace, onEvent, signal });
+    return { ...joinResult(record, endingOf(loaded, result)), ...(result.stack && { stack: result.stack }) };
+  } finally {
+    writer?.close();
+  }
+}
+
+/** Runs one episode. Bad input rejects with an `InputError`; a plug-in that fails in it gives `end: 'error'`. */
+export async function runEpisode(options: EpisodeOptions = {}): Promise<Result> {
+  const { env, task, pattern, planner, robots, metrics, settings, folder, ...others } = options;
+  const { seed, trace, fullTrace, onEvent, signal, ...flat } = others;
+  const choice = { env, task, pattern, planner, robots, metrics, folder, settings: { ...flat, ...settings } };
+  return playEpisode(await loadEpisode(choice), { seed, trace, fullTrace, onEvent, signal });
+}

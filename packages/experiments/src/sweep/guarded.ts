@@ -1,0 +1,34 @@
+import type { LoadedEpisode } from '../episode/load.ts';
+import { identityOf, recordOf } from '../episode/record.ts';
+import type { Result } from '../episode/run-episode.ts';
+import { portablePath } from '../episode/source.ts';
+import { EpisodePool, type RunOptions } from './pool.ts';
+
+export interface GuardOptions extends Omit<RunOptions, 'admit'> {
+  readonly seed?: number;
+  /** Where a sweep recorded the episode's model calls. */
+  readonly recorded?: { readonly callsFolder: string; readonly cellId: string };
+}
+
+/** Runs one episode in a thread of its own, so that a plug-in that hangs or crashes gives an `error` result. */
+export async function playGuarded(
+  loaded: LoadedEpisode,
+  { seed = 1, recorded, ...options }: GuardOptions,
+): Promise<Result> {
+  const record = recordOf(loaded);
+  const cell = { id: recorded?.cellId ?? '', identity: identityOf(record), record };
+  const job = {
+    folder: portablePath('.', loaded.folder),
+    callsFolder: recorded?.callsFolder,
+    portions: [{ cell, seeds: [seed] }],
+  };
+  const pool = await EpisodePool.start(1);
+  const lines: string[] = [];
+  try {
+    await pool.run(job, (rows) => lines.push(...rows.map(({ line }) => line)), options);
+  } finally {
+    await pool.close();
+  }
+  const { id: _, ...result } = JSON.parse(lines.join());
+  return result;
+}

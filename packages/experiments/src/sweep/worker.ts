@@ -1,0 +1,104 @@
+// The entry point of a worker thread.
+import { Console } from 'node:console';
+import { join } from 'node:path';
+import type { MessagePort } from 'node:worker_threads';
+import { isInputError, type Planner, simulate } from '@teamgraph/core';
+import type { ModelGate } from '@teamgraph/planners';
+import { choiceFrom, type LoadedEpisode, loadEpisode } from '../episode/load.ts';
+import { differences, identityOf, recordOf } from '../episode/record.ts';
+import { endingOf, playEpisode } from '../episode/run-episode.ts';
+import { type Cell, type FinishedRow, finishedRow, type Job, SweepError } from './cell.ts';
+import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from './protocol.ts';
+
+/** A thread reports back this often, so that little is lost to a kill and no thread is left with a long tail. */
+const SLICE_MS = 200;
+const TICK_MS = 100;
+const MAX_LOADED_CELLS = 256;
+
+// Standard output belongs to the command, whatever a plug-in logs.
+globalThis.console = new Console(process.stderr);
+
+const loadedCells = new Map<string, LoadedEpisode>();
+const waitingCalls = new Map<number, () => void>();
+let port: MessagePort | undefined;
+let calls = 0;
+let plansUnderWay = 0;
+
+const post = (message: PortMessage): void => port?.postMessage(message);
+
+const gate: ModelGate = {
+  async acquire() {
+    const call = ++calls;
+    await new Promise<void>((resolve) => {
+      waitingCalls.set(call, resolve);
+      post({ type: 'acquire', call });
+    });
+    waitingCalls.delete(call);
+    return (report) => post({ type: 'release', call, report });
+  },
+};
+
+/** Waiting for a planner is a sign of life, since the loop has a time limit of its own for that. */
+function counted(planner: Planner): Planner {
+  const plan: Planner['plan'] = (request, context) => {
+    const outcome = planner.plan(request, context);
+    if (!(outcome instanceof Promise)) return outcome;
+    plansUnderWay++;
+    return outcome.finally(() => plansUnderWay--);
+  };
+  return { ...planner, plan };
+}
+
+/** Refuses a cell that would run with other code or files here than where it was planned. */
+async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job): Promise<LoadedEpisode> {
+  const known = loadedCells.get(id);
+  if (known) return known;
+  const onNotice = (text: string): void => post({ type: 'notice', text });
+  const loaded = await loadEpisode(choiceFrom(record.source, folder), {
+    gate,
+    onNotice,
+    cache: callsFolder && join(callsFolder, id),
+  });
+  const changes = differences(identity, identityOf(recordOf(loaded)));
+  if (changes.length > 0) throw new SweepError(`${record.pattern} on ${record.task}: ${changes.join('; ')}`);
+  const [oldest] = loadedCells.keys();
+  if (oldest !== undefined && loadedCells.size >= MAX_LOADED_CELLS) loadedCells.delete(oldest);
+  const watched = { ...loaded, episode: { ...loaded.episode, planner: counted(loaded.episode.planner) } };
+  loadedCells.set(id, watched);
+  return watched;
+}
+
+async function runSlice({ job, pulse, trace }: Assignment): Promise<FinishedRow[]> {
+  const endMs = performance.now() + SLICE_MS;
+  const onEvent = (): void => {
+    (pulse[TICKS] as number)++;
+  };
+  const rows: FinishedRow[] = [];
+  for (const { cell, seeds } of job.portions) {
+    Atomics.store(pulse, EPISODE, 0);
+    const loaded = await load(cell, job);
+    for (const seed of seeds) {
+      Atomics.store(pulse, EPISODE, rows.length + 1);
+      const result = await (trace === undefined
+        ? simulate({ ...loaded.episode, seed, onEvent })
+        : playEpisode(loaded, { seed, onEvent, trace }));
+      rows.push(finishedRow(cell, endingOf(loaded, result)));
+      if (performance.now() >= endMs) return rows;
+    }
+  }
+  return rows;
+}
+
+export default async function work(assignment: Assignment): Promise<Answer> {
+  port = assignment.port?.on('message', (call: number) => waitingCalls.get(call)?.());
+  const ticker = setInterval(() => plansUnderWay > 0 && Atomics.add(assignment.pulse, TICKS, 1), TICK_MS);
+  try {
+    return { rows: await runSlice(assignment) };
+  } catch (error) {
+    return { refusal: (error as Error).message, isBadInput: isInputError(error) };
+  } finally {
+    clearInterval(ticker);
+    plansUnderWay = 0;
+    port?.close();
+  }
+}

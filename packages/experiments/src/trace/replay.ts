@@ -1,0 +1,105 @@
+import { dirname } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import { InputError, type TraceEvent, validate } from '@teamgraph/core';
+import { replayPlanner } from '@teamgraph/planners';
+import { z } from 'zod';
+import { choiceFrom, type EpisodeChoice, loadEpisode } from '../episode/load.ts';
+import { differences, identityOf, recordOf } from '../episode/record.ts';
+import { playEpisode, type Result } from '../episode/run-episode.ts';
+import { openTrace } from './read.ts';
+
+export interface ReplayReport {
+  /** Whether the trace is whole, and the episode came out the same in every event. */
+  readonly matches: boolean;
+  /** How many events matched. */
+  readonly events: number;
+  /** The trace stops before the episode's end. */
+  readonly cutOff: boolean;
+  /** The first pair of events that differ. Either is `null` if its side had ended. */
+  readonly difference?: { readonly recorded: TraceEvent | null; readonly replayed: TraceEvent | null };
+  /** Versions and files that are not as they were, which may explain a difference. */
+  readonly changes: readonly string[];
+  /** Only when it matches. */
+  readonly result?: Result;
+}
+
+const reference = z.string().nullable();
+const headerSchema = z.object({
+  seed: z.int(),
+  source: z.object({
+    env: reference,
+    task: reference,
+    pattern: reference,
+    settings: z.record(z.string(), z.unknown()),
+  }),
+  versions: z.object({}),
+});
+
+function isSame(recorded: TraceEvent | null, replayed: TraceEvent): boolean {
+  const text = JSON.stringify(replayed);
+  // Another tool may have put the keys in another order.
+  return JSON.stringify(recorded) === text || isDeepStrictEqual(recorded, JSON.parse(text));
+}
+
+/**
+ * Runs a traced episode again from its recorded decisions, with no model, and compares every event. `overrides` give
+ * the plug-ins that were objects, or files that have moved.
+ */
+export async function replayTrace(
+  file: string,
+  overrides: Pick<EpisodeChoice, 'env' | 'task' | 'pattern' | 'metrics'> = {},
+): Promise<ReplayReport> {
+  const { header, events } = openTrace(file);
+  validate(headerSchema, header, () => ({ file, line: 1 }));
+  let cutOff = true;
+  function* notingEnd(): Generator<TraceEvent> {
+    for (const event of events()) {
+      cutOff = event.type !== 'end';
+      if (event.type === 'decision' && !event.outcome) throw new InputError('a decision has no outcome', { file });
+      yield event;
+    }
+  }
+  const like = { name: header.planner, version: header.versions.planner, settings: header.plannerSettings };
+  const planner = replayPlanner(notingEnd(), like);
+  const loaded = await loadEpisode(choiceFrom(header.source, dirname(file), { ...overrides, planner }));
+  const { type: _type, seed, fullTrace, ...then } = header;
+  const now = recordOf(loaded);
+  // The planner's own files are not loaded, and paths among the options lead from another folder.
+  const { planner: _planner, settings: _settings, ...digests } = then.digests ?? {};
+  const changes = differences(
+    identityOf({ ...now, versions: then.versions, digests: { ...now.digests, ...digests } }),
+    identityOf(now),
+  );
+
+  const recordedEvents = events();
+  const stop = new AbortController();
+  let matched = 0;
+  let difference: ReplayReport['difference'];
+  const compare = (replayed: TraceEvent): void => {
+    if (stop.signal.aborted) return;
+    const recorded: TraceEvent | null = recordedEvents.next().value ?? null;
+    if (isSame(recorded, replayed)) matched++;
+    else {
+      difference = { recorded, replayed };
+      stop.abort();
+    }
+  };
+  const result = await playEpisode(loaded, { seed, fullTrace, onEvent: compare, signal: stop.signal }).catch(
+    (error) => {
+      if (error !== stop.signal.reason) throw error;
+      return undefined;
+    },
+  );
+  const [leftOver] = recordedEvents;
+  if (leftOver) difference ??= { recorded: leftOver, replayed: null };
+  // Where the recording stopped, a replay runs out of events or of decisions. Neither is a difference.
+  const lacksDecision = difference?.recorded && cutOff && ranOutOfDecisions(difference.replayed);
+  if (cutOff && (difference?.recorded === null || lacksDecision)) difference = undefined;
+  const matches = !cutOff && !difference;
+  return { matches, events: matched, cutOff, difference, changes, result: matches ? result : undefined };
+}
+
+/** An episode that a planner stops is wound up at once. */
+function ranOutOfDecisions(event: TraceEvent | null): boolean {
+  return event?.type === 'end' ? event.stop?.code === 'REPLAY_DIVERGED' : event !== null && 'cutOff' in event;
+}

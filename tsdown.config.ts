@@ -1,0 +1,52 @@
+import { existsSync, readdirSync } from 'node:fs';
+import { basename } from 'node:path';
+import { defineConfig, type UserConfig } from 'tsdown';
+
+/** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
+const assetFolders = [
+  'packages/cli/templates',
+  'packages/experiments/presets',
+  'packages/household/robots',
+  'packages/household/scenes',
+  'packages/household/tasks',
+  'packages/rescue/scenarios',
+  'packages/viewer/pages',
+];
+
+/** Every command needs these, and Node takes longer to find their many files than to run an episode. */
+const inlined = [
+  'commander',
+  'd3-random',
+  'fastest-levenshtein',
+  'graphology',
+  'graphology-dag',
+  'immer',
+  'munkres',
+  'nanoid',
+  'p-limit',
+  'pure-rand',
+  'simple-statistics',
+  'tinyqueue',
+  'xstate',
+  'yaml',
+  'zod',
+];
+
+const library = Object.fromEntries(
+  readdirSync('packages/library/src').map((file) => [basename(file, '.ts'), `packages/library/src/${file}`]),
+);
+const common: UserConfig = { outDir: 'dist/lib', fixedExtension: false, hash: false, clean: ['dist'], report: false };
+const workspaces = /^@teamgraph\//;
+
+export default defineConfig([
+  {
+    ...common,
+    entry: { ...library, cli: 'packages/cli/src/main.ts', worker: 'packages/experiments/src/sweep/worker.ts' },
+    dts: false,
+    deps: { alwaysBundle: [workspaces, new RegExp(`^(${inlined.join('|')})(/|$)`)], onlyBundle: false },
+    outputOptions: { chunkFileNames: 'chunk-[name].js' },
+    copy: assetFolders.filter((folder) => existsSync(folder)).map((from) => ({ from, to: 'dist' })),
+  },
+  // Types refer to the libraries' own, so that a user's zod schema fits.
+  { ...common, entry: library, dts: { emitDtsOnly: true, eager: true }, deps: { alwaysBundle: [workspaces] } },
+]);
