@@ -47,6 +47,7 @@ export function holdRound(agent: Agent, book: Book, { jobsPerPlan, byCost }: Rou
       holdersOf,
       leasedEndStep: (job) => Math.max(0, (leases.get(job)?.endStep ?? 0) - step),
       maxJobsPerRobot: jobsPerPlan,
+      isChanging: hasBackground,
       byCost,
     });
     const pressing = jobs.filter(({ background }) => !background);

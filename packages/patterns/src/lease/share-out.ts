@@ -12,7 +12,7 @@ import type { Run } from './runs.ts';
 
 /** Teams and runs are matched this many at a time, so that the work grows only as fast as the fleet. */
 const BLOCK_SIZE = 8;
-const MAX_BACKGROUND_JOBS_WEIGHED = 64;
+const MAX_JOBS_WEIGHED = 32;
 
 export interface Award {
   readonly job: Job;
@@ -30,6 +30,8 @@ export interface Market {
   /** When a job that is leased already is expected to end. */
   readonly leasedEndStep: (job: JobId) => number;
   readonly maxJobsPerRobot: number;
+  /** In a world that keeps bringing new work, a queued job would be stale by its turn. */
+  readonly isChanging: boolean;
   /** False deals the work out in order, whatever it costs. */
   readonly byCost: boolean;
 }
@@ -58,7 +60,10 @@ export class ShareOut {
       const block = teams.slice(0, BLOCK_SIZE);
       const batch: Run[] = [];
       for (const run of waiting) {
-        if ([...run.after].every((earlier) => this.#crews.has(earlier)) && batch.push(run) === block.length) break;
+        // Runs that are as pressing as the last one needed are weighed too, so that cost decides among them.
+        const last = batch[block.length - 1];
+        if (batch.length === MAX_JOBS_WEIGHED || (last && pathSteps.get(run) !== pathSteps.get(last))) break;
+        if ([...run.after].every((earlier) => this.#crews.has(earlier))) batch.push(run);
       }
       if (batch.length === 0) return;
       const bids = batch.map((run) => block.map((robots) => this.#bid(run, robots)));
@@ -81,7 +86,7 @@ export class ShareOut {
     for (let start = 0; start < robots.length; start += BLOCK_SIZE) {
       let takers = robots.slice(start, start + BLOCK_SIZE);
       while (takers.length > 0) {
-        const weighed = [...open].slice(0, MAX_BACKGROUND_JOBS_WEIGHED);
+        const weighed = [...open].slice(0, MAX_JOBS_WEIGHED);
         const bids = takers.map((robot) => weighed.map((job) => crewAmong(this.#draft, job, [robot])));
         const pairs = this.#match(bids.map((row) => row.map((bid) => bid?.cost ?? Infinity)));
         for (const [row, column] of pairs) {
@@ -162,7 +167,9 @@ export class ShareOut {
   #award(run: Run, bid: CostedCrew | undefined): void {
     if (!bid) return;
     const crew = bid.crew as readonly RobotId[];
+    // A crew from several teams cannot plan past its first hand-over, so nothing is queued behind its run.
     const isMixed = new Set(crew.map(this.#market.teamOf)).size > 1;
+    const isLast = isMixed || (this.#market.isChanging && !run.jobs[0].background);
     this.#crews.set(run, crew);
     for (const job of run.jobs) {
       const waitedSteps = this.#waitedSteps(job, crew);
@@ -171,8 +178,7 @@ export class ShareOut {
       const endStep = Math.max(freeStep + 1, Number.isFinite(costSteps) ? Math.ceil(costSteps + waitedSteps) : 0);
       this.#draft.add(job, crew);
       for (const robot of crew) {
-        // A crew from several teams cannot plan past its first hand-over, so it gets one run at a time.
-        const jobs = isMixed ? Infinity : (this.#loads.get(robot)?.jobs ?? 0) + 1;
+        const jobs = isLast ? Infinity : (this.#loads.get(robot)?.jobs ?? 0) + 1;
         this.#loads.set(robot, { jobs, endStep, waitedSteps });
       }
       this.#endSteps.set(job.id, endStep);

@@ -18,6 +18,7 @@ import { ASSIGNED, CLAIMED, HOLDING, type Stakes, sharesThings } from './stakes.
 const FREE = CLAIMED + 1;
 const GIVEN_UP = FREE + 1;
 const BACKGROUND = GIVEN_UP + 1;
+const UNASSIGNED_BACKGROUND = BACKGROUND + 1;
 
 interface Option extends CostedCrew {
   readonly job: Job;
@@ -114,13 +115,13 @@ class Chooser {
     const strength = stakes.find((stake) => stake.agent === agent)?.strength;
     if (strength === HOLDING) return HOLDING;
     if (focus) return ASSIGNED;
-    if (job.background) return BACKGROUND + (strength ?? FREE) / (FREE + 1);
+    if (job.background) return strength === ASSIGNED ? BACKGROUND : UNASSIGNED_BACKGROUND;
     if (strength === ASSIGNED) return ASSIGNED;
     // Another team's stake on a job that is still open to this one is a partner's.
     if (stakes.some((stake) => stake.agent !== agent)) return CLAIMED;
     const wasOurs = this.#usable.some(({ jobs }) => jobs.includes(job.id));
     if (wasOurs && causes.includes('idle') && job.roles.length > 1) return GIVEN_UP;
-    return strength ?? FREE;
+    return FREE;
   }
 
   #optionFor(job: Job, mayTopUp = false): Option | undefined {
@@ -169,7 +170,7 @@ class Chooser {
     const request = this.#request;
     const schedule = this.#schedule;
     // A robot that has work takes on other objects only if no other team could want them.
-    const mayTakeMore = mayTopUp || (!job.background && (rank === ASSIGNED || request.roster.teams.length === 1));
+    const mayTakeMore = mayTopUp || (!job.background && rank === ASSIGNED);
     const fitting = this.#usable.filter(({ type }) => role.robotTypes.includes(type));
     const bound = earlier?.robots ?? job.heldBy ?? [];
     const isBound = fitting.some(({ id }) => bound.includes(id));
@@ -182,7 +183,8 @@ class Chooser {
       return !busyWith || this.#displaces(rank, busyWith);
     });
     // It keeps to the robots that were named for the job, so that a partner finds the one it expects.
-    const named = this.#stakes.on(job).find(({ agent }) => agent === request.agent)?.robots ?? [];
+    const own = this.#stakes.on(job).find(({ agent }) => agent === request.agent);
+    const named = own && (own.strength === ASSIGNED || job.roles.length > 1) ? own.robots : [];
     const ids = robots.map(({ id }) => id);
     return ids.some((id) => named.includes(id)) ? ids.filter((id) => named.includes(id)) : ids;
   }
