@@ -1,7 +1,7 @@
 import type { GraphResult, TaskId } from '@teamgraph/task-graph';
 import type { Random } from '../random.ts';
 import type { LoopOptions } from '../settings.ts';
-import type { Plan } from './action.ts';
+import type { ActionDefinition, Plan } from './action.ts';
 import type { Briefing, Change, Robot } from './environment.ts';
 import type { AgentId, JobId, RobotId, Section } from './json.ts';
 import type {
@@ -73,6 +73,8 @@ export interface Showing {
   readonly board?: SharedBoard;
   /** The agent's jobs, in order. It plans these and no others. */
   readonly focus?: readonly JobId[];
+  /** For a question: the actions that it may name, in place of all that there are. */
+  readonly actions?: readonly ActionDefinition[];
   /** Gets the request as it is made, for a pattern that keeps a history. `describeRequest` gives its text. */
   readonly onRequest?: (request: Request) => void;
 }

@@ -68,7 +68,7 @@ export function buildRequest(runtime: Runtime, seat: Seat, options: DecideOption
     seconds: runtime.seconds,
     causes: seat.news.causes,
     briefing: runtime.episode.task.briefing,
-    actions: runtime.actions,
+    actions: (question && options.actions) ?? runtime.actions,
     loop: runtime.loop,
     roster: runtime.roster,
     robots: seat.robots.map((run) => run.state()),

@@ -10,11 +10,10 @@ export const answerSchema = z.object({
 /** What the orchestrator's planner returns at each call. */
 export type OrchestratorAnswer = z.infer<typeof answerSchema>;
 
-export function instructionFor(primitives: readonly { readonly name: string }[], hasProtocols: boolean): string {
-  const names = primitives.map(({ name }) => name).join(', ');
+export function instructionFor(hasPrimitives: boolean, hasProtocols: boolean): string {
   return [
     'Say what is to be done, not by whom: ready subtasks go to the robots that can finish them soonest, and open ones stay open.',
-    `"subtasks": only new ones, each with an id of your own, a task (a job's id${names && `, or "name(arguments)" with one of ${names}`}) and the ids of the subtasks that it comes after.`,
+    `"subtasks": only new ones, each with an id of your own, a task (a job's id${hasPrimitives ? ', or an action as "name(arguments)"' : ''}) and the ids of the subtasks that it comes after.`,
     '"cancel": open subtasks that rest on outdated information.',
     hasProtocols
       ? '"delegations": every robot that is to run a protocol from now on; one left out leaves its protocol.'

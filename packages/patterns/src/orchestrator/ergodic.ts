@@ -3,7 +3,9 @@ import { defineProtocol, type Places, type Random } from '@teamgraph/core';
 const REBUILD_STEPS = 5;
 /** A report this recent draws robots to its place, as much as this many steps of age would. */
 const RECENT_REPORT_STEPS = 20;
-const REPORT_WEIGHT = 20;
+const REPORT_WEIGHT = 2;
+/** A place that nobody has seen counts as last seen this long before the mission. */
+const UNSEEN_AGE_STEPS = 20;
 /** Bounds the moves made for one action, when most are refused or the places lie close together. */
 const MAX_MOVES = 32;
 
@@ -23,7 +25,7 @@ export function metropolisMove(
 
 /** A place matters more the longer nobody has looked at it, and where something was reported lately. */
 function importanceOf(places: Places, place: string, step: number): number {
-  const ageSteps = step - (places.lastSeenStep(place) ?? -REPORT_WEIGHT);
+  const ageSteps = step - (places.lastSeenStep(place) ?? -UNSEEN_AGE_STEPS);
   const reportStep = places.lastReportStep?.(place) ?? Number.NEGATIVE_INFINITY;
   return 1 + ageSteps + (step - reportStep <= RECENT_REPORT_STEPS ? REPORT_WEIGHT : 0);
 }

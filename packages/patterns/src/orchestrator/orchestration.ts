@@ -103,7 +103,7 @@ export class Orchestration {
     };
     const answer = await agent.ask(
       {
-        instruction: instructionFor(situation.primitives, protocols.length > 0),
+        instruction: instructionFor(situation.primitives.length > 0, protocols.length > 0),
         schema: answerSchema,
         narrowed: () => legalAnswers(situation),
         rule: () => answerByRule(situation),
@@ -112,6 +112,7 @@ export class Orchestration {
       {
         // Background jobs would give away which places are stale.
         focus: situation.jobs.length < observation.jobs.length ? situation.jobs.map(({ id }) => id) : undefined,
+        actions: situation.primitives,
         sections: () => [...describeSituation(situation), { title: 'Earlier calls', text: this.#history.join('\n') }],
         onRequest: this.#options.history === 'full' ? remember : undefined,
       },

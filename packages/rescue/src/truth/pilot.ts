@@ -174,8 +174,10 @@ export class Pilot {
     let hasArrived = false;
     let left = regions;
     for (let goal = nearest(left); goal && !isOver?.(); goal = nearest(left)) {
+      const seemedOpen = map.isOpen(goal);
       error = yield* this.#travel([goal], mode, stop);
-      hasArrived ||= !error;
+      // To find a region closed is to have looked at it.
+      hasArrived ||= !error || (seemedOpen && !map.isOpen(goal));
       if (!this.#hasLooked) this.#look();
       left = left.filter((region) => region !== goal && (map.of(region).seenStep ?? -1) < startStep);
     }
