@@ -71,9 +71,9 @@ export class Scenes {
     const belief = this.#map.of(region);
     const isTruth = layer === 'truth';
     if (scenario.safeZones.includes(region)) return 'goal';
-    if (isTruth ? hazards.burning.has(region) : belief.burning) return 'hazard';
+    if (isTruth ? hazards.isBurning(region) : belief.burning) return 'hazard';
     if (isTruth ? scenario.blocks.has(region) : belief.terrain === 'block') return 'blocked';
-    return (isTruth ? hazards.congested.has(region) : belief.congested) ? 'slow' : 'area';
+    return (isTruth ? hazards.isCongested(region) : belief.congested) ? 'slow' : 'area';
   }
 
   #region(layer: SceneLayer, region: Region): Shape {

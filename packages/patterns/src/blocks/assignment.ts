@@ -7,20 +7,20 @@ import { munkres } from 'munkres';
  */
 export function assignByCost(costs: readonly (readonly number[])[]): [row: number, column: number][] {
   const rows: number[] = [];
-  const usableColumns = new Set<number>();
+  const usableColumns = new Uint8Array(costs.reduce((width, { length }) => Math.max(width, length), 0));
   let lowest = Number.POSITIVE_INFINITY;
   let highest = Number.NEGATIVE_INFINITY;
   costs.forEach((rowCosts, row) => {
     rowCosts.forEach((cost, column) => {
       if (!Number.isFinite(cost)) return;
       if (rows.at(-1) !== row) rows.push(row);
-      usableColumns.add(column);
+      usableColumns[column] = 1;
       lowest = Math.min(lowest, cost);
       highest = Math.max(highest, cost);
     });
   });
   if (rows.length === 0) return [];
-  const columns = [...usableColumns].sort((a, b) => a - b);
+  const columns = [...usableColumns.keys()].filter((column) => usableColumns[column]);
 
   // One forbidden pair outweighs any saving on the others, so serving more pairs always wins.
   const forbidden = (highest - lowest + 1) * (Math.min(rows.length, columns.length) + 1);

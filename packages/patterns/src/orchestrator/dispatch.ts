@@ -81,11 +81,13 @@ export function assignSubtasks(
   }
 
   const solve = (candidates: readonly Subtask[]): void => {
+    if (candidates.length === 0) return;
     const robots = free();
+    const crews = robots.map(({ id }) => [id]);
     const costs = candidates.map(({ job, crew }) =>
-      robots.map((robot) => {
+      robots.map((robot, column) => {
         if (!canFill(job.roles[0] as Role, robot)) return Number.POSITIVE_INFINITY;
-        return draft.cost(job, [robot.id]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
+        return draft.cost(job, crews[column] as RobotId[]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
       }),
     );
     const chosen = new Map(assignByCost(costs));

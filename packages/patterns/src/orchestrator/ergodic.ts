@@ -15,17 +15,18 @@ export function metropolisMove(
   neighboursOf: (place: string) => readonly string[],
   weightOf: (place: string) => number,
   random: Random,
-): string {
+): { proposal: string; next: string } {
   const options = neighboursOf(place);
-  if (options.length === 0) return place;
+  if (options.length === 0) return { proposal: place, next: place };
   const proposal = random.pick(options);
   const acceptance = (weightOf(proposal) * options.length) / (weightOf(place) * neighboursOf(proposal).length);
-  return random.next() < acceptance ? proposal : place;
+  return { proposal, next: random.next() < acceptance ? proposal : place };
 }
 
 /** A place matters more the longer nobody has looked at it, and where something was reported lately. */
 function importanceOf(places: Places, place: string, step: number): number {
   const ageSteps = step - (places.lastSeenStep(place) ?? -UNSEEN_AGE_STEPS);
+  if (ageSteps > RECENT_REPORT_STEPS) return 1 + ageSteps;
   const reportStep = places.lastReportStep?.(place) ?? Number.NEGATIVE_INFINITY;
   return 1 + ageSteps + (step - reportStep <= RECENT_REPORT_STEPS ? REPORT_WEIGHT : 0);
 }
@@ -52,12 +53,12 @@ export const ergodic = defineProtocol({
         importance = indexed.map((place) => importanceOf(places, place, step));
         builtStep = step;
       }
-      // The chain runs until its moves fill a step. Staying takes as long as a move to a neighbour.
+      // The chain runs until its moves fill a step. A refused move takes as long as it would have.
       const neighboursOf = (place: string): readonly string[] => places.neighbours(place, robot);
       let place = origin;
       for (let moves = 0, steps = 0; steps < 1 && moves < MAX_MOVES; moves++) {
-        const next = metropolisMove(place, neighboursOf, weightOf, random);
-        steps += places.travelSteps(robot, place, next === place ? (neighboursOf(place)[0] ?? place) : next);
+        const { proposal, next } = metropolisMove(place, neighboursOf, weightOf, random);
+        steps += places.travelSteps(robot, place, proposal);
         place = next;
       }
       return places.visit(robot, place);

@@ -140,7 +140,7 @@ function reviewSubtasks(
   const labelOfJob = new Map(kept.map(({ id, job }) => [job.id, id]));
   /** What each name stands for. A subtask that repeats an open or an earlier one is only another name for it. */
   const meanings = new Map(kept.map(({ id }) => [id, id]));
-  const graph = new DirectedGraph<NewSubtask>();
+  const fresh: NewSubtask[] = [];
   const labels = new Set<string>();
   const rejected = new Set<string>();
   const reject = (label: string, reason: string): void => {
@@ -157,10 +157,14 @@ function reviewSubtasks(
     else {
       meanings.set(label, same ?? label);
       labelOfJob.set(read.job.id, same ?? label);
-      if (same === undefined) graph.addNode(label, { label, ...read, after });
+      if (same === undefined) fresh.push({ label, ...read, after });
     }
     labels.add(label);
   }
+  if (fresh.every(({ after }) => after.length === 0)) return fresh;
+
+  const graph = new DirectedGraph<NewSubtask>();
+  for (const subtask of fresh) graph.addNode(subtask.label, subtask);
   graph.forEachNode((label, { after }) => {
     for (const name of after) {
       const first = meanings.get(name);

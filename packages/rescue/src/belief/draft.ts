@@ -49,13 +49,13 @@ function endOf(map: SemanticMap, robot: RobotPose, from: Region, order: Order): 
 }
 
 export function createDraft(map: SemanticMap, board: JobBoard, isOwn: (robot: RobotId) => boolean): Draft {
-  const projections = new Map<RobotId, Projection>();
+  const projections = new Map<RobotPose, Projection>();
   const projectionOf = (robot: RobotPose): Projection =>
-    projections.get(robot.id) ?? { at: robot.at, step: 0, escorting: robot.escorting };
+    projections.get(robot) ?? { at: robot.at, step: 0, escorting: robot.escorting };
 
   return {
-    cost(job: Job, [id]: Crew): number {
-      const robot = id ? map.robots.get(id) : undefined;
+    cost(job: Job, crew: Crew): number {
+      const robot = map.robots.get(crew[0] ?? '');
       const work = board.workOf(job);
       if (!robot || robot.broken || !work) return Number.POSITIVE_INFINITY;
       const { order, sector } = work;
@@ -68,13 +68,13 @@ export function createDraft(map: SemanticMap, board: JobBoard, isOwn: (robot: Ro
       const ageSteps = map.step - (sector.surveyedStep ?? -HALF_COST_AGE_STEPS);
       return step + steps / (1 + ageSteps / HALF_COST_AGE_STEPS);
     },
-    add(job: Job, [id]: Crew): readonly ScheduledAction[] {
-      const robot = id ? map.robots.get(id) : undefined;
+    add(job: Job, crew: Crew): readonly ScheduledAction[] {
+      const robot = map.robots.get(crew[0] ?? '');
       const order = board.workOf(job)?.order;
       if (!robot || !order) return [];
       const { at, step: startStep } = projectionOf(robot);
       const endStep = startStep + Math.max(1, Math.ceil(stepsFor(map, robot, at, order)));
-      projections.set(robot.id, { at: endOf(map, robot, at, order), step: endStep });
+      projections.set(robot, { at: endOf(map, robot, at, order), step: endStep });
       return isOwn(robot.id) ? [{ robot: robot.id, action: toAction(order), startStep, endStep }] : [];
     },
   };

@@ -9,13 +9,41 @@ const SURVEY_DUE_STEPS = 10;
 /** A report this fresh when it went missing can hardly have moved more than one region. */
 const FRESH_STEPS = 25;
 
-/** A job with the order that does it. */
-export interface Work {
-  readonly job: Job;
-  readonly order: Order;
-  readonly sector?: Sector;
+type JobFields = Omit<Job, 'roles' | 'after'>;
+
+/** A job that knows the order that does it. Only the job's own fields show in a copy or a trace. */
+export class Work implements Job {
+  readonly id: JobId;
+  readonly goal: string;
+  readonly roles: readonly Role[];
+  readonly uses: readonly string[];
+  readonly after: readonly JobId[] = [];
+  readonly heldBy: Job['heldBy'];
+  readonly background: Job['background'];
+  readonly #order: Order;
+  readonly #sector: Sector | undefined;
+
+  constructor(fields: JobFields, roles: readonly Role[], order: Order, sector?: Sector) {
+    this.id = fields.id;
+    this.goal = fields.goal;
+    this.roles = roles;
+    this.uses = fields.uses;
+    this.heldBy = fields.heldBy;
+    this.background = fields.background;
+    this.#order = order;
+    this.#sector = sector;
+  }
+
+  get order(): Order {
+    return this.#order;
+  }
+
+  get sector(): Sector | undefined {
+    return this.#sector;
+  }
 }
 
+const JOB_ID = /^([a-z]+)_([a-z]\d+)/;
 export const escortJobId = (report: Report): JobId => `escort_${report.id}`;
 export const searchJobId = (report: Report): JobId => `search_${report.id}_${report.losses}`;
 export const surveyJobId = (sector: Sector): JobId => `survey_${sector.name}_${sector.surveys + 1}`;
@@ -24,8 +52,8 @@ export const surveyJobId = (sector: Sector): JobId => `survey_${sector.name}_${s
 export class JobBoard {
   readonly #map: SemanticMap;
   readonly #roles: Readonly<Record<Order['do'], readonly Role[]>>;
-  /** Remembers what each job that it made stands for, as long as anybody holds the job. */
-  readonly #work = new WeakMap<Job, Work>();
+  /** Each sector's latest survey job, since a large map lists hundreds of them again and again. */
+  readonly #surveys = new Map<Sector, { readonly round: number; readonly work: Work }>();
 
   constructor(map: SemanticMap) {
     this.#map = map;
@@ -49,8 +77,8 @@ export class JobBoard {
     return jobs.filter((job) => job !== undefined);
   }
 
-  find(id: JobId): Job | undefined {
-    const [kind, subject = ''] = id.split('_');
+  find(id: JobId): Work | undefined {
+    const [, kind, subject = ''] = JOB_ID.exec(id) ?? [];
     const report = this.#map.reports.get(subject);
     const sector = kind === 'survey' ? this.#map.sectors[Number(subject.slice(1))] : undefined;
     const job = report ? this.#forReport(report) : sector && this.#forSector(sector);
@@ -59,19 +87,16 @@ export class JobBoard {
 
   /** Also for a copy of a listed job. */
   workOf(job: Job): Work | undefined {
-    const known = this.#work.get(job);
-    if (known) return known;
-    const listed = this.find(job.id);
-    return listed && this.#work.get(listed);
+    return job instanceof Work ? job : this.find(job.id);
   }
 
-  forOrder(order: Order): Job {
+  forOrder(order: Order): Work {
     if (order.do === 'escort') return this.#escort(order.report);
     const text = formatAction(toAction(order));
     return this.#make(order, { id: text, goal: text, uses: [], background: order.do === 'explore' });
   }
 
-  #forReport(report: Report): Job | undefined {
+  #forReport(report: Report): Work | undefined {
     const { id, region, missingStep, seenStep, perhaps } = report;
     if (missingStep === undefined) return this.#escort(report);
     if (perhaps) return undefined;
@@ -79,29 +104,31 @@ export class JobBoard {
     return this.#make(order, { id: searchJobId(report), goal: `Search around ${region.id} for ${id}`, uses: [id] });
   }
 
-  #escort(report: Report): Job {
+  #escort(report: Report): Work {
     const { id, region, escortedBy } = report;
     const goal = `Escort ${id} from ${region.id} to safety`;
     return this.#make(
       { do: 'escort', report },
-      { id: escortJobId(report), goal, uses: [id], ...(escortedBy && { heldBy: [escortedBy] }) },
+      { id: escortJobId(report), goal, uses: [id], heldBy: escortedBy ? [escortedBy] : undefined },
     );
   }
 
-  #forSector(sector: Sector): Job | undefined {
-    const { name, regions, surveyedStep } = sector;
+  #forSector(sector: Sector): Work | undefined {
+    const { name, regions, surveyedStep, surveys } = sector;
     if (surveyedStep !== null && this.#map.step - surveyedStep < SURVEY_DUE_STEPS) return undefined;
+    const last = this.#surveys.get(sector);
+    if (last?.round === surveys) return last.work;
     const goal = `Survey the ${regions.length} regions from ${regions[0]?.id} to ${regions.at(-1)?.id}`;
-    return this.#make(
+    const work = this.#make(
       { do: 'explore', regions },
       { id: surveyJobId(sector), goal, uses: [name], background: true },
       sector,
     );
+    this.#surveys.set(sector, { round: surveys, work });
+    return work;
   }
 
-  #make(order: Order, fields: Omit<Job, 'roles' | 'after'>, sector?: Sector): Job {
-    const job = { roles: this.#roles[order.do], after: [], ...fields };
-    this.#work.set(job, { job, order, sector });
-    return job;
+  #make(order: Order, fields: JobFields, sector?: Sector): Work {
+    return new Work(fields, this.#roles[order.do], order, sector);
   }
 }

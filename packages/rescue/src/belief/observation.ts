@@ -23,13 +23,16 @@ const MAX_REGION_CHOICES = 400;
 
 export function createPlaces(map: SemanticMap): Places {
   const { ids, byId } = map.city;
+  const airNeighbours = new Array<readonly string[] | undefined>(ids.length);
   const sweep = (regions: readonly string[]): Action => ({ do: 'explore', regions });
   return {
     ids,
     neighbours(place, robot) {
       const region = byId.get(place);
-      const links = map.robots.get(robot)?.flies ? region?.airLinks : region?.links.filter(({ to }) => map.isOpen(to));
-      return links?.map(({ to }) => to.id) ?? [];
+      if (!region) return [];
+      if (!map.robots.get(robot)?.flies) return region.links.filter(({ to }) => map.isOpen(to)).map(({ to }) => to.id);
+      airNeighbours[region.index] ??= region.airLinks.map(({ to }) => to.id);
+      return airNeighbours[region.index] ?? [];
     },
     travelSteps(robot, from, to) {
       const [origin, goal] = [byId.get(from), byId.get(to)];
@@ -80,10 +83,10 @@ export class RescueObservation implements Observation {
     const robot = this.map.robots.get(id);
     if (!robot) return undefined;
     const { at, escorting } = robot;
+    const holding = escorting && [escorting.id];
     // A region's id says where it is on a grid; on a street map only coordinates do.
-    const position =
-      this.map.city.kind === 'streets' ? { positionMetres: [Math.round(at.x), Math.round(at.y)] as const } : undefined;
-    return { id, place: at.id, ...position, ...(escorting && { holding: [escorting.id] }) };
+    if (this.map.city.kind === 'grid') return { id, place: at.id, holding };
+    return { id, place: at.id, positionMetres: [Math.round(at.x), Math.round(at.y)], holding };
   }
 
   draft(): Draft {

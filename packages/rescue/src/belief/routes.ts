@@ -6,6 +6,8 @@ export type Mode = keyof Paces;
 
 /** Bounds the memory of cached searches, at nine bytes a region each. */
 const MAX_CACHED_REGIONS = 8_000_000;
+/** Timing every robot's drive to every job would otherwise search the whole of a large map, for each job. */
+const MAX_ROUTED_LENGTH = 20;
 
 export function isAirborne(mode: Mode): boolean {
   return mode === 'survey' || mode === 'fly';
@@ -27,9 +29,14 @@ export class Routes {
     this.delays = delays;
   }
 
-  /** Flights are timed as the crow flies, which on a grid is exact. */
+  /** Flights and very long drives are timed by their direct length, which for a flight on a grid is exact. */
   steps(mode: Exclude<Mode, 'escort'>, from: Region, to: Region): number {
-    if (isAirborne(mode)) return this.#city.directLength(from, to) * this.#paces[mode];
+    const length = this.#city.directLength(from, to);
+    if (isAirborne(mode)) return length * this.#paces[mode];
+    if (length > MAX_ROUTED_LENGTH) {
+      const isOpen = Number.isFinite(this.escortSteps(from) + this.escortSteps(to) + (this.delays[to.index] as number));
+      return isOpen ? length * this.#paces[mode] : Number.POSITIVE_INFINITY;
+    }
     let search = this.#drives.get(to);
     if (!search) {
       if (this.#drives.size * this.delays.length > MAX_CACHED_REGIONS) this.#drives.clear();

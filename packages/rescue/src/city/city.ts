@@ -1,3 +1,5 @@
+export const MAX_REGIONS = 250_000;
+
 /** A place that robots and people can be in: a cell of a grid, or a point on a street. */
 export interface Region {
   readonly index: number;
@@ -6,11 +8,11 @@ export interface Region {
   readonly x: number;
   readonly y: number;
   /** Where a street may lead. On a grid, only a look tells whether the other end is a block. */
-  readonly links: Link[];
-  readonly airLinks: Link[];
+  links: Link[];
+  airLinks: Link[];
   /** What a surveying aerial robot sees from here, and what any other robot does. Both include the region itself. */
-  readonly surveyView: Region[];
-  readonly closeView: Region[];
+  surveyView: Region[];
+  closeView: Region[];
 }
 
 export interface Link {
@@ -46,26 +48,29 @@ export function createCity(kind: City['kind'], regions: readonly Region[], regio
   };
 }
 
+/** The last walk that met each region. On a large map this is several times quicker than a set for each walk. */
+const lastWalks = new Float64Array(MAX_REGIONS);
+let walkCount = 0;
+
 /** The origins, then the regions up to `maxLinks` links from them through regions that are open, nearest first. */
 export function regionsAround(
   origins: readonly Region[],
   isOpen: (region: Region) => boolean,
   maxLinks = Number.POSITIVE_INFINITY,
 ): Region[] {
-  const found = new Set(origins);
-  let ring = origins;
-  for (let links = 0; links < maxLinks && ring.length > 0; links++) {
-    const next: Region[] = [];
-    for (const region of ring) {
-      for (const { to } of region.links) {
-        if (found.has(to) || !isOpen(to)) continue;
-        found.add(to);
-        next.push(to);
+  const found = [...new Set(origins)];
+  const walk = ++walkCount;
+  for (const { index } of found) lastWalks[index] = walk;
+  for (let links = 0, next = 0; links < maxLinks && next < found.length; links++) {
+    for (const ringEnd = found.length; next < ringEnd; next++) {
+      for (const { to } of (found[next] as Region).links) {
+        if (lastWalks[to.index] === walk) continue;
+        lastWalks[to.index] = walk;
+        if (isOpen(to)) found.push(to);
       }
     }
-    ring = next;
   }
-  return [...found];
+  return found;
 }
 
 /** The item with the lowest score, the first of equals. */

@@ -1,7 +1,6 @@
 import { InputError, type Place } from '@teamgraph/core';
-import { type City, createCity, createRegion, type Region, regionsAround } from './city.ts';
+import { type City, createCity, createRegion, type Link, MAX_REGIONS, type Region, regionsAround } from './city.ts';
 
-export const MAX_REGIONS = 250_000;
 const STREET = '.';
 const BLOCK = '#';
 
@@ -47,15 +46,17 @@ export function buildGrid(drawing: string, regionMetres: number, surveyRegions: 
       return region;
     }),
   );
+  const regions = cells.flat();
+  // Shared links in arrays of the exact size keep a large grid in the processor's cache.
+  const linkTo = regions.map((to) => ({ to, length: 1 }));
   cells.forEach((rowCells, row) => {
     rowCells.forEach((region, column) => {
       const sides = [cells[row - 1]?.[column], rowCells[column - 1], rowCells[column + 1], cells[row + 1]?.[column]];
-      for (const to of sides) if (to) region.links.push({ to, length: 1 });
-      region.airLinks.push(...region.links);
-      region.closeView.push(region);
+      region.links = sides.filter((side) => side !== undefined).map(({ index }) => linkTo[index] as Link);
+      region.airLinks = region.links;
+      region.closeView = [region];
     });
   });
-  const regions = cells.flat();
-  for (const region of regions) region.surveyView.push(...regionsAround([region], () => true, surveyRegions));
+  for (const region of regions) region.surveyView = regionsAround([region], () => true, surveyRegions).slice();
   return { city: createCity('grid', regions, regionMetres), blocks };
 }

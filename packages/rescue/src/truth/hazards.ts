@@ -3,6 +3,10 @@ import { type Region, regionsAround } from '../city/city.ts';
 import type { Scenario } from '../scenario/scenario.ts';
 import { stepsOrInfinity } from '../scenario/settings.ts';
 
+const BLOCK = 1;
+const BURNING = 2;
+const CONGESTED = 4;
+
 interface Fire {
   readonly startStep: number;
   readonly regions: Region[];
@@ -10,12 +14,13 @@ interface Fire {
 
 /** Where the fire and the congestion really are. Nothing that robots do changes them. */
 export class Hazards {
-  readonly burning = new Set<Region>();
-  readonly congested = new Set<Region>();
+  /** The flags of each region. */
+  readonly #flags: Uint8Array;
   readonly #scenario: Scenario;
   readonly #fireRandom: Random;
   readonly #congestionRandom: Random;
   readonly #streets: readonly Region[];
+  readonly #congested: Region[] = [];
   #fires: Fire[] = [];
   #reachable: readonly Region[] | undefined;
 
@@ -23,12 +28,22 @@ export class Hazards {
     this.#scenario = scenario;
     this.#fireRandom = createRandom(scenario.settings.fire.sameInEverySeed ? 0 : seed, 'rescue/fire');
     this.#congestionRandom = createRandom(seed, 'rescue/congestion');
+    this.#flags = new Uint8Array(scenario.city.regions.length);
+    for (const region of scenario.blocks) this.#set(region, BLOCK, true);
     this.#streets = scenario.city.regions.filter((region) => !scenario.blocks.has(region));
   }
 
   /** Whether somebody on the ground can enter it. */
   isOpen(region: Region): boolean {
-    return !this.#scenario.blocks.has(region) && !this.burning.has(region);
+    return !this.#has(region, BLOCK | BURNING);
+  }
+
+  isBurning(region: Region): boolean {
+    return this.#has(region, BURNING);
+  }
+
+  isCongested(region: Region): boolean {
+    return this.#has(region, CONGESTED);
   }
 
   /** The streets from which a safe zone can be reached now, without the safe zones themselves. */
@@ -51,13 +66,27 @@ export class Hazards {
       this.#ignite(this.#fireRandom.pick(city.regions), step);
     }
     if (step % settings.congestion.redrawSteps !== 0) return;
-    this.congested.clear();
+    for (const region of this.#congested.splice(0)) this.#set(region, CONGESTED, false);
     const count = Math.min(settings.congestion.regions, this.#streets.length);
-    while (this.congested.size < count) this.congested.add(this.#congestionRandom.pick(this.#streets));
+    while (this.#congested.length < count) {
+      const region = this.#congestionRandom.pick(this.#streets);
+      if (!this.isCongested(region)) this.#congested.push(region);
+      this.#set(region, CONGESTED, true);
+    }
+  }
+
+  #has({ index }: Region, flags: number): boolean {
+    return ((this.#flags[index] as number) & flags) !== 0;
+  }
+
+  #set(region: Region, flag: number, isOn: boolean): void {
+    const flags = this.#flags[region.index] as number;
+    this.#flags[region.index] = isOn ? flags | flag : flags & ~flag;
+    if (flag === BURNING && !this.#has(region, BLOCK)) this.#reachable = undefined;
   }
 
   #canCatch(region: Region): boolean {
-    return !this.burning.has(region) && !this.#scenario.safeZones.includes(region);
+    return !this.isBurning(region) && !this.#scenario.safeZones.includes(region);
   }
 
   #ignite(region: Region, step: number): void {
@@ -74,13 +103,11 @@ export class Hazards {
 
   #take(fire: Fire, region: Region): void {
     fire.regions.push(region);
-    this.burning.add(region);
-    this.#reachable = undefined;
+    this.#set(region, BURNING, true);
   }
 
   #burnOut(fire: Fire): void {
-    for (const region of fire.regions) this.burning.delete(region);
+    for (const region of fire.regions) this.#set(region, BURNING, false);
     this.#fires = this.#fires.filter((other) => other !== fire);
-    this.#reachable = undefined;
   }
 }

@@ -74,7 +74,7 @@ export class People {
   advance(step: number): void {
     this.#step = step;
     for (const group of this.groups) {
-      if (this.#hazards.burning.has(group.at)) this.#end(group, 'lost', { cause: 'fire' });
+      if (this.#hazards.isBurning(group.at)) this.#end(group, 'lost', { cause: 'fire' });
       else if (step - group.appearedStep > this.#scenario.settings.people.deadlineSteps) {
         this.#end(group, 'lost', { cause: 'deadline' });
       } else while (group.state === 'waiting' && group.nextMoveStep <= step) this.#walk(group);

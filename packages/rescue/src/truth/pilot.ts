@@ -88,6 +88,8 @@ export class Pilot {
       case 'escort':
         return yield* this.#escort(order.report, mode);
       case 'explore':
+        // A patrol flies one such hop in every step, which needs none of a survey's bookkeeping.
+        if (order.regions.length === 1 && this.pose.flies) return yield* this.#travel(order.regions, mode);
         return yield* this.#explore(order.regions, mode);
       case 'local_search':
         return yield* this.#search(order.region, order.radius, mode);
@@ -210,7 +212,7 @@ export class Pilot {
         sensors.lookAtGround(pose, link.to);
         continue;
       }
-      const isSlowed = isOnStreet && truth.hazards.congested.has(link.to);
+      const isSlowed = isOnStreet && truth.hazards.isCongested(link.to);
       const steps = link.length * (map.paces[mode] + (isSlowed ? truth.scenario.settings.congestion.extraSteps : 0));
       if (this.#advanceTowards(link.to, steps)) route?.pop();
       else yield;

@@ -45,8 +45,8 @@ export class Sensors {
   lookAtGround(robot: RobotPose, region: Region): void {
     const { scenario, hazards } = this.#truth;
     const belief = this.#map.of(region);
-    const burning = hazards.burning.has(region);
-    const congested = hazards.congested.has(region);
+    const burning = hazards.isBurning(region);
+    const congested = hazards.isCongested(region);
     if (belief.terrain !== 'unknown' && burning === belief.burning && congested === belief.congested) return;
     if (burning !== belief.burning)
       this.#announce(robot, 'fire', `${region.id} ${burning ? 'is burning' : 'has burnt out'}`);
