@@ -59,10 +59,9 @@ export class TaskGraph<S = unknown, T = unknown> {
     let number = 0;
     for (const entry of entries) {
       number++;
-      if (!replayEntry(graph.#store, entry)) {
+      if (!graph.replay(entry)) {
         throw new Error(`Entry ${number} of the task graph's log is damaged, or does not follow from those before it.`);
       }
-      graph.#log?.push(entry);
     }
     return graph;
   }
@@ -182,6 +181,13 @@ export class TaskGraph<S = unknown, T = unknown> {
   /** An immutable snapshot of bounded size. */
   view(options: ViewOptions = {}): GraphView<S, T> {
     return viewGraph(this.#store, options);
+  }
+
+  /** Repeats the next entry of another graph's log, to follow that graph. False if it does not come out as recorded. */
+  replay(entry: LogEntry<S, T>): boolean {
+    const isAsRecorded = replayEntry(this.#store, entry);
+    if (isAsRecorded) this.#log?.push(entry);
+    return isAsRecorded;
   }
 
   /** Every call, applied or refused, and every expiry. Empty with `keepHistory: false`. */
