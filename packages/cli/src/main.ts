@@ -11,6 +11,7 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
   rerun: () => import('./commands/rerun.ts'),
   export: () => import('./commands/export.ts'),
   replay: () => import('./commands/replay.ts'),
+  prompt: () => import('./commands/prompt.ts'),
   task: () => import('./commands/task.ts'),
   list: () => import('./commands/list.ts'),
 };

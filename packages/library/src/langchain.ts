@@ -67,7 +67,7 @@ export function taskGraphTools<S, T>(
       },
       ({ key, after, ...rest }) => ({ op: 'open', ...partOf(rest), ...(key && { key }), ...(after && { after }) }),
     ),
-    // A model cannot see or write the host's own data, so these two carry it over.
+    // A model cannot write the host's own data, so these two carry it over.
     edit: offer('edit_task', 'Changes the goal of a task’s current version.', { version, ...specShape }, (input) => ({
       op: 'edit',
       version: input.version,

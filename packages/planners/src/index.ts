@@ -6,6 +6,7 @@ export {
   type LlmOptions,
   llmKeysWithoutEffect,
   llmOptionsSchema,
+  modelOnlyKeys,
   promptOptionsSchema,
 } from './llm/options.ts';
 export { type LlmPlannerOptions, llmPlanner, type ModelChoice } from './llm/planner.ts';

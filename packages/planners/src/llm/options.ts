@@ -76,6 +76,9 @@ export const llmKeysWithoutEffect: readonly (keyof LlmOptions)[] = [
   'langsmith',
 ];
 
+/** The keys to leave out when rules stand in for a model. */
+export const modelOnlyKeys = Object.keys(llmOptionsSchema.shape).filter((key) => !(key in promptShape));
+
 /** The value of `prompt` that names no file, so that a sweep can set variants beside the built-in prompt. */
 export const DEFAULT_PROMPT = 'default';
 
