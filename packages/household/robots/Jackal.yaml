@@ -1,0 +1,4 @@
+name: Jackal
+idPrefix: jackal
+radiusMetres: 0.5
+carries: true

@@ -1,0 +1,181 @@
+import type { Crew, Draft, DraftOptions, Job, RobotReport, ScheduledAction } from '@teamgraph/core';
+import { play } from '../goals/arrange.ts';
+import type { Chore } from '../goals/goals.ts';
+import { distance, gap, REACH_CM } from '../model/geometry.ts';
+import { isMet } from '../model/predicates.ts';
+import { canLift } from '../model/rules.ts';
+import { type Body, type Entity, moveTo, type Point, siteOf, toCentimetres } from '../model/state.ts';
+import type { Knowledge } from '../world/knowledge.ts';
+import type { Stage } from '../world/stage.ts';
+import { Moves } from './moves.ts';
+import { Projection } from './projection.ts';
+import { Script } from './script.ts';
+
+/** Guesses at what cannot be foreseen. They make a job that is sure, or well begun, the cheaper one. */
+const SEARCH_STEPS = 150;
+const UNKNOWN_PARTNER_STEPS = 100;
+
+const reportIndexes = new WeakMap<readonly RobotReport[], Map<string, RobotReport>>();
+
+export class HouseholdDraft implements Draft {
+  readonly #stage: Stage;
+  readonly #knowledge: Knowledge;
+  readonly #reports: readonly RobotReport[] | undefined;
+  readonly #view: Projection;
+  readonly #script: Script;
+  readonly #moves: Moves;
+  /** When each added job is expected to be done; Infinity if that is not in the agent's hands. */
+  readonly #doneSteps = new Map<Chore, number>();
+  /** Robots and objects whose actions have stopped short, so that what follows cannot be foreseen. */
+  readonly #stalled = new Set<Entity>();
+
+  constructor(stage: Stage, knowledge: Knowledge, { waits, reports }: DraftOptions) {
+    this.#stage = stage;
+    this.#knowledge = knowledge;
+    this.#reports = reports;
+    this.#view = new Projection(knowledge, stage.traffic);
+    this.#script = new Script(this.#view, waits === 'until');
+    this.#moves = new Moves(stage, knowledge, this.#view, this.#script);
+  }
+
+  cost(job: Job, crew: Crew): number {
+    const chore = this.#stage.goals.choreById.get(job.id);
+    const worker = this.#member(crew[0]);
+    const carrier = this.#member(crew[1]);
+    if (!chore || !this.#fits(job, crew, chore) || !this.#canTouch(chore, crew, worker, carrier)) return Infinity;
+    const view = this.#view;
+    const lead = (worker ?? carrier) as Body;
+    const source = view.get(siteOf(view, chore.object));
+    const holder = view.get(chore.object).parent;
+    const isLoaded = holder?.kind === 'robot' && holder.type.carries;
+    const destination = view.get(siteOf(view, chore.target));
+    let steps = this.#readyStep(chore);
+    for (let role = 0; role < crew.length; role++) {
+      const robot = role === 0 ? worker : carrier;
+      if (!robot) continue;
+      const metres = gap(this.#placeOf(robot), robot.type.radius + REACH_CM, isLoaded ? destination : source) / 100;
+      steps = Math.max(steps, this.#script.freeStep(robot) + Math.max(0, metres) * robot.type.stepsPerMetre);
+    }
+    if (!isLoaded) steps += (Math.max(0, distance(source, destination) - REACH_CM) / 100) * lead.type.stepsPerMetre;
+    if (this.#lostThing(chore)) steps += SEARCH_STEPS;
+    if (crew.length > 1 && !(worker && carrier) && holder?.kind !== 'robot') steps += UNKNOWN_PARTNER_STEPS;
+    return Math.ceil(steps) + 2 * crew.length;
+  }
+
+  add(job: Job, crew: Crew): readonly ScheduledAction[] {
+    const doneStep = this.cost(job, crew);
+    if (doneStep === Infinity) return [];
+    const chore = this.#stage.goals.choreById.get(job.id) as Chore;
+    const robots = crew.flatMap((id) => this.#member(id) ?? []);
+    const own = robots.filter((robot) => this.#knowledge.isOwn(robot));
+    const [lead] = own;
+    if (!lead) {
+      this.#assume(chore, robots, doneStep);
+      return [];
+    }
+    for (const robot of own) this.#script.occupy(robot, this.#readyStep(chore));
+    const isFinished = this.#write(chore, crew, lead, own.length === crew.length);
+    this.#doneSteps.set(chore, isFinished ? this.#script.freeStep(lead) : Infinity);
+    if (!isFinished) for (const entity of [...own, chore.object]) this.#stalled.add(entity);
+    return this.#script.take();
+  }
+
+  /** True if the actions finish the job. */
+  #write(chore: Chore, crew: Crew, lead: Body, isWhole: boolean): boolean {
+    const moves = this.#moves;
+    const worker = this.#member(crew[0]);
+    const carrier = this.#member(crew[1]);
+    const lost = this.#lostThing(chore);
+    // An arm waits at the support for a carrier that it saw leave with the cargo.
+    const isAwaited = lost === chore.object && !isWhole && lead === worker && this.#knowledge.holderOf(lost);
+    if (lost && !isAwaited) {
+      moves.search(chore, lead, lost);
+      return false;
+    }
+    if (isMet(this.#view, chore.literal)) {
+      // Either earlier jobs bring it about, or the belief is wrong, which a look will show.
+      if (!this.#stage.tally.isReady(chore) || this.#view.has(chore.object)) return true;
+      this.#script.putDown(lead);
+      this.#script.navigate(lead, siteOf(this.#view, chore.object));
+      return false;
+    }
+    if (!isWhole && lead === worker) return moves.asArm(chore, lead, carrier);
+    if (!isWhole) moves.asCarrier(chore, lead, worker);
+    else if (carrier) moves.together(chore, lead, carrier);
+    else moves.alone(chore, lead);
+    return isWhole;
+  }
+
+  /** Takes it that other teams' robots do the job. */
+  #assume(chore: Chore, robots: readonly Body[], doneStep: number): void {
+    const view = this.#view;
+    play(view, chore);
+    const place = view.get(siteOf(view, chore.object));
+    for (const robot of robots) {
+      moveTo(view.edit(robot), place, place.room);
+      this.#script.occupy(robot, doneStep);
+    }
+    this.#doneSteps.set(chore, doneStep);
+  }
+
+  #member(id: string | null | undefined): Body | undefined {
+    return id ? this.#stage.fleet.byId.get(id) : undefined;
+  }
+
+  #readyStep(chore: Chore): number {
+    let step = 0;
+    for (const earlier of chore.after) step = Math.max(step, this.#doneSteps.get(earlier) ?? 0);
+    return step;
+  }
+
+  #fits({ roles }: Job, crew: Crew, chore: Chore): boolean {
+    if (crew.length !== roles.length || crew[0] === (crew[1] ?? null) || this.#stalled.has(chore.object)) return false;
+    for (let role = 0; role < crew.length; role++) {
+      if (crew[role] === null) continue;
+      const robot = this.#member(crew[role]);
+      if (!robot || this.#stalled.has(robot) || !roles[role]?.robotTypes.includes(robot.type.name)) return false;
+      if (this.#view.get(robot).isBroken) return false;
+    }
+    return true;
+  }
+
+  /** Whether no other robot has the job's things, and the crew can get rid of whatever else it has. */
+  #canTouch({ object, target }: Chore, crew: Crew, worker: Body | undefined, carrier: Body | undefined): boolean {
+    const view = this.#view;
+    const knowledge = this.#knowledge;
+    const isSplit = crew.length > 1 && !(worker && carrier && worker.team === carrier.team);
+    const { load } = carrier && knowledge.isOwn(carrier) ? view.get(carrier) : { load: undefined };
+    if (load && load !== object && (isSplit || !canLift((worker as Body).type, load))) return false;
+    const bearer = siteOf(view, target);
+    if (bearer.kind === 'robot' && bearer !== worker && target !== object && !this.#isLost(target)) return false;
+    const holder = siteOf(view, object);
+    if (holder.kind !== 'robot' || holder === worker || holder === carrier) return true;
+    if (knowledge.isOwn(holder)) return false;
+    if (view.get(holder).load !== object) return this.#isLost(object);
+    if (!view.has(object) && !knowledge.holderOf(object)) return true;
+    const hasOwnWorker = worker !== undefined && knowledge.isOwn(worker);
+    if (holder.type.carries) return isSplit ? hasOwnWorker || !carrier : !this.#isLost(object);
+    return isSplit && !hasOwnWorker && !this.#isLost(object);
+  }
+
+  #isLost(entity: Entity): boolean {
+    return !this.#view.has(entity) && this.#knowledge.isLost(entity);
+  }
+
+  #lostThing({ object, target }: Chore): Entity | undefined {
+    if (this.#isLost(object)) return object;
+    return this.#isLost(target) ? target : undefined;
+  }
+
+  /** As projected or in sight, else as its agent reported, else as last seen. */
+  #placeOf(robot: Body): Point {
+    const state = this.#view.get(robot);
+    const knowledge = this.#knowledge;
+    const reports = this.#reports;
+    if (!reports?.length || this.#view.has(robot) || knowledge.seenStep(robot) === knowledge.step) return state;
+    const index = reportIndexes.get(reports) ?? new Map(reports.map((report) => [report.id, report]));
+    reportIndexes.set(reports, index);
+    const position = index.get(robot.id)?.positionMetres;
+    return position ? { x: toCentimetres(position[0]), y: toCentimetres(position[1]) } : state;
+  }
+}

@@ -1,0 +1,113 @@
+import type {
+  Draft,
+  DraftOptions,
+  Job,
+  JobId,
+  Observation,
+  Places,
+  Plan,
+  RobotId,
+  RobotReport,
+  Section,
+} from '@teamgraph/core';
+import type { Chore } from '../goals/goals.ts';
+import { rolesFor } from '../model/crews.ts';
+import { distance, travelSteps } from '../model/geometry.ts';
+import type { Verb } from '../model/rules.ts';
+import { type Body, type Room, toMetres } from '../model/state.ts';
+import type { Knowledge } from '../world/knowledge.ts';
+import type { Stage } from '../world/stage.ts';
+import { Outlook } from './describe.ts';
+import { HouseholdDraft } from './draft.ts';
+import { dryRun } from './dry-run.ts';
+
+/** Rooms this close count as neighbours, which allows for a wall between them. */
+const WALL_CM = 30;
+
+export class HouseholdObservation implements Observation {
+  readonly #stage: Stage;
+  readonly #knowledge: Knowledge;
+  readonly #jobByChore = new Map<Chore, Job>();
+  #jobs: readonly Job[] | undefined;
+  #outlook: { readonly focus: readonly JobId[] | undefined; readonly outlook: Outlook } | undefined;
+
+  constructor(stage: Stage, knowledge: Knowledge) {
+    this.#stage = stage;
+    this.#knowledge = knowledge;
+  }
+
+  get jobs(): readonly Job[] {
+    this.#jobs ??= this.#stage.tally.unfinished.map((chore) => this.#jobOf(chore));
+    return this.#jobs;
+  }
+
+  job(id: JobId): Job | undefined {
+    const chore = this.#stage.goals.choreById.get(id);
+    return chore && !this.#stage.tally.isDone(chore) ? this.#jobOf(chore) : undefined;
+  }
+
+  robot(id: RobotId): RobotReport | undefined {
+    const robot = this.#stage.fleet.byId.get(id);
+    if (!robot) return undefined;
+    const { x, y, room, load } = this.#knowledge.get(robot);
+    const positionMetres = [toMetres(x), toMetres(y)] as const;
+    const isHeld = load && this.#knowledge.get(load).parent === robot;
+    return isHeld ? { id, place: room.id, positionMetres, holding: [load.id] } : { id, place: room.id, positionMetres };
+  }
+
+  draft(options: DraftOptions): Draft {
+    return new HouseholdDraft(this.#stage, this.#knowledge, options);
+  }
+
+  describe(focus?: readonly JobId[]): readonly Section[] {
+    return this.#outlookOn(focus).sections();
+  }
+
+  choices(id: RobotId, action: string, _argument: string, focus?: readonly JobId[]): readonly string[] {
+    const robot = this.#stage.fleet.byId.get(id);
+    return robot ? this.#outlookOn(focus).choices(robot, action as Verb) : [];
+  }
+
+  dryRun(plans: readonly Plan[]): readonly string[] {
+    return dryRun(this.#stage, this.#knowledge, plans);
+  }
+
+  get places(): Places {
+    const { house, fleet } = this.#stage;
+    const room = (id: string): Room => house.byId.get(id) as Room;
+    return {
+      ids: house.idsByType.room ?? [],
+      neighbours: (place) =>
+        house.roomIndex.within(room(place).bounds, WALL_CM).flatMap(({ id }) => (id === place ? [] : id)),
+      travelSteps: (robot, from, to) =>
+        from === to
+          ? 0
+          : travelSteps((fleet.byId.get(robot) as Body).type, distance(room(from).bounds, room(to).bounds)),
+      lastSeenStep: (place) => this.#knowledge.lookedStep(room(place)),
+      visit: (_robot, place) => ({ do: 'navigate_to', target: place }),
+    };
+  }
+
+  #outlookOn(focus: readonly JobId[] | undefined): Outlook {
+    if (!this.#outlook || this.#outlook.focus !== focus) {
+      this.#outlook = { focus, outlook: new Outlook(this.#stage, this.#knowledge, focus) };
+    }
+    return this.#outlook.outlook;
+  }
+
+  #jobOf(chore: Chore): Job {
+    const known = this.#jobByChore.get(chore);
+    if (known) return known;
+    const { fleet, tally, types } = this.#stage;
+    const { id, text, object, demand } = chore;
+    const holder = this.#knowledge.holderOf(object);
+    const isWithPair = holder?.kind === 'robot' && (holder.type.carries || !holder.type.movesWhileHolding);
+    const after: JobId[] = [];
+    for (const earlier of chore.after) if (!tally.isDone(earlier)) after.push(earlier.id);
+    // With every fitting robot broken, the job still names what it would take.
+    const roles = fleet.roles(demand, isWithPair && demand !== 'hand') ?? rolesFor(types, demand) ?? [];
+    const job = { id, goal: text, roles, uses: [object.id], after, heldBy: holder && [holder.id] };
+    this.#jobByChore.set(chore, job);
+    return job;
+  }
+}

@@ -1,0 +1,76 @@
+import { distance, findSpot, isInReach, type SpotQuery, travelSteps } from '../model/geometry.ts';
+import { listAt } from '../model/lists.ts';
+import { type Body, disc, type Entity, type Footprint, moveTo, Overlay, type Room, siteOf } from '../model/state.ts';
+import type { Knowledge } from '../world/knowledge.ts';
+import { blocks, type Traffic } from '../world/traffic.ts';
+
+/** A spot that a robot is expected to take up, from when it sets out for it until it has got to the next. */
+interface Stay {
+  readonly robot: Body;
+  readonly room: Room;
+  readonly spot: Footprint;
+  readonly fromStep: number;
+  untilStep: number;
+}
+
+export interface ExpectedTrip {
+  readonly steps: number;
+  /** Left out if the robot is in reach already. */
+  readonly stay?: Stay;
+}
+
+/** What an agent expects of its plans: its beliefs, with its actions played over them. Steps count from now. */
+export class Projection extends Overlay {
+  readonly #knowledge: Knowledge;
+  readonly #traffic: Traffic;
+  readonly #stays = new Map<Room, Stay[]>();
+  readonly #lastStays = new Map<Body, Stay>();
+
+  constructor(knowledge: Knowledge, traffic: Traffic) {
+    super(knowledge);
+    this.#knowledge = knowledge;
+    this.#traffic = traffic;
+  }
+
+  /** Picks the spot as the world will, among the robots that the agent can see. */
+  setOut(robot: Body, target: Entity, step: number): ExpectedTrip {
+    if (isInReach(this, robot, target)) return { steps: 1 };
+    const from = this.get(robot);
+    const place = this.get(siteOf(this, target));
+    const { room } = place;
+    const query: SpotQuery = {
+      type: robot.type,
+      from,
+      room,
+      target: place,
+      robots: this.#obstacles(robot, room, step),
+    };
+    const point = findSpot(query) ?? findSpot({ ...query, robots: [] }) ?? place;
+    const steps = travelSteps(robot.type, distance(from, point));
+    const left = this.#lastStays.get(robot) ?? this.#addStay(robot, from.room, from, 0);
+    left.untilStep = step + steps;
+    return { steps, stay: this.#addStay(robot, room, disc(point, robot.type.radius), step) };
+  }
+
+  arrive({ stay }: ExpectedTrip): void {
+    if (stay) moveTo(this.edit(stay.robot), stay.spot, stay.room);
+  }
+
+  #addStay(robot: Body, room: Room, spot: Footprint, fromStep: number): Stay {
+    const stay = { robot, room, spot, fromStep, untilStep: Infinity };
+    listAt(this.#stays, room).push(stay);
+    this.#lastStays.set(robot, stay);
+    return stay;
+  }
+
+  #obstacles(robot: Body, room: Room, step: number): Footprint[] {
+    const obstacles: Footprint[] = [];
+    for (const other of this.#knowledge.sight.sees(room) ? this.#traffic.robotsIn(room) : []) {
+      if (blocks(other, robot) && !this.#lastStays.has(other)) obstacles.push(this.get(other));
+    }
+    for (const stay of this.#stays.get(room) ?? []) {
+      if (blocks(stay.robot, robot) && stay.fromStep <= step && step < stay.untilStep) obstacles.push(stay.spot);
+    }
+    return obstacles;
+  }
+}

@@ -1,0 +1,236 @@
+import { type Condition, compileCondition, formatCondition, predicatesOf } from '@teamgraph/bddl';
+import { InputError, type Place, unknownName } from '@teamgraph/core';
+import type { Demand } from '../model/crews.ts';
+import type { House } from '../model/house.ts';
+import { listAt } from '../model/lists.ts';
+import {
+  ARITIES,
+  formatLiteral,
+  isMet,
+  isPredicate,
+  isTrue,
+  type Literal,
+  type Predicate,
+} from '../model/predicates.ts';
+import { isPlacing } from '../model/rules.ts';
+import { type Entity, Overlay, type Thing, type View } from '../model/state.ts';
+import { type Move, play } from './arrange.ts';
+import { casesOf, solve, type Vocabulary } from './solve.ts';
+
+/** A condition that progress is measured by. */
+export interface GoalNode {
+  readonly index: number;
+  readonly id: string;
+  readonly text: string;
+  readonly after: GoalNode[];
+  readonly next: GoalNode[];
+  /** The entities whose states decide it. */
+  readonly watched: readonly Entity[];
+  readonly chores: Chore[];
+  /** It holds from the start with nothing done, so it earns no progress. */
+  isFree: boolean;
+  holds(view: View): boolean;
+}
+
+/** What agents know as a job: one object to move, or one door or switch to work. */
+export interface Chore {
+  readonly index: number;
+  readonly id: string;
+  readonly text: string;
+  readonly literal: Literal;
+  readonly verb: Move['verb'];
+  readonly object: Thing;
+  readonly target: Entity;
+  readonly demand: Demand;
+  readonly isNeedless: boolean;
+  readonly after: Chore[];
+  readonly next: Chore[];
+  /** It is not needed while all of these hold, in whatever way. */
+  readonly serves: readonly GoalNode[];
+}
+
+/** Nodes and chores, each with predecessors first. */
+export class Goals {
+  readonly nodes: GoalNode[] = [];
+  readonly chores: Chore[] = [];
+  readonly choreById = new Map<string, Chore>();
+  /** Everything that some job puts an object on, in or beside. */
+  readonly targets = new Set<Entity>();
+  /** Whether a node, once credited, stays so. */
+  readonly isOrdered: boolean;
+
+  constructor(isOrdered: boolean) {
+    this.isOrdered = isOrdered;
+  }
+
+  addNode(id: string, condition: Condition, vocabulary: Vocabulary, after: GoalNode[]): GoalNode {
+    const entity = (name: string | undefined): Entity => vocabulary.entities.get(name ?? '') as Entity;
+    const test = compileCondition(condition, vocabulary.objectsByType);
+    const node: GoalNode = {
+      index: this.nodes.length,
+      id,
+      text: formatCondition(condition),
+      after,
+      next: [],
+      watched: [...new Set(namesIn(condition, vocabulary))].map(entity),
+      chores: [],
+      isFree: false,
+      holds: (view) => test((name, args) => isTrue(view, name as Predicate, entity(args[0]), entity(args.at(-1)))),
+    };
+    for (const earlier of after) earlier.next.push(node);
+    this.nodes.push(node);
+    return node;
+  }
+
+  addChore(id: string, move: Move, after: Chore[], serves: readonly GoalNode[]): Chore {
+    const { literal, verb, object, target, isNeedless } = move;
+    const demand = !isPlacing(verb) ? 'hand' : object.heavy ? 'heavy' : 'light';
+    const index = this.chores.length;
+    const text = formatLiteral(literal);
+    const chore: Chore = {
+      index,
+      id,
+      text,
+      literal,
+      verb,
+      object,
+      target,
+      demand,
+      isNeedless,
+      after,
+      next: [],
+      serves,
+    };
+    for (const earlier of after) earlier.next.push(chore);
+    for (const node of serves) node.chores.push(chore);
+    this.chores.push(chore);
+    this.choreById.set(id, chore);
+    this.targets.add(target);
+    return chore;
+  }
+}
+
+function namesIn(condition: Condition, vocabulary: Vocabulary): readonly string[] {
+  if (condition.kind === 'atom') return condition.args.filter((name) => !name.startsWith('?'));
+  if (condition.kind === 'not') return namesIn(condition.operand, vocabulary);
+  if ('operands' in condition) return condition.operands.flatMap((operand) => namesIn(operand, vocabulary));
+  if ('premise' in condition)
+    return [condition.premise, condition.conclusion].flatMap((part) => namesIn(part, vocabulary));
+  const bindings = 'binding' in condition ? [condition.binding] : condition.bindings;
+  return [
+    ...bindings.flatMap(({ type }) => vocabulary.objectsByType[type] ?? []),
+    ...namesIn(condition.body, vocabulary),
+  ];
+}
+
+/** Throws an `InputError` that names every predicate that the simulator cannot judge. */
+export function checkPredicates(condition: Condition, placeOf: (at: Place) => Place): void {
+  const atoms = predicatesOf(condition);
+  const unsupported = atoms.filter(({ predicate }) => !isPredicate(predicate));
+  const [first] = unsupported;
+  if (first) {
+    const names = [...new Set(unsupported.map(({ predicate }) => `"${predicate}"`))].join(', ');
+    const supported = Object.keys(ARITIES).join(', ');
+    throw new InputError(`the goal needs ${names}, and the household simulates only ${supported}`, placeOf(first));
+  }
+  for (const atom of atoms) {
+    const arity = ARITIES[atom.predicate as Predicate];
+    if (atom.args.length !== arity)
+      throw new InputError(`"${atom.predicate}" takes ${arity} argument(s)`, placeOf(atom));
+  }
+}
+
+export interface NodeSource {
+  readonly id: string;
+  readonly condition: Condition;
+  readonly after: readonly string[];
+  place(key: 'id' | 'goal' | 'after'): Place;
+}
+
+/** The sources with predecessors first, and otherwise as written. */
+function sorted(sources: readonly NodeSource[]): NodeSource[] {
+  const byId = new Map<string, NodeSource>();
+  for (const source of sources) {
+    const key = source.id.toLowerCase();
+    if (byId.has(key)) throw new InputError(`the node id "${source.id}" is used twice`, source.place('id'));
+    byId.set(key, source);
+  }
+  const order = new Set<NodeSource>();
+  const entered = new Set<NodeSource>();
+  for (const root of sources) {
+    const path = [root];
+    for (let source = path.at(-1); source; source = path.at(-1)) {
+      entered.add(source);
+      const waiting = source.after.find((id) => !order.has(byId.get(id.toLowerCase()) as NodeSource));
+      if (waiting === undefined) {
+        order.add(path.pop() as NodeSource);
+        continue;
+      }
+      const earlier = byId.get(waiting.toLowerCase());
+      const ids = (list: readonly NodeSource[]): string[] => list.map(({ id }) => id);
+      if (!earlier) throw new InputError(unknownName('node', waiting, ids(sources)), source.place('after'));
+      if (entered.has(earlier)) {
+        const cycle = ids([...path.slice(path.indexOf(earlier)), earlier]).join(' after ');
+        throw new InputError(`the nodes wait for each other: ${cycle}`, source.place('after'));
+      }
+      path.push(earlier);
+    }
+  }
+  return [...order];
+}
+
+function lastChores(node: GoalNode): Chore[] {
+  return node.chores.length > 0 ? node.chores : node.after.flatMap(lastChores);
+}
+
+/** A task graph. A node that takes one move is one job of the same id. */
+export function orderedGoals(house: House, vocabulary: Vocabulary, sources: readonly NodeSource[]): Goals {
+  const goals = new Goals(true);
+  const nodes = new Map<string, GoalNode>();
+  const store = new Overlay(house);
+  for (const { id, condition, after, place } of sorted(sources)) {
+    const earlier = [...new Set(after.map((name) => nodes.get(name.toLowerCase()) as GoalNode))];
+    const node = goals.addNode(id, condition, vocabulary, earlier);
+    nodes.set(id.toLowerCase(), node);
+    node.isFree = node.holds(house) && (earlier.length === 0 || node.watched.every((entity) => !store.has(entity)));
+    const moves = solve(house, vocabulary, store, [condition]);
+    if (!Array.isArray(moves)) throw new InputError(`the goal of ${id} cannot be met: ${moves}`, place('goal'));
+    const gate = [...new Set(earlier.flatMap(lastChores))];
+    const chores = new Map<Move, Chore>();
+    for (const [index, move] of moves.entries()) {
+      const before = [...gate, ...move.after.map((other) => chores.get(other) as Chore)];
+      chores.set(move, goals.addChore(moves.length === 1 ? id : `${id}/${index + 1}`, move, before, [node]));
+      if (!move.isNeedless) play(store, move);
+    }
+  }
+  return goals;
+}
+
+/** The parts of a goal that must all hold, with `and` and `forall` written out. */
+function partsOf(condition: Condition, vocabulary: Vocabulary): Condition[] {
+  if (condition.kind !== 'and' && condition.kind !== 'forall') return [condition];
+  const parts = 'operands' in condition ? condition.operands : casesOf(vocabulary, condition.binding, condition.body);
+  return parts.flatMap((part) => partsOf(part, vocabulary));
+}
+
+/** A goal with no order, which is judged on the current state. */
+export function plainGoals(house: House, vocabulary: Vocabulary, goal: Condition, place: Place): Goals {
+  const goals = new Goals(false);
+  const parts = partsOf(goal, vocabulary);
+  const watchers = new Map<Entity, GoalNode[]>();
+  for (const part of parts) {
+    const node = goals.addNode(`part ${goals.nodes.length + 1}`, part, vocabulary, []);
+    node.isFree = node.holds(house);
+    for (const entity of node.watched) listAt(watchers, entity).push(node);
+  }
+  const moves = solve(house, vocabulary, house, parts);
+  if (!Array.isArray(moves)) throw new InputError(`the goal cannot be met: ${moves}`, place);
+  const chores = new Map<Move, Chore>();
+  for (const move of moves) {
+    // What holds all along waits for nothing, and so shows as a job only if somebody undoes it.
+    const isAtRest = move.isNeedless && isMet(house, move.literal);
+    const after = isAtRest ? [] : move.after.map((other) => chores.get(other) as Chore);
+    chores.set(move, goals.addChore(`j${chores.size + 1}`, move, after, watchers.get(move.object) ?? []));
+  }
+  return goals;
+}

@@ -1,0 +1,126 @@
+import {
+  type Body,
+  type Entity,
+  type Footprint,
+  type Machine,
+  type Point,
+  type Room,
+  siteOf,
+  type View,
+} from './state.ts';
+
+export const REACH_CM = 70;
+export const GRID_CM = 10;
+
+function squaredDistance({ x, y }: Point, to: Footprint): number {
+  const across = Math.max(0, Math.abs(x - to.x) - to.halfWidth);
+  const along = Math.max(0, Math.abs(y - to.y) - to.halfDepth);
+  return across * across + along * along;
+}
+
+export function distance(from: Point, to: Point): number {
+  return Math.sqrt((from.x - to.x) ** 2 + (from.y - to.y) ** 2);
+}
+
+/** From the edge of a round robot to the edge of a footprint; negative when they overlap. */
+export function gap(from: Point, radius: number, to: Footprint): number {
+  return Math.sqrt(squaredDistance(from, to)) - radius - to.radius;
+}
+
+export function contains(footprint: Footprint, point: Point): boolean {
+  return squaredDistance(point, footprint) === 0;
+}
+
+/** No robot reaches through a wall, and every robot reaches the floor of its own room. */
+export function isInReach(view: View, robot: Body, target: Entity): boolean {
+  const own = view.get(robot);
+  const site = view.get(siteOf(view, target));
+  return own.room === site.room && squaredDistance(own, site) <= (REACH_CM + own.radius + site.radius) ** 2;
+}
+
+export function travelSteps(type: Machine, centimetres: number): number {
+  return Math.max(1, Math.ceil((centimetres * type.stepsPerMetre) / 100));
+}
+
+export interface SpotQuery {
+  readonly type: Machine;
+  readonly from: Point;
+  readonly room: Room;
+  /** What the spot must be in reach of. */
+  readonly target: Footprint;
+  /** Other robots, and the spots that they have reserved. */
+  readonly robots: readonly Footprint[];
+  /** How much room the robot needs around its centre. Its radius when left out. */
+  readonly clearance?: number;
+}
+
+/** Slides along a grid row until clear of every obstacle. The result lies past `limit` if there is no such place. */
+function slide(
+  start: number,
+  y: number,
+  limit: number,
+  way: 1 | -1,
+  obstacles: Footprint[],
+  clearance: number,
+): number {
+  let x = start;
+  for (let index = 0; index < obstacles.length && (limit - x) * way >= 0; index++) {
+    const obstacle = obstacles[index] as Footprint;
+    const along = Math.max(0, Math.abs(y - obstacle.y) - obstacle.halfDepth);
+    const squared = (clearance + obstacle.radius) ** 2 - along * along;
+    if (squared <= 0) continue;
+    const halfSpan = obstacle.halfWidth + Math.sqrt(squared);
+    if (Math.abs(x - obstacle.x) >= halfSpan) continue;
+    x = way * Math.ceil((way * obstacle.x + halfSpan) / GRID_CM) * GRID_CM;
+    index = -1;
+  }
+  return x;
+}
+
+/**
+ * The nearest free grid point in the room and in reach of the target. Each grid row is solved in closed form, and rows
+ * are taken outward from the robot until none can be nearer, so few are looked at and nothing needs a cache.
+ */
+export function findSpot({ type, from, room, target, robots, clearance = type.radius }: SpotQuery): Point | undefined {
+  const { bounds } = room;
+  const reach = REACH_CM + type.radius + target.radius;
+  const obstacles = type.flies ? [...robots] : [...room.furniture, ...robots];
+  const south = Math.max(bounds.y - bounds.halfDepth + clearance, target.y - target.halfDepth - reach);
+  const north = Math.min(bounds.y + bounds.halfDepth - clearance, target.y + target.halfDepth + reach);
+  const firstRow = Math.ceil(south / GRID_CM);
+  const lastRow = Math.floor(north / GRID_CM);
+  if (firstRow > lastRow) return undefined;
+  const nearestRow = Math.min(lastRow, Math.max(firstRow, Math.round(from.y / GRID_CM)));
+  const nearestX = Math.round(from.x / GRID_CM) * GRID_CM;
+  let best = Infinity;
+  let bestX = 0;
+  let bestY = 0;
+
+  for (let rowWay = 1; rowWay >= -1; rowWay -= 2) {
+    for (let row = rowWay > 0 ? nearestRow : nearestRow - 1; row >= firstRow && row <= lastRow; row += rowWay) {
+      const y = row * GRID_CM;
+      const squaredRise = (y - from.y) ** 2;
+      if (squaredRise >= best) break;
+      const along = Math.max(0, Math.abs(y - target.y) - target.halfDepth);
+      const halfSpan = target.halfWidth + Math.sqrt(reach * reach - along * along);
+      const west =
+        Math.ceil(Math.max(bounds.x - bounds.halfWidth + clearance, target.x - halfSpan) / GRID_CM) * GRID_CM;
+      const east =
+        Math.floor(Math.min(bounds.x + bounds.halfWidth - clearance, target.x + halfSpan) / GRID_CM) * GRID_CM;
+      const start = Math.min(east, Math.max(west, nearestX));
+      if (west > east || (start - from.x) ** 2 + squaredRise >= best) continue;
+      for (let side = 0; side < 2; side++) {
+        const x = slide(start, y, side ? east : west, side ? 1 : -1, obstacles, clearance);
+        const squared = (x - from.x) ** 2 + squaredRise;
+        if (x >= west && x <= east && squared < best) {
+          best = squared;
+          bestX = x;
+          bestY = y;
+        }
+        if (x === start) break;
+      }
+    }
+  }
+  // Adding zero turns -0, which rounding up can give, into 0.
+  return best < Infinity ? { x: bestX + 0, y: bestY + 0 } : undefined;
+}

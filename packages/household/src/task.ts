@@ -1,0 +1,154 @@
+import { InputError, type Json, type Place, type Task, type World, type WorldContext } from '@teamgraph/core';
+import { briefingOf } from './briefing.ts';
+import type { Chore } from './goals/goals.ts';
+import { participation } from './goals/participation.ts';
+import { type Demand, liftersOf, rolesFor } from './model/crews.ts';
+import { Fleet, startingStates } from './model/fleet.ts';
+import { findSpot } from './model/geometry.ts';
+import { listAt } from './model/lists.ts';
+import { type Body, type Entity, type Machine, type State, siteOf } from './model/state.ts';
+import type { Setting } from './world/stage.ts';
+import { HouseholdWorld } from './world/world.ts';
+
+const MAX_LISTED_NOTES = 10;
+
+export interface TaskSource {
+  readonly name: string;
+  readonly mission: string;
+  readonly setting: Setting;
+  /** For a task that each seed lays out anew. */
+  settingFor?(seed: number): Setting;
+  readonly place: Place;
+  readonly files: readonly string[];
+  readonly notes?: readonly string[];
+  readonly info?: Readonly<Record<string, Json>>;
+  readonly defaultRobots?: number;
+  readonly maxSteps?: number;
+}
+
+/** What is worked out once for all the episodes of a setting. */
+interface Prepared {
+  /** A job of each kind that there is. */
+  readonly demands: Map<Demand, Chore>;
+  readonly starts: Map<string, Map<Machine, State[]>>;
+}
+
+const preparations = new WeakMap<Setting, Prepared>();
+
+function prepared(setting: Setting): Prepared {
+  let preparation = preparations.get(setting);
+  if (!preparation) {
+    const needed = setting.goals.chores.filter(({ isNeedless }) => !isNeedless);
+    preparation = { demands: new Map(needed.reverse().map((chore) => [chore.demand, chore])), starts: new Map() };
+    preparations.set(setting, preparation);
+  }
+  return preparation;
+}
+
+/** Throws if robots of the `available` types cannot do some job, and names a type that is missing. */
+function checkCrews(setting: Setting, available: readonly Machine[], place: Place): void {
+  for (const [demand, chore] of prepared(setting).demands) {
+    if (rolesFor(available, demand)) continue;
+    const isMissing = (names: readonly string[]): boolean => !available.some(({ name }) => names.includes(name));
+    const missing = rolesFor(setting.types, demand)?.filter(({ robotTypes }) => isMissing(robotTypes));
+    const ability =
+      liftersOf(available, demand).length > 0 ? 'carries' : `lifts ${demand === 'heavy' ? 'heavy ' : ''}objects`;
+    const need = missing?.map(({ robotTypes }) => `a ${robotTypes.join(' or ')}`).join(' and ');
+    throw new InputError(
+      `no robot can do ${chore.id}, ${chore.text}: it needs ${need ?? `a robot type that ${ability}`}`,
+      place,
+    );
+  }
+}
+
+/** Throws if walls and furniture leave a robot that a job needs no spot in reach of the job's things. */
+function checkAccess({ house, goals, types }: Setting, place: Place): void {
+  const checked = new Map<Entity, Demand[]>();
+  for (const { id, object, target, demand } of goals.chores) {
+    for (const site of [siteOf(house, object), siteOf(house, target)]) {
+      if (checked.get(site)?.includes(demand)) continue;
+      listAt(checked, site).push(demand);
+      const from = house.get(site);
+      const fits = (type: Machine): boolean => !!findSpot({ type, from, room: from.room, target: from, robots: [] });
+      for (const { robotTypes } of rolesFor(types, demand) ?? []) {
+        if (types.some((type) => robotTypes.includes(type.name) && fits(type))) continue;
+        const cause = `walls and furniture leave a ${robotTypes.join(' or ')} no spot in reach of ${site.id}`;
+        throw new InputError(`${id} cannot be done: ${cause}`, place);
+      }
+    }
+  }
+}
+
+function createWorld(setting: Setting, context: WorldContext, place: Place): World {
+  const fleet = new Fleet(setting.house, setting.types, context.robots);
+  const byType = new Map<Machine, Body[]>(setting.types.map((type) => [type, []]));
+  for (const body of fleet.bodies) listAt(byType, body.type).push(body);
+  const counts = new Map([...byType].map(([type, { length }]) => [type, length]));
+  checkCrews(
+    setting,
+    setting.types.filter((type) => counts.get(type)),
+    place,
+  );
+  const { starts } = prepared(setting);
+  const key = [...counts.values()].join();
+  const states = starts.get(key) ?? startingStates(setting.house, counts);
+  starts.set(key, states);
+  const stateOf = new Map(
+    [...byType].flatMap(([type, bodies]) => bodies.map((body, rank) => [body, states.get(type)?.[rank]])),
+  );
+  return new HouseholdWorld(
+    setting,
+    fleet,
+    fleet.bodies.map((body) => stateOf.get(body) as State),
+    context,
+  );
+}
+
+function teamsOf(types: readonly Machine[], robots: number): string[][] {
+  const size = types.length;
+  const names = types.map(({ name }) => name);
+  if (Number.isInteger(robots) && robots > 0 && robots % size === 0) return Array(robots / size).fill(names);
+  const nearest = new Set([Math.floor, Math.ceil].map((round) => Math.max(1, round(robots / size)) * size));
+  throw new InputError(
+    `${robots} robots make no whole teams: a team is one each of ${names.join(', ')}. Try ${[...nearest].join(' or ')}`,
+  );
+}
+
+function freeGoalNotes({ goals }: Setting): string[] {
+  const free = goals.nodes.filter(({ isFree }) => isFree);
+  const notes = free
+    .slice(0, MAX_LISTED_NOTES)
+    .map(({ id, text }) => `${goals.isOrdered ? `${id}, ${text},` : text} holds at step 0 and earns no progress`);
+  if (free.length > MAX_LISTED_NOTES) notes.push(`${free.length - MAX_LISTED_NOTES} more goals hold at step 0`);
+  return notes;
+}
+
+export function createTask(source: TaskSource): Task {
+  const { name, setting, place, files, maxSteps } = source;
+  const { house, goals, types } = setting;
+  checkCrews(setting, types, place);
+  checkAccess(setting, place);
+  const { nodes, edges, layers, P, C } = participation(goals, types);
+  return {
+    name,
+    briefing: briefingOf(setting, source.mission),
+    defaultRobots: source.defaultRobots ?? types.length,
+    maxSteps,
+    files,
+    notes: [...(source.notes ?? []), ...freeGoalNotes(setting)],
+    info: {
+      P,
+      C,
+      nodes,
+      edges,
+      layers,
+      rooms: house.rooms.length,
+      objects: house.objects.length,
+      heavyObjects: house.objects.filter(({ heavy }) => heavy).length,
+      robotTypes: types.map((type) => type.name),
+      ...source.info,
+    },
+    teams: (robots) => teamsOf(types, robots),
+    create: (context) => createWorld(source.settingFor?.(context.seed) ?? setting, context, place),
+  };
+}

@@ -1,0 +1,183 @@
+import type { ActionError } from '@teamgraph/core';
+import type { Fleet } from '../model/fleet.ts';
+import { distance, findSpot, GRID_CM, gap, type SpotQuery } from '../model/geometry.ts';
+import type { House } from '../model/house.ts';
+import { listAt, remove } from '../model/lists.ts';
+import { type Body, disc, type Entity, type Footprint, moveTo, type Point, type Room } from '../model/state.ts';
+import type { Motion } from '../model/waiting.ts';
+import { Sight } from './sight.ts';
+import type { Truth } from './truth.ts';
+
+const MAX_NAMED_ROBOTS = 6;
+const NOBODY: readonly Body[] = [];
+
+export interface Reservation {
+  readonly robot: Body;
+  readonly room: Room;
+  readonly spot: Footprint;
+}
+
+/** Where robots stand, which spots they have reserved, and so what each team sees. Rooms are its spatial index. */
+export class Traffic implements Motion {
+  readonly sights: readonly Sight[];
+  /** What all teams together see. */
+  readonly pooledSight = new Sight();
+  readonly #house: House;
+  readonly #truth: Truth;
+  readonly #isIdle: (robot: Body) => boolean;
+  readonly #standing = new Map<Room, Body[]>();
+  readonly #reserved = new Map<Room, Reservation[]>();
+  readonly #trips = new Map<Body, Reservation>();
+  readonly #lastTargets = new Map<Body, Entity>();
+
+  constructor(house: House, fleet: Fleet, truth: Truth, isIdle: (robot: Body) => boolean) {
+    this.#house = house;
+    this.#truth = truth;
+    this.#isIdle = isIdle;
+    this.sights = Array.from(fleet.teams, () => new Sight());
+    for (const robot of fleet.bodies) this.#enter(robot, truth.get(robot).room);
+  }
+
+  /** The working robots in a room. */
+  robotsIn(room: Room): readonly Body[] {
+    return this.#standing.get(room) ?? NOBODY;
+  }
+
+  isUnderWay(robot: Body): boolean {
+    return this.#trips.has(robot);
+  }
+
+  lastTargetOf(robot: Body): Entity | undefined {
+    return this.#lastTargets.get(robot);
+  }
+
+  aim(robot: Body, target: Entity): void {
+    this.#lastTargets.set(robot, target);
+  }
+
+  /** Reserves a spot in reach of `place`. Robots that give way for it are moved at once, and added to `displaced`. */
+  reserve(robot: Body, room: Room, place: Footprint, docks: boolean, displaced: Body[]): Reservation | ActionError {
+    const query: SpotQuery = {
+      type: robot.type,
+      from: this.#truth.get(robot),
+      room,
+      target: place,
+      robots: this.#obstacles(robot, room),
+    };
+    const spot = findSpot(query) ?? this.#makeWay(robot, query, displaced) ?? (docks ? squeezeIn(query) : undefined);
+    return spot ? this.#book(robot, room, spot) : this.#noSpace(robot, query);
+  }
+
+  cancel(robot: Body): Reservation | undefined {
+    const trip = this.#trips.get(robot);
+    if (!trip) return undefined;
+    this.#trips.delete(robot);
+    remove(this.#reserved.get(trip.room), trip);
+    return trip;
+  }
+
+  /** Moves the robot to its reserved spot, if it has one. */
+  arrive(robot: Body): void {
+    const trip = this.cancel(robot);
+    if (!trip) return;
+    const { room } = this.#truth.get(robot);
+    if (room !== trip.room) {
+      this.leave(robot);
+      this.#enter(robot, trip.room);
+    }
+    moveTo(this.#truth.edit(robot), trip.spot, trip.room);
+    this.#truth.settle(robot, undefined);
+  }
+
+  /** The robot no longer blocks, or sees, its room. */
+  leave(robot: Body): void {
+    const { room } = this.#truth.get(robot);
+    remove(this.#standing.get(room), robot);
+    this.sights[robot.team]?.leave(room, this.#truth.step);
+    this.pooledSight.leave(room, this.#truth.step);
+  }
+
+  #enter(robot: Body, room: Room): void {
+    listAt(this.#standing, room).push(robot);
+    this.sights[robot.team]?.enter(room, this.#truth.step);
+    this.pooledSight.enter(room, this.#truth.step);
+  }
+
+  #book(robot: Body, room: Room, point: Point): Reservation {
+    const trip = { robot, room, spot: disc(point, robot.type.radius) };
+    this.#trips.set(robot, trip);
+    listAt(this.#reserved, room).push(trip);
+    return trip;
+  }
+
+  #obstacles(robot: Body, room: Room, ignored: readonly Body[] = NOBODY): Footprint[] {
+    const obstacles: Footprint[] = [];
+    for (const other of this.robotsIn(room)) {
+      if (blocks(other, robot) && !ignored.includes(other)) obstacles.push(this.#truth.get(other));
+    }
+    for (const trip of this.#reserved.get(room) ?? []) if (blocks(trip.robot, robot)) obstacles.push(trip.spot);
+    return obstacles;
+  }
+
+  #makeWay(robot: Body, query: SpotQuery, displaced: Body[]): Point | undefined {
+    const truth = this.#truth;
+    const { room } = query;
+    const idle = this.robotsIn(room).filter(
+      (other) => blocks(other, robot) && !truth.get(other).load && !this.isUnderWay(other) && this.#isIdle(other),
+    );
+    const spot = findSpot({ ...query, robots: this.#obstacles(robot, room, idle) });
+    if (!spot) return undefined;
+    const claim = this.#book(robot, room, spot);
+    const inTheWay = idle.filter((other) => gap(truth.get(other), other.type.radius, claim.spot) < 0);
+    const isCleared = inTheWay.every((other) => this.#stepAside(other) && displaced.push(other));
+    this.cancel(robot);
+    return isCleared ? spot : undefined;
+  }
+
+  #stepAside(robot: Body): boolean {
+    const from = this.#truth.get(robot);
+    const tryRoom = (room: Room): boolean => {
+      const spot = findSpot({
+        type: robot.type,
+        from,
+        room,
+        target: room.bounds,
+        robots: this.#obstacles(robot, room),
+      });
+      if (!spot) return false;
+      this.#book(robot, room, spot);
+      this.arrive(robot);
+      return true;
+    };
+    const byDistance = (a: Room, b: Room): number => distance(from, a.bounds) - distance(from, b.bounds);
+    return tryRoom(from.room) || this.#house.rooms.toSorted(byDistance).some(tryRoom);
+  }
+
+  #noSpace(robot: Body, { room, target }: SpotQuery): ActionError {
+    const sight = this.sights[robot.team] as Sight;
+    const inTheWay = [
+      ...this.robotsIn(room).map((other) => ({ robot: other, spot: this.#truth.get(other) })),
+      ...(this.#reserved.get(room) ?? []),
+    ].filter(({ robot: other }) => blocks(other, robot));
+    const names = inTheWay
+      .sort((a, b) => gap(a.spot, 0, target) - gap(b.spot, 0, target))
+      .slice(0, MAX_NAMED_ROBOTS)
+      .map(({ robot: other }) => (sight.sees(this.#truth.get(other).room) ? other.id : 'robots out of sight'));
+    const cause = names.length > 0 ? `in the way: ${[...new Set(names)].join(', ')}` : 'walls and furniture leave none';
+    return { code: 'NO_SPACE', message: `no free spot for ${robot.id} in ${room.id}; ${cause}` };
+  }
+}
+
+/** Robots in the air and robots on the ground do not get in each other's way. */
+export function blocks(other: Body, robot: Body): boolean {
+  return other !== robot && other.type.flies === robot.type.flies;
+}
+
+/** A docking robot needs only a grid point of its own. */
+export function squeezeIn(query: SpotQuery): Point | undefined {
+  return findSpot({ ...query, clearance: 1, robots: query.robots.map((other) => disc(other, GRID_CM / 2)) });
+}
+
+export function isDocking(robot: Body, site: Entity): boolean {
+  return site.kind === 'robot' && site.type.carries !== robot.type.carries;
+}
