@@ -1,3 +1,4 @@
+export * from './authoring/index.ts';
 export * from './contracts/action.ts';
 export * from './contracts/agent.ts';
 export * from './contracts/environment.ts';

@@ -1,0 +1,4 @@
+export * from './observation.ts';
+export * from './stdio/environment.ts';
+export * from './teams.ts';
+export * from './timed-world.ts';
