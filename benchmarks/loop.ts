@@ -1,5 +1,6 @@
 // The framework's own cost per agent decision, beside the same centralized protocol as a LangGraph.js graph.
 // Both have an instant planner and an empty world.
+import { setMaxListeners } from 'node:events';
 import { Annotation, END, Send, START, StateGraph } from '@langchain/langgraph';
 import { centralized, type Decision, definePlanner, simulate, type Task, wait } from 'teamgraph';
 import { count, elapsedMs, medianOf, type Row } from './measure.ts';
@@ -105,7 +106,9 @@ function microsecondsPerDecision(run: () => Promise<number>, warmUps: number): P
 export default async function benchmark(): Promise<Row[]> {
   const sizes = [5, 50].map((agents) => ({ agents, rounds: DECISIONS_PER_RUN / (2 * agents), oursUs: 0 }));
   // Ours goes first: LangGraph turns on Node's promise hooks, which then slow every promise in the process.
-  for (const size of sizes) size.oursUs = await microsecondsPerDecision(() => runOurs(size.agents, size.rounds), 3);
+  for (const size of sizes) size.oursUs = await microsecondsPerDecision(() => runOurs(size.agents, size.rounds), 20);
+  // LangGraph hangs a listener on one signal for each parallel branch.
+  setMaxListeners(0);
   const rows: Row[] = [];
   for (const { agents, rounds, oursUs } of sizes) {
     const runPeer = langGraphRunner(agents);

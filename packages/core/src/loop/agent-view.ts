@@ -119,10 +119,11 @@ export class AgentView implements Agent {
     return this.#seat.news;
   }
 
-  decide(given?: DecideOptions): Promise<Decided> {
+  decide(given: DecideOptions = {}): Promise<Decided> {
     const runtime = this.#runtime;
     const seat = this.#inTurn();
-    const options = { ...this.#scope.decideDefaults, ...given };
+    const { decideDefaults } = this.#scope;
+    const options = decideDefaults ? Object.assign({}, decideDefaults, given) : given;
     const request = buildRequest(runtime, seat, options);
     return runtime.calls.make(seat, request, (outcome) => applyDecision(runtime, seat, options, request, outcome));
   }

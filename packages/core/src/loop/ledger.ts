@@ -10,7 +10,14 @@ function isSame(a: Intent, b: Intent): boolean {
 export function dated(intents: readonly Intent[], known: readonly Intent[], seconds: number): Intent[] {
   return intents.map((intent) => {
     if (intent.sinceSeconds !== undefined) return intent;
-    return { ...intent, sinceSeconds: known.find((other) => isSame(intent, other))?.sinceSeconds ?? seconds };
+    const { kind, job, agent, robots } = intent;
+    return {
+      kind,
+      job,
+      agent,
+      robots,
+      sinceSeconds: known.find((other) => isSame(intent, other))?.sinceSeconds ?? seconds,
+    };
   });
 }
 

@@ -123,7 +123,20 @@ export class Mail {
     const id = ++this.#messagesSent;
     const to = recipients.map((recipient) => recipient.id);
     runtime.emit({ type: 'message', id, from: sender.id, to, kind, interrupts, content });
-    const message: Message = { ...content, id, from: sender.id, kind, interrupts, sentSeconds: runtime.seconds };
+    const { text, intents, reports, topic, data } = content ?? {};
+    const sentSeconds = runtime.seconds;
+    const message: Message = {
+      id,
+      from: sender.id,
+      kind,
+      interrupts,
+      sentSeconds,
+      text,
+      intents,
+      reports,
+      topic,
+      data,
+    };
     for (const recipient of recipients) {
       const delayMs = this.#crossLink(id, recipient);
       if (delayMs === 0) this.#deliver(recipient, message);

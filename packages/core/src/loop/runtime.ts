@@ -24,6 +24,7 @@ export type PluginKind = 'pattern' | 'planner' | 'environment';
 
 /** The state that the parts of the loop share during one episode. */
 export class Runtime {
+  readonly #seatsById: ReadonlyMap<AgentId, Seat>;
   readonly episode: Episode;
   readonly seed: number;
   readonly settings: FullSettings;
@@ -63,6 +64,7 @@ export class Runtime {
     this.roster = prepared.roster;
     this.actions = legalActions(episode.task.briefing, this.loop.waits);
     this.seats = this.roster.teams.map((team) => new Seat(team, this.seed));
+    this.#seatsById = new Map(this.seats.map((seat) => [seat.id, seat]));
     this.peers = this.seats.map((seat) => seat.peer);
     for (const seat of this.seats) for (const run of seat.robots) this.robots.set(run.robot.id, run);
     this.metrics = new MetricFolds([...(episode.environment.metrics ?? []), ...(episode.metrics ?? [])]);
@@ -151,19 +153,25 @@ export class Runtime {
   }
 
   seatOf(agent: AgentId): Seat | undefined {
-    return this.seats[this.roster.team(agent)?.index ?? -1];
+    return this.#seatsById.get(agent);
   }
 
   /** The other agents that `recipients` names, once each, by index. */
   seatsOf(recipients: Recipients, caller: Seat): Seat[] {
     if (recipients === undefined) return [];
     const list: readonly (Peer | AgentId)[] = Array.isArray(recipients) ? recipients : [recipients];
-    const seats = list.map((recipient) => {
+    const seats: Seat[] = [];
+    let isInOrder = true;
+    let lastIndex = -1;
+    for (const recipient of list) {
       const id = typeof recipient === 'string' ? recipient : recipient?.id;
-      const known = (): string[] => this.seats.map((seat) => seat.id);
-      return this.seatOf(id) ?? this.misuse(caller, 'UNKNOWN_AGENT', unknownName('agent', String(id), known()));
-    });
-    return seats.sort((a, b) => a.index - b.index).filter((seat, at) => seat !== caller && seat !== seats[at - 1]);
+      const seat = this.seatOf(id);
+      if (!seat) this.misuse(caller, 'UNKNOWN_AGENT', unknownName('agent', String(id), [...this.#seatsById.keys()]));
+      if (seat !== caller) seats.push(seat);
+      isInOrder &&= seat.index > lastIndex;
+      lastIndex = seat.index;
+    }
+    return isInOrder ? seats : [...new Set(seats)].sort((a, b) => a.index - b.index);
   }
 
   observe(seat: Seat): Observation {

@@ -48,8 +48,12 @@ export interface StandardMetrics {
 /** The standard measures, then the environment's and the user's own. */
 export type Metrics = StandardMetrics & { readonly [name: string]: unknown };
 
-const usageFields = ['inputTokens', 'outputTokens', 'cachedTokens', 'reasoningTokens', 'cost'] as const;
-type Usage = Record<(typeof usageFields)[number], number | null>;
+type Usage = Record<'inputTokens' | 'outputTokens' | 'cachedTokens' | 'reasoningTokens' | 'cost', number | null>;
+
+/** One unknown part makes a sum unknown. */
+function sumOrUnknown(sum: number | null, part: number | null | undefined): number | null {
+  return sum === null || part === null || part === undefined ? null : sum + part;
+}
 
 interface CustomFold {
   readonly metric: Metric;
@@ -152,6 +156,7 @@ export class MetricFolds {
 
   #addDecision({ outcome, problems }: EventOf<'decision'>): void {
     const counts = this.#counts;
+    const usage = this.#usage;
     counts.decisions++;
     if (outcome.invalid) counts.invalidDecisions++;
     if (problems) counts.refusedReplies++;
@@ -160,12 +165,11 @@ export class MetricFolds {
       if (call.problems?.length) counts.refusedReplies++;
       counts.retries += call.retries ?? 0;
       counts.retrySeconds += call.retrySeconds ?? 0;
-      for (const field of usageFields) {
-        const sum = this.#usage[field];
-        const part = call[field] ?? null;
-        // One unknown part makes the sum unknown.
-        this.#usage[field] = sum === null || part === null ? null : sum + part;
-      }
+      usage.inputTokens = sumOrUnknown(usage.inputTokens, call.inputTokens);
+      usage.outputTokens = sumOrUnknown(usage.outputTokens, call.outputTokens);
+      usage.cachedTokens = sumOrUnknown(usage.cachedTokens, call.cachedTokens);
+      usage.reasoningTokens = sumOrUnknown(usage.reasoningTokens, call.reasoningTokens);
+      usage.cost = sumOrUnknown(usage.cost, call.cost);
     }
   }
 
