@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { replayPlanner } from '../src/index.ts';
 import { DIG_BOTH, GOOD, plannerAt, runGarden } from './support/garden.ts';
-import { completion, failure, inTurn, startMockServer } from './support/mock-server.ts';
+import { completion, failure, inTurn, startMockServer, USAGE } from './support/mock-server.ts';
 
 const good = JSON.stringify(DIG_BOTH);
 const decoy = JSON.stringify({ plans: { digger_0: { jobs: [], actions: ['wait(5)'] } } });
@@ -168,6 +168,21 @@ test('tokens and cost are null when the server omits usage', async () => {
   const { end, metrics } = await runGarden(plannerAt(server, { inputPrice: 1, outputPrice: 2 }));
   expect(end).toBe('completed');
   expect(metrics).toMatchObject({ inputTokens: null, outputTokens: null, cachedTokens: null, cost: null });
+});
+
+test.each([
+  [{ maxTokens: 1000 }, null, 'no token counts'],
+  [{ maxCost: 1 }, USAGE, 'needs inputPrice and outputPrice'],
+])('the limit %o, which cannot be kept, stops the episode', async (settings, usage, reason) => {
+  const server = await startMockServer(() => completion(DIG_BOTH, { usage }));
+  const { end, stop } = await runGarden(plannerAt(server), { settings });
+  expect([end, stop?.message]).toEqual(['error', expect.stringContaining(reason)]);
+});
+
+test.each([{ maxCalls: 2 }, { maxTokens: 240 }, { maxCost: 2 }])('the limit %o counts repairs', async (settings) => {
+  const server = await startMockServer(inTurn(completion('null'), completion(planOf('dig(north)'))));
+  const { end, metrics } = await runGarden(plannerAt(server, { inputPrice: 1e4, outputPrice: 0 }), { settings });
+  expect([end, metrics.plannerCalls]).toEqual(['budget', 2]);
 });
 
 test('cancelling an episode ends its call and frees its slot', async () => {

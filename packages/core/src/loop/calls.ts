@@ -1,5 +1,6 @@
 import { callsOf, MAX_ATTEMPTS, type ModelCall, type Outcome, type Request } from '../contracts/planner.ts';
 import { describeRequest } from '../describe/index.ts';
+import type { Settings } from '../settings.ts';
 import { latencyModel } from './latency.ts';
 import { DEFAULT_TIMEOUT_SECONDS, isPromise, patiently } from './patience.ts';
 import type { Runtime } from './runtime.ts';
@@ -15,6 +16,15 @@ interface Call {
   failure?: { readonly error: unknown };
   problems?: readonly string[];
   latencyMs: number;
+}
+
+/** A limit that cannot be kept must not be passed in silence while a model is paid. */
+function requireCounts({ model, inputTokens, outputTokens, cost }: ModelCall, { maxTokens, maxCost }: Settings): void {
+  if (model === undefined || (maxTokens ?? maxCost) === undefined) return;
+  if (inputTokens === null || outputTokens === null) {
+    throw new Error(`"${model}" reports no token counts, so maxTokens and maxCost cannot be kept; use maxCalls`);
+  }
+  if (maxCost !== undefined && typeof cost !== 'number') throw new Error('maxCost needs inputPrice and outputPrice');
 }
 
 /** Planner calls: limits, latency on the virtual clock, and asking again after a refused reply. */
@@ -145,6 +155,7 @@ export class Calls {
     const modelCalls = callsOf(outcome);
     let seconds = 0;
     for (const modelCall of modelCalls) {
+      requireCounts(modelCall, settings);
       seconds += charge(modelCall);
       this.#tokens += (modelCall.inputTokens ?? 0) + (modelCall.outputTokens ?? 0);
       this.#cost += modelCall.cost ?? 0;
