@@ -51,7 +51,7 @@ export function briefingOf({ types, verbs, goals }: Setting, mission: string): B
   const usesCarriers = types.some(needsCarrier) && types.some(({ carries }) => carries);
   const rules = [
     `Hand actions take 1 step and need the target in reach: in the same room, at most ${toMetres(REACH_CM)} m away. An object on furniture is in reach when the furniture is.`,
-    'A robot moves only when its trip ends. A hand holds one object, and only holding or carrying it claims it.',
+    'Trips are straight lines, and a robot moves only when its trip ends. A hand holds one object, and only holding or carrying it claims it.',
     usesCarriers &&
       'An arm moves an object with a carrier, of any team: both navigate to it, the arm grasps and loads it, both navigate to the destination, the arm unloads and places it. The carrier must stand in reach of the arm (navigate_to the arm once it has arrived), and each must wait for the other.',
     verbs.includes('open') && 'Contents move with their container. A closed one must be opened to reach into it.',

@@ -1,7 +1,7 @@
 import toRegexRange from 'to-regex-range';
 import type { ActionDefinition, ArgumentDefinition } from '../contracts/action.ts';
 import { findName, unknownName } from '../input/names.ts';
-import { wordPattern } from './word-pattern.ts';
+import { pushTo, wordPattern } from './word-pattern.ts';
 
 /** Without `choices`, any text is an id. */
 type Parameter = ArgumentDefinition & { readonly name: string; readonly choices?: readonly string[] };
@@ -63,20 +63,39 @@ function parameterPattern(parameter: Parameter, isLast: boolean, listIds: boolea
   return isLast ? list : `\\[${list}\\]`;
 }
 
+/** The keys that have the same list, by that list. */
+function invert(lists: ReadonlyMap<string, readonly string[]>): [list: readonly string[], keys: string[]][] {
+  const groups = new Map<string, [readonly string[], string[]]>();
+  for (const [key, list] of lists) {
+    const id = list.join('\n');
+    const group = groups.get(id) ?? [list, []];
+    group[1].push(key);
+    groups.set(id, group);
+  }
+  return [...groups.values()];
+}
+
 /**
- * Regular expressions that between them match the legal terms, in the syntax that grammar-based servers know.
- * Forms with the same arguments share one.
+ * Regular expressions that between them match the legal terms, in the syntax that grammar-based servers know. Forms
+ * with the same arguments share one, and an id that several forms of one argument take is written once.
  */
 export function termPatterns(signatures: readonly Signature[], listIds: boolean): string[] {
+  const namesById = new Map<string, string[]>();
   const namesByArguments = new Map<string, string[]>();
   for (const { name, parameters } of signatures) {
-    if (listIds && parameters.some(({ choices }) => choices?.length === 0)) continue;
-    const pattern = parameters
-      .map((parameter, index) => parameterPattern(parameter, index === parameters.length - 1, listIds))
-      .join(', ');
-    namesByArguments.set(pattern, [...new Set(namesByArguments.get(pattern)).add(name)]);
+    const [first] = parameters;
+    if (listIds && parameters.length === 1 && first?.kind === 'id' && first.choices) {
+      for (const id of first.choices) pushTo(namesById, id, name);
+    } else if (!listIds || parameters.every(({ choices }) => choices?.length !== 0)) {
+      const patterns = parameters.map((it, index) => parameterPattern(it, index === parameters.length - 1, listIds));
+      pushTo(namesByArguments, patterns.join(', '), name);
+    }
   }
-  return [...namesByArguments].map(([pattern, names]) => `${wordPattern(names)}\\(${pattern}\\)`);
+  const term = (names: readonly string[], pattern: string): string => `${wordPattern(names)}\\(${pattern}\\)`;
+  return [
+    ...invert(namesById).map(([names, ids]) => term(names, wordPattern(ids))),
+    ...[...namesByArguments].map(([pattern, names]) => term(names, pattern)),
+  ];
 }
 
 class Mismatch extends Error {

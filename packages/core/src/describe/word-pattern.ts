@@ -8,20 +8,21 @@ function either(patterns: readonly string[]): string {
   return patterns.length === 1 ? patterns.join('') : `(${patterns.join('|')})`;
 }
 
-/** `[0-36]` for the digits 0, 1, 2, 3 and 6. */
-function anyOfPieces(pieces: readonly string[]): string {
-  const digits = pieces.filter((piece) => /^\d$/.test(piece));
-  if (digits.length < 2) return either(pieces.map(escaped));
-  const ranges = [...'0123456789']
-    .map((digit) => (digits.includes(digit) ? digit : ' '))
+/** Pieces of one character share a class: `[0-36a]` for 0, 1, 2, 3, 6 and a. */
+function piecePatterns(pieces: readonly string[]): string[] {
+  const singles = pieces.filter((piece) => /^[a-z\d]$/i.test(piece));
+  if (singles.length < 2) return pieces.map(escaped);
+  const digits = [...'0123456789']
+    .map((digit) => (singles.includes(digit) ? digit : ' '))
     .join('')
     .replace(/(\d)\d+(\d)/g, '$1-$2')
     .replaceAll(' ', '');
-  return either([...pieces.filter((piece) => !digits.includes(piece)).map(escaped), `[${ranges}]`]);
+  const letters = singles.join('').replace(/\d/g, '');
+  return [...pieces.filter((piece) => !singles.includes(piece)).map(escaped), `[${digits}${letters}]`];
 }
 
-function pushTo(lists: Map<string, string[]>, key: string, item: string): void {
-  lists.set(key, [...(lists.get(key) ?? []), item]);
+export function pushTo(lists: Map<string, string[]>, key: string, item: string): void {
+  if (!lists.get(key)?.push(item)) lists.set(key, [item]);
 }
 
 /** Splits each word after its first digit or run of other characters, and merges the heads whose tails are the same. */
@@ -34,7 +35,10 @@ function factored(words: readonly string[]): string {
   if (tailsByHead.size === 0) return '';
   const headsByTail = new Map<string, string[]>();
   for (const [head, tails] of tailsByHead) pushTo(headsByTail, factored(tails), head);
-  const pattern = either([...headsByTail].map(([tail, heads]) => anyOfPieces(heads) + tail));
+  const branches = [...headsByTail].flatMap(([tail, heads]) =>
+    tail ? either(piecePatterns(heads)) + tail : piecePatterns(heads),
+  );
+  const pattern = either(branches);
   return words.includes('') ? `(${pattern})?` : pattern;
 }
 

@@ -9,18 +9,27 @@ const lines = (...parts: readonly (string | false | undefined)[]): string => par
 
 function describeRole({ roster }: Request): string {
   return roster.teams.length === 1
-    ? 'You plan for a team of robots. Finish the mission in as few steps as you can.'
-    : 'You plan for one team of robots, and other agents for theirs. Together, finish the mission in as few steps as you can, with no job done twice.';
+    ? 'You plan for a team of robots.'
+    : 'You plan for one team of robots, and other agents for theirs. Share the mission, and do no job twice.';
 }
 
-function describeAction(action: ActionDefinition, { briefing }: Request): string {
-  const { description, robotTypes } = action;
+function describeAction(action: ActionDefinition): string {
   const signature = signatureOf(action);
-  const isForAll = briefing.robotTypes.every((type) => robotTypes?.includes(type.name) ?? true);
   const ranges = signature.parameters.map((it) =>
-    it.kind === 'integer' ? ` ${it.name}: ${it.min} to ${it.max}.` : '',
+    it.kind === 'integer' ? ` (${it.name}: ${it.min} to ${it.max})` : '',
   );
-  return `${formatSignature(signature)}${isForAll ? '' : ` [${robotTypes?.join(', ')}]`}: ${description}${ranges.join('')}`;
+  return `${formatSignature(signature)}: ${action.description}${ranges.join('')}`;
+}
+
+/** Those of all robots first, and the rest under the types that may take them. */
+function describeActions({ actions, briefing }: Request): string {
+  const groups = new Map<string, string[]>([['', []]]);
+  for (const action of actions) {
+    const isForAll = briefing.robotTypes.every(({ name }) => action.robotTypes?.includes(name) ?? true);
+    const heading = isForAll ? '' : `Only for ${action.robotTypes?.join(', ')}:`;
+    groups.set(heading, [...(groups.get(heading) ?? []), describeAction(action)]);
+  }
+  return lines(...[...groups].flat(2));
 }
 
 function describeTypes({ briefing, roster }: Request): string {
@@ -35,10 +44,10 @@ function describeTypes({ briefing, roster }: Request): string {
   );
 }
 
-function describePlans({ loop }: Request): string {
-  const limit = loop.planLength === 'unlimited' ? 'its actions' : `up to ${loop.planLength} actions`;
+function describePlans({ loop, briefing }: Request): string {
+  const limit = loop.planLength === 'unlimited' ? 'strings' : `up to ${loop.planLength} strings`;
   const nextTurn = loop.replan === 'team' ? 'all your plans have ended' : 'the plans for a job have ended';
-  return `"plans": for each of your robots, null to let it carry on, or {"jobs": [ids of the jobs it works on], "actions": [${limit}, each a string "name(arguments)"]}, which replaces what it was doing. [] holds it still. Robots act at the same time, so one that needs another must wait for it. A failure ends a robot's plan. You are asked again when ${nextTurn}.`;
+  return `"plans": by robot, null to let it carry on, or {"jobs": [ids it works on], "actions": [${limit} "name(arguments)"]} to replace its plan. Robots act at the same time. A failure ends a robot's plan. You are asked again when ${nextTurn}, or, with none, after ${briefing.idleSteps} steps or a change.`;
 }
 
 const GRAPH_GUIDE = `"graph": calls on the task graph that all agents read, each {"call", "text" (up to ${MAX_TASK_CHARACTERS} characters), "jobs", "intents"}. open() makes a task with text as its goal, covering jobs; edit(task) changes those; update(task) sets its note to text and adds intents; attach(task) adds text as evidence; close(task) ends it; split(task), once for each part, and join(task, other) make tasks as open does; depend(task, other) puts it after other. The tasks you make are new1, new2...`;
@@ -56,9 +65,9 @@ function describeDecision(request: Request, { thinkFirst, mayContinue }: ReplyFo
     wants.message !== undefined && `"message": ${words}. ${wants.message}`,
     posts && `"post": ${words} for the board that all agents read, or null.`,
     Boolean(graph ?? posts ?? wants.message !== undefined) &&
-      `"intents" is a list of "claim(job)" for work you take,${assign} and "release(job)" for work you give up. They stand until the job is done. In a conflict, holding the object wins, then an assignment, then the earlier claim, then the lower agent number.`,
+      `"intents" is a list of "claim(job)" for work you take,${assign} and "release(job)" for work you give up. A claim covers the job's objects until it is done. In a conflict, holding the object wins, then an assignment, then the earlier claim, then the lower agent number.`,
     Boolean(wants.notify?.length) &&
-      `"notify": which of ${wants.notify?.map(({ agent }) => agent).join(', ')} to interrupt so that they look again. It costs them time: name only those whose plans may now be wrong or whose wait is over.`,
+      `"notify": which of ${wants.notify?.map(({ agent }) => agent).join(', ')} to interrupt. It costs them time: name only those who may want what you claim, or whose wait is over.`,
   );
 }
 
@@ -70,7 +79,7 @@ export function fixedSections(request: Request, form: ReplyForm): Section[] {
     Mission: briefing.mission,
     Rules: lines(...briefing.rules),
     'Robot types': describeTypes(request),
-    Actions: lines(...request.actions.map((action) => describeAction(action, request))),
+    Actions: describeActions(request),
     Teams:
       roster.teams.length > 1
         ? lines(...roster.teams.map(({ agent, robots }) => `${agent}: ${robots.map(({ id }) => id).join(', ')}`))

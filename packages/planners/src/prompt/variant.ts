@@ -14,7 +14,12 @@ const EXTRA_PREFIX = 'extra.';
 /** Empty unless the user fills it. It closes the fixed part. */
 export const ADVICE_TITLE = 'Advice';
 
-const slug = (title: string): string => title.trim().toLowerCase().replace(/\s+/g, '-');
+/** Without remarks in brackets: `Rooms (in metres)` is `rooms`. */
+function slug(title: string): string {
+  const words = title.replace(/\(.*\)/, '').match(/[\p{L}\p{N}.]+/gu) ?? [];
+  return words.join('-').toLowerCase();
+}
+
 const builtInNames = new Map<string, string>(
   [...FIXED_TITLES, ADVICE_TITLE, ...Object.values(REQUEST_TITLES)].map((title) => [title, slug(title)]),
 );

@@ -29,10 +29,10 @@ const MAX_LISTED_JOBS = 30;
 const MIN_SHARED_CHARACTERS = 70;
 
 const text = (maxLength: number): JsonSchema => ({ type: 'string', maxLength });
-const matching = (patterns: readonly string[]): JsonSchema => ({
-  type: 'string',
-  pattern: `^(${patterns.join('|')})$`,
-});
+
+function matching(patterns: readonly string[]): JsonSchema | undefined {
+  return patterns.length > 0 ? { type: 'string', pattern: `^(${patterns.join('|')})$` } : undefined;
+}
 
 /** Servers refuse an empty `enum`, so a list with nothing to choose from is one of no length. */
 function listOf(items: JsonSchema | undefined, maxItems: number): JsonSchema {
@@ -56,23 +56,15 @@ class Definitions {
 
 function plansSchema(request: Request, listIds: boolean, jobs: JsonSchema, definitions: Definitions): JsonSchema {
   const { planLength } = request.loop;
-  const robots = plannedRobots(request).map((robot) => {
-    const patterns = termPatterns(actionSignatures(request, robot), listIds);
-    return { id: robot.id, patterns, kind: patterns.join('|') };
-  });
-  const kinds = [...new Map(robots.map(({ kind, patterns }) => [kind, patterns])).values()];
-  const isCommon = (pattern: string): boolean =>
-    pattern.length >= MIN_SHARED_CHARACTERS && kinds.length > 1 && kinds.every((kind) => kind.includes(pattern));
-  const entries = robots.map(({ id, patterns, kind }) => {
-    const [common, own] = [patterns.filter(isCommon), patterns.filter((pattern) => !isCommon(pattern))];
-    const forms = [
-      ...(common.length > 0 ? [definitions.shared(matching(common), kinds.length)] : []),
-      ...(own.length > 0 ? [matching(own)] : []),
-    ];
-    const action = forms.length > 1 ? { anyOf: forms } : forms[0];
-    const actions = listOf(action, planLength === 'unlimited' ? MAX_UNLIMITED_ACTIONS : planLength);
-    const uses = robots.filter((robot) => robot.kind === kind).length;
-    return [id, definitions.shared(orNull(closedObject({ jobs, actions })), uses)] as const;
+  const maxActions = planLength === 'unlimited' ? MAX_UNLIMITED_ACTIONS : planLength;
+  const robots = plannedRobots(request).map((robot) => ({
+    id: robot.id,
+    action: matching(termPatterns(actionSignatures(request, robot), listIds)),
+  }));
+  const entries = robots.map(({ id, action }) => {
+    const plan = orNull(closedObject({ jobs, actions: listOf(action, maxActions) }));
+    const uses = robots.filter((other) => other.action?.pattern === action?.pattern).length;
+    return [id, definitions.shared(plan, uses)] as const;
   });
   return closedObject(Object.fromEntries(entries));
 }
@@ -86,9 +78,10 @@ export function decisionSchema(request: Request, form: ReplyForm): ReplySchema {
   const maxJobs = listIds ? Math.min(ids.length, MAX_LISTED_JOBS) : MAX_LISTED_JOBS;
   const job = listIds ? ids.length > 0 && { type: 'string' as const, enum: ids } : text(MAX_TASK_CHARACTERS);
   const jobs = definitions.shared(listOf(job || undefined, maxJobs), plannedRobots(request).length + (graph ? 1 : 0));
-  const intentPatterns = termPatterns(intentSignatures(request), listIds);
+  // A job can be taken from one agent and given to another, or assigned to oneself and claimed.
+  const maxIntents = wants.assign ? 2 * maxJobs : maxJobs;
   const intents = definitions.shared(
-    listOf(intentPatterns.length > 0 ? matching(intentPatterns) : undefined, maxJobs),
+    listOf(matching(termPatterns(intentSignatures(request), listIds)), maxIntents),
     [graph, posts, wants.message].filter((part) => part !== undefined).length,
   );
   const words = closedObject({ text: text(MAX_MESSAGE_CHARACTERS), intents });
@@ -96,7 +89,7 @@ export function decisionSchema(request: Request, form: ReplyForm): ReplySchema {
   const properties: Record<string, JsonSchema> = {};
   if (form.thinkFirst) properties.thought = text(MAX_THOUGHT_CHARACTERS);
   if (graph) {
-    const call = matching(termPatterns(graphSignatures(request, form.madeTasks), listIds));
+    const call = matching(termPatterns(graphSignatures(request, form.madeTasks), listIds)) as JsonSchema;
     properties.graph = listOf(closedObject({ call, text: text(MAX_TASK_CHARACTERS), jobs, intents }), MAX_GRAPH_CALLS);
     if (form.mayContinue) properties.more = { type: 'boolean' };
   }

@@ -15,5 +15,5 @@ export function closedObject(properties: Record<string, JsonSchema>): JsonSchema
 }
 
 export function orNull(schema: JsonSchema): JsonSchema {
-  return { anyOf: [schema, { type: 'null' }] };
+  return schema.type === 'object' ? { ...schema, type: ['object', 'null'] } : { anyOf: [schema, { type: 'null' }] };
 }

@@ -1,0 +1,81 @@
+import { type Environment, type Episode, type Planner, simulate, type TraceEvent } from '@teamgraph/core';
+import { household } from '@teamgraph/household';
+import { builtInPatterns } from '@teamgraph/patterns';
+import { rescue } from '@teamgraph/rescue';
+import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
+import { replayPlanner, rulePlanner, withTokenCounts } from '../src/index.ts';
+import { encodeDecision } from '../src/wire/encode.ts';
+import { plannerAt } from './support/garden.ts';
+import { completion, startMockServer } from './support/mock-server.ts';
+
+async function episodeOf(environment: Environment, task: string, name: string, robots: number) {
+  const pattern = builtInPatterns.find((candidate) => candidate.name === name);
+  if (!pattern) throw new Error(`no pattern ${name}`);
+  return { environment, task: await environment.load(task, environment.options?.parse({}) ?? {}), pattern, robots };
+}
+
+async function run(episode: Omit<Episode, 'planner'>, planner: Planner) {
+  const events: TraceEvent[] = [];
+  return { ...(await simulate({ ...episode, planner, onEvent: (event) => events.push(event) })), events };
+}
+
+/**
+ * The LLM planner, against a server whose "model" writes down what the rule-based planner would do. So whatever the
+ * rules can do must get through the schema, the HTTP client and the parser.
+ */
+async function rulesOverHttp() {
+  const replies = new Map<string, unknown>();
+  const offSchema: string[] = [];
+  const server = await startMockServer(({ messages, response_format }) => {
+    const reply = replies.get(/You are (\w+)\./.exec(messages[1]?.content ?? '')?.[1] ?? '');
+    const { error } = z.fromJSONSchema(response_format?.json_schema?.schema ?? {}).safeParse(reply);
+    if (error) offSchema.push(`${JSON.stringify(reply)}\n${z.prettifyError(error)}`);
+    return completion(reply);
+  });
+  const [rules, llm] = [rulePlanner(), plannerAt(server)];
+  const plan: Planner['plan'] = async (request, context) => {
+    const { decision = {}, answer } = await rules.plan(request, context);
+    replies.set(request.agent, answer ?? encodeDecision(decision, request, true));
+    return llm.plan(request, context);
+  };
+  return { planner: { ...llm, plan }, server, offSchema };
+}
+
+describe.each(['individual', 'centralized', 'chain', 'shape', 'shared-channel', 'lease', 'orchestrator'])(
+  '%s',
+  (name) => {
+    test.each([
+      ['household', household, 'merom/hh', 6000],
+      ['rescue', rescue, 'downtown', 60],
+    ] as const)(
+      'runs over HTTP in the %s, and replays with the server gone',
+      async (world, environment, task, maxSteps) => {
+        const episode = { ...(await episodeOf(environment, task, name, 6)), settings: { maxSteps } };
+        const { planner, server, offSchema } = await rulesOverHttp();
+        const recorded = await run(episode, planner);
+        await server.stop();
+
+        expect(recorded.stop).toBeUndefined();
+        expect(offSchema).toEqual([]);
+        expect(recorded.metrics).toMatchObject({ invalidDecisions: 0, plannerCalls: server.received.length });
+        if (world === 'household' && name !== 'individual') expect(recorded.end).toBe('completed');
+        const replayed = await run(episode, replayPlanner(JSON.parse(JSON.stringify(recorded.events))));
+        expect(replayed.metrics).toEqual(recorded.metrics);
+        expect(replayed.events).toEqual(recorded.events);
+      },
+    );
+  },
+);
+
+test('a planning prompt for merom/hh at 9 robots under shape averages at most 2,300 tokens', async () => {
+  const episode = await episodeOf(household, 'merom/hh', 'shape', 9);
+  const { metrics } = await run(episode, withTokenCounts(rulePlanner()));
+  expect((metrics.inputTokens ?? Infinity) / metrics.plannerCalls).toBeLessThanOrEqual(2300);
+});
+
+test('counting tokens changes nothing else', async () => {
+  const episode = await episodeOf(household, 'merom/hh', 'shape', 9);
+  const { metrics } = await run(episode, withTokenCounts(rulePlanner()));
+  expect({ ...metrics, inputTokens: null, outputTokens: null }).toEqual((await run(episode, rulePlanner())).metrics);
+});
