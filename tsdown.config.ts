@@ -41,7 +41,12 @@ const workspaces = /^@teamgraph\//;
 export default defineConfig([
   {
     ...common,
-    entry: { ...library, cli: 'packages/cli/src/main.ts', worker: 'packages/experiments/src/sweep/worker.ts' },
+    entry: {
+      ...library,
+      cli: 'packages/cli/src/main.ts',
+      worker: 'packages/experiments/src/sweep/worker.ts',
+      'check-worker': 'packages/experiments/src/check/worker.ts',
+    },
     dts: false,
     deps: { alwaysBundle: [workspaces, new RegExp(`^(${inlined.join('|')})(/|$)`)], onlyBundle: false },
     outputOptions: { chunkFileNames: 'chunk-[name].js' },

@@ -12,6 +12,7 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
   export: () => import('./commands/export.ts'),
   replay: () => import('./commands/replay.ts'),
   prompt: () => import('./commands/prompt.ts'),
+  check: () => import('./commands/check.ts'),
   task: () => import('./commands/task.ts'),
   list: () => import('./commands/list.ts'),
 };

@@ -41,12 +41,4 @@ export function printPairs(pairs: readonly (readonly [name: string, text: string
   for (const [name, text] of pairs) print(`${`  ${name}`.padEnd(width)}${wrap(text, width)}`.trimEnd());
 }
 
-/** `3 seeds`, `1 seed`. */
-export function amount(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
-}
-
-/** A word that a shell takes as it is, for commands that the user may paste. */
-export function shellWord(text: string): string {
-  return /^[\w./:=@-]+$/.test(text) ? text : `'${text.replaceAll("'", `'\\''`)}'`;
-}
+export { amount, shellWord } from '@teamgraph/experiments';

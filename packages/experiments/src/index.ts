@@ -33,6 +33,7 @@ export * from './trace/read.ts';
 export * from './trace/replay.ts';
 export { traceTables } from './trace/tables.ts';
 export { type RecordedHeader, traceHeader } from './trace/write.ts';
+export * from './wording.ts';
 
 /** Runs episodes for any `bench` on the same Redis server until `signal` fires. */
 export async function runQueueWorker(options: QueueWorkerOptions): Promise<void> {

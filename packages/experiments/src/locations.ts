@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { fileURLToPath } from 'node:url';
+import { createRequire } from 'node:module';
+import { fileURLToPath, pathToFileURL } from 'node:url';
 
 /** Whether this runs from the workspaces' TypeScript, and not from the bundle in `dist/lib`. */
 export const runsFromSource = import.meta.url.endsWith('.ts');
@@ -8,6 +9,7 @@ const sibling = (path: string): URL => new URL(path, import.meta.url);
 
 export const presetsFolder = fileURLToPath(sibling('../presets/'));
 export const workerUrl = sibling(runsFromSource ? './sweep/worker.ts' : './worker.js');
+export const checkWorkerUrl = sibling(runsFromSource ? './check/worker.ts' : './check-worker.js');
 const packageFile = sibling(runsFromSource ? '../../../package.json' : '../../package.json');
 
 /** The running copy of a public entry point, such as `index` or `bddl`. */
@@ -18,3 +20,14 @@ export function entryUrl(name: string): URL {
 /** The folder of teamgraph's own code. */
 export const codeFolder = fileURLToPath(sibling(runsFromSource ? '../../' : './'));
 export const VERSION: string = JSON.parse(readFileSync(packageFile, 'utf8')).version;
+
+/** A thread does not inherit the loader that lets its parent run TypeScript. */
+export function threadArguments(): string[] {
+  if (!runsFromSource) return [];
+  const api = pathToFileURL(
+    createRequire(import.meta.url)
+      .resolve('tsx/esm/api')
+      .replace(/\.cjs$/, '.mjs'),
+  );
+  return ['--import', `data:text/javascript,import { register } from ${JSON.stringify(api)}; register();`];
+}

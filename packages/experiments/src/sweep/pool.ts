@@ -1,11 +1,9 @@
 import { once } from 'node:events';
-import { createRequire } from 'node:module';
-import { pathToFileURL } from 'node:url';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import { computeMetrics, InputError, type Metrics } from '@teamgraph/core';
 import type { Piscina } from 'piscina';
 import { isPluginFile } from '../episode/plugin-file.ts';
-import { runsFromSource, workerUrl } from '../locations.ts';
+import { threadArguments, workerUrl } from '../locations.ts';
 import { type FinishedRow, finishedRow, type Job, type Portion, SweepError, sliceJob, usesModel } from './cell.ts';
 import type { Release } from './gate.ts';
 import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from './protocol.ts';
@@ -37,16 +35,6 @@ class Casualty extends Error {
     this.code = code;
     this.episode = episode;
   }
-}
-
-/** A thread does not inherit the loader that lets its parent run TypeScript. */
-function sourceLoaderArguments(): string[] {
-  const api = pathToFileURL(
-    createRequire(import.meta.url)
-      .resolve('tsx/esm/api')
-      .replace(/\.cjs$/, '.mjs'),
-  );
-  return ['--import', `data:text/javascript,import { register } from ${JSON.stringify(api)}; register();`];
 }
 
 function casualtyRow({ cell, seeds: [seed = 0] }: Portion, { code, message }: Casualty): FinishedRow {
@@ -102,7 +90,7 @@ export class EpisodePool {
         maxThreads: threads,
         atomics: 'disabled',
         recordTiming: false,
-        execArgv: runsFromSource ? sourceLoaderArguments() : [],
+        execArgv: threadArguments(),
       }),
     );
   }

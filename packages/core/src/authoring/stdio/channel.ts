@@ -13,7 +13,7 @@ export interface ChildCommand {
   readonly args?: readonly string[];
   /** Where it runs; the current folder when left out. */
   readonly folder?: string | URL;
-  /** Real time that it may take over one reply. 30 when left out. */
+  /** Real time that it may take over one reply. 20 when left out. */
   readonly timeoutSeconds?: number;
 }
 
@@ -35,7 +35,7 @@ export class Channel {
   /** The first thing that went wrong. Every later request fails with it. */
   #failure: Error | undefined;
 
-  constructor({ command, args = [], folder, timeoutSeconds = 30 }: ChildCommand) {
+  constructor({ command, args = [], folder, timeoutSeconds = 20 }: ChildCommand) {
     this.#label = `"${[command, ...args].join(' ')}"`;
     this.#timeoutSeconds = timeoutSeconds;
     const child = spawn(command, args, { cwd: folder });

@@ -1,0 +1,2 @@
+export * from '@teamgraph/experiments/check';
+export type { Trial } from '@teamgraph/testing';
