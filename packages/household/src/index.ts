@@ -1,4 +1,5 @@
-export { household } from './environment.ts';
+export { defineHousehold, defineHouseholdTask, household } from './environment.ts';
+export type { HouseholdOptions } from './input/activity.ts';
 export {
   defineRobotType,
   defineScene,
@@ -6,3 +7,5 @@ export {
   type RobotTypeDefinition,
   type SceneDefinition,
 } from './input/definitions.ts';
+export { type GeneratorOptions, generateTask } from './input/generate.ts';
+export { formatHouseholdTask } from './input/write-task.ts';

@@ -1,4 +1,11 @@
-import { type Condition, compileCondition, formatCondition, predicatesOf } from '@teamgraph/bddl';
+import {
+  type Binding,
+  type Condition,
+  compileCondition,
+  formatCondition,
+  type ObjectsByType,
+  predicatesOf,
+} from '@teamgraph/bddl';
 import { InputError, type Place, unknownName } from '@teamgraph/core';
 import type { Demand } from '../model/crews.ts';
 import type { House } from '../model/house.ts';
@@ -72,7 +79,7 @@ export class Goals {
       text: formatCondition(condition),
       after,
       next: [],
-      watched: [...new Set(namesIn(condition, vocabulary))].map(entity),
+      watched: [...new Set(namesIn(condition, vocabulary.objectsByType))].map(entity),
       chores: [],
       isFree: false,
       holds: (view) => test((name, args) => isTrue(view, name as Predicate, entity(args[0]), entity(args.at(-1)))),
@@ -110,17 +117,26 @@ export class Goals {
   }
 }
 
-function namesIn(condition: Condition, vocabulary: Vocabulary): readonly string[] {
-  if (condition.kind === 'atom') return condition.args.filter((name) => !name.startsWith('?'));
-  if (condition.kind === 'not') return namesIn(condition.operand, vocabulary);
-  if ('operands' in condition) return condition.operands.flatMap((operand) => namesIn(operand, vocabulary));
-  if ('premise' in condition)
-    return [condition.premise, condition.conclusion].flatMap((part) => namesIn(part, vocabulary));
-  const bindings = 'binding' in condition ? [condition.binding] : condition.bindings;
-  return [
-    ...bindings.flatMap(({ type }) => vocabulary.objectsByType[type] ?? []),
-    ...namesIn(condition.body, vocabulary),
-  ];
+/** The objects that a condition bears on; with `subjectOf`, only the first arguments of those predicates. */
+export function namesIn(
+  condition: Condition,
+  objectsByType: ObjectsByType,
+  subjectOf?: readonly string[],
+): readonly string[] {
+  const visit = (part: Condition, scope: readonly Binding[]): readonly string[] => {
+    if (part.kind === 'atom') {
+      if (subjectOf && !subjectOf.includes(part.predicate)) return [];
+      return (subjectOf ? part.args.slice(0, 1) : part.args).flatMap((arg) => {
+        const binding = scope.findLast(({ variable }) => variable === arg);
+        return binding ? (objectsByType[binding.type] ?? []) : arg;
+      });
+    }
+    if (part.kind === 'not') return visit(part.operand, scope);
+    if ('operands' in part) return part.operands.flatMap((operand) => visit(operand, scope));
+    if ('premise' in part) return [...visit(part.premise, scope), ...visit(part.conclusion, scope)];
+    return visit(part.body, scope.concat('binding' in part ? part.binding : part.bindings));
+  };
+  return visit(condition, []);
 }
 
 /** Throws an `InputError` that names every predicate that the simulator cannot judge. */

@@ -5,7 +5,7 @@ import type { Entity, View } from '../model/state.ts';
 import { arrange, type Move } from './arrange.ts';
 
 /** How many literals the search may check, over all the arrangements that it tries. */
-const MAX_CHECKED_LITERALS = 3_000_000;
+const MAX_CHECKED_LITERALS = 1_000_000;
 
 /** The names that conditions use. */
 export interface Vocabulary {
@@ -121,7 +121,8 @@ export function solve(house: House, vocabulary: Vocabulary, start: View, goals: 
   for (let top = stack.pop(); top; top = stack.pop()) {
     const literals = [...top.settled, ...top.open.filter((need) => typeof need !== 'function')];
     checked += literals.length + top.open.length;
-    if (checked > MAX_CHECKED_LITERALS) return 'it leaves too many choices to search';
+    if (checked > MAX_CHECKED_LITERALS)
+      return 'no way was found within the limit of the search; its parts may contradict each other';
     const moves = arrange(house, start, literals);
     if (!Array.isArray(moves)) {
       obstacle ??= moves;
