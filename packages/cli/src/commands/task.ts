@@ -2,8 +2,9 @@ import { describeTask } from '@teamgraph/experiments';
 import type { Command } from 'commander';
 import { addSetOption, type EpisodeFlags } from '../episode-options.ts';
 import { print, printJson, printNote, printPairs } from '../output.ts';
+import { registerGenerate } from './task-generate.ts';
 
-const labels: Readonly<Record<string, string>> = { parallelism: 'P(T)', heterogeneity: 'C(T)' };
+const labels: Readonly<Record<string, string>> = { P: 'P(T)', C: 'C(T)' };
 
 function formatValue(value: unknown): string {
   if (typeof value === 'number') return String(Number(value.toFixed(3)));
@@ -26,4 +27,5 @@ export function register(program: Command): void {
     .option('--env <name|file>', 'household, rescue or your own (default: the task’s)')
     .option('--json', 'print it as JSON')
     .action(info);
+  registerGenerate(task);
 }

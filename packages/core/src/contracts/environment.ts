@@ -126,6 +126,8 @@ export interface Environment<Options = Record<string, unknown>> {
   readonly version?: number;
   /** The built-in tasks; the first is the default. */
   readonly tasks: readonly string[];
+  /** Whether the text names a task by its parameters, such as `generated:nodes=100`. `load` gets it as it is. */
+  isTaskName?(task: string): boolean;
   readonly options?: z.ZodType<Options>;
   readonly metrics?: readonly Metric[];
   /** `task` is one of `tasks`, or a file's path. Throws an `InputError` for a bad one. */

@@ -57,8 +57,8 @@ export async function inferEnvironment(task: string | Task | undefined, folder: 
   if (byEnding) return byEnding;
   const known: string[] = [];
   for (const name of environmentNames) {
-    const { tasks } = await resolveEnvironment(name, folder);
-    if (findName(task, tasks)) return name;
+    const { tasks, isTaskName } = await resolveEnvironment(name, folder);
+    if (findName(task, tasks) || isTaskName?.(task)) return name;
     known.push(...tasks);
   }
   if (ending || existsSync(resolve(folder, task))) return DEFAULT_ENVIRONMENT;
@@ -71,6 +71,7 @@ export function resolveTaskReference(environment: Environment, task: string | un
   if (task === undefined) return tasks[0] ?? 'default';
   const known = findName(task, tasks);
   if (known) return known;
+  if (environment.isTaskName?.(task)) return task;
   const file = resolve(folder, task);
   if (existsSync(file)) return file;
   throw extname(task)

@@ -3,10 +3,17 @@ import { resolve } from 'node:path';
 import { InputError } from '@teamgraph/core';
 import { portablePath } from '../episode/source.ts';
 
-/** The files under a folder, or that match a glob, in a fixed order. `undefined` for a single task. */
+/** `generated:P={1,5}` is `generated:P=1` and `generated:P=5`. */
+function expandBraces(name: string): string[] {
+  const [, before, values, after] = name.match(/^(.*?)\{([^{}]*)\}(.*)$/) ?? [];
+  return values?.split(',').flatMap((value) => expandBraces(`${before}${value.trim()}${after}`)) ?? [name];
+}
+
+/** The tasks that a folder, a glob or a name with braces stands for, in a fixed order. `undefined` for a single task. */
 export async function expandTasks(reference: string, folder: string): Promise<string[] | undefined> {
   const stats = statSync(resolve(folder, reference), { throwIfNoEntry: false });
   if (stats ? !stats.isDirectory() : !/[*?[{]/.test(reference)) return undefined;
+  if (!stats && /^\w{2,}:/.test(reference)) return expandBraces(reference);
   const { glob } = await import('tinyglobby');
   const [pattern, cwd] = stats ? ['**/*', resolve(folder, reference)] : [reference, folder];
   const files = await glob(pattern, { cwd, absolute: true });
