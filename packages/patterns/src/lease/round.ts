@@ -38,7 +38,7 @@ export function holdRound(agent: Agent, book: Book, { jobsPerPlan, byCost }: Rou
       job.heldBy?.length
         ? job.heldBy
         : laden.filter(({ holding }) => thingsOf(job).some((thing) => holding?.includes(thing))).map(({ id }) => id);
-    const shareOut = new ShareOut({
+    const first = new ShareOut({
       teams: offers
         .map(({ robots }) => robots.flatMap((id) => (engaged.get(id) ? [] : (roster.robot(id) ?? []))))
         .filter((robots) => robots.length > 0),
@@ -53,7 +53,8 @@ export function holdRound(agent: Agent, book: Book, { jobsPerPlan, byCost }: Rou
     const pressing = jobs.filter(({ background }) => !background);
     const runs = formRuns(pressing, (job) => leases.has(job), jobsPerPlan);
     // With timed waits alone, a crew cannot hold for another's work.
-    shareOut.place(loop.waits === 'until' ? runs : runs.filter(({ jobs: [first] }) => first.after.length === 0));
+    first.place(loop.waits === 'until' ? runs : runs.filter(({ jobs: [head] }) => head.after.length === 0));
+    const shareOut = first.balanced();
     shareOut.fill(
       jobs.filter(({ id, background }) => background && !leases.has(id)),
       (robot) => !engaged.has(robot),

@@ -9,7 +9,7 @@ export interface Run {
   readonly continues: Run | undefined;
 }
 
-function hasSameRoles(a: Job, b: Job): boolean {
+export function hasSameRoles(a: Job, b: Job): boolean {
   return (
     a.roles.length === b.roles.length &&
     a.roles.every(({ robotTypes }, index) => String(robotTypes) === String(b.roles[index]?.robotTypes))

@@ -8,6 +8,7 @@ import {
   type RobotId,
 } from '@teamgraph/core';
 import { assignByCost } from '../blocks/assignment.ts';
+import { balance, type Lane } from './balance.ts';
 import type { Run } from './runs.ts';
 
 /** Teams and runs are matched this many at a time, so that the work grows only as fast as the fleet. */
@@ -77,6 +78,29 @@ export class ShareOut {
       for (const run of unwanted) this.#award(run, this.#bid(run, this.#teamsWithRoom().flat()));
       waiting = waiting.filter((run) => !this.#crews.has(run) && !unwanted.includes(run));
     }
+  }
+
+  /** This share-out, or one of the same runs in which the last crew is done sooner. */
+  balanced(): ShareOut {
+    const { byCost, holdersOf, newDraft } = this.#market;
+    const lanes = new Map<string, Lane>();
+    const tied = new Set<Run>();
+    for (const [run, crew] of this.#crews) {
+      const lane = lanes.get(String(crew)) ?? { crew, runs: [] };
+      lanes.set(String(crew), lane);
+      lane.runs.push(run);
+      const [first] = run.jobs;
+      if (run.after.size > 0 || first.after.length > 0 || holdersOf(first).length > 0 || this.#isMixed(crew))
+        tied.add(run);
+      for (const earlier of run.after) tied.add(earlier);
+    }
+    const free = [...lanes.values()].filter(({ runs }) => !runs.some((run) => tied.has(run)));
+    const moving = new Set(free.flatMap(({ runs }) => runs));
+    if (!byCost || !balance(free, newDraft)) return this;
+    const better = new ShareOut(this.#market);
+    for (const [run, crew] of this.#crews) if (!moving.has(run)) better.#award(run, { crew });
+    for (const lane of free) for (const run of lane.runs) better.#award(run, lane);
+    return better;
   }
 
   /** Gives the robots that have nothing else to do background jobs for about `horizonSteps`. */
@@ -164,12 +188,15 @@ export class ShareOut {
     return found && { crew: found.crew, cost: found.cost + this.#waitedSteps(job, found.crew) };
   }
 
-  #award(run: Run, bid: CostedCrew | undefined): void {
+  #isMixed(crew: readonly RobotId[]): boolean {
+    return new Set(crew.map(this.#market.teamOf)).size > 1;
+  }
+
+  #award(run: Run, bid: Pick<CostedCrew, 'crew'> | undefined): void {
     if (!bid) return;
     const crew = bid.crew as readonly RobotId[];
     // A crew from several teams cannot plan past its first hand-over, so nothing is queued behind its run.
-    const isMixed = new Set(crew.map(this.#market.teamOf)).size > 1;
-    const isLast = isMixed || (this.#market.isChanging && !run.jobs[0].background);
+    const isLast = this.#isMixed(crew) || (this.#market.isChanging && !run.jobs[0].background);
     this.#crews.set(run, crew);
     for (const job of run.jobs) {
       const waitedSteps = this.#waitedSteps(job, crew);
