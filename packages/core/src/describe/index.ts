@@ -1,4 +1,4 @@
 export { describeRequest, REQUEST_TITLES } from './request.ts';
+export { type Scope, scopeOf } from './scope.ts';
 export * from './terms.ts';
 export { wordPattern } from './word-pattern.ts';
-export { requestedJobs } from './work.ts';

@@ -1,8 +1,9 @@
 import type { Section } from '../contracts/json.ts';
 import type { Cause, Request } from '../contracts/planner.ts';
+import { scopeOf } from './scope.ts';
 import { describeGraph, describeMessage, describePost, intentsOn } from './shared-state.ts';
 import { describeIntents, describeWhereabouts, joinParts } from './text.ts';
-import { describeFailures, describeJobs, describeRobot, requestedJobs } from './work.ts';
+import { describeFailures, describeJobs, describeRobot } from './work.ts';
 
 /** The titles of the sections that come from neither the environment nor the pattern. */
 export const REQUEST_TITLES = {
@@ -45,10 +46,10 @@ function describeMoment({ agent, step, seconds, causes }: Request): string {
 
 /** The part of a request that changes from call to call, as text. Sections with nothing to say are left out. */
 export function describeRequest(request: Request): Section[] {
-  const { focus, graph, posts, question } = request;
-  const jobs = describeJobs(requestedJobs(request));
-  const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, request.intents)));
-  const intents = request.intents.filter((intent) => !onTasks.has(intent) && (!focus || focus.includes(intent.job)));
+  const { graph, posts, question } = request;
+  const { jobs, focus, omittedJobs } = scopeOf(request);
+  const standing = request.intents.filter(({ job }) => !focus || focus.includes(job));
+  const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, standing)));
   return [
     ...request.observation.describe(focus),
     section(REQUEST_TITLES.now, [describeMoment(request)]),
@@ -62,11 +63,12 @@ export function describeRequest(request: Request): Section[] {
       request.reports.map((report) => `${report.id} ${describeWhereabouts(report)}`),
     ),
     section(REQUEST_TITLES.jobs, [
-      focus && !question && 'Yours, in order. Take no others.',
-      ...(jobs.length > 0 ? jobs : ['None.']),
+      request.focus && !question && 'Yours, in order. Take no others.',
+      ...(jobs.length > 0 ? describeJobs(jobs) : ['None.']),
+      omittedJobs > 0 && `${omittedJobs} more will be listed as these get done.`,
     ]),
-    section(REQUEST_TITLES.claims, describeIntents(intents)),
-    section(REQUEST_TITLES.graph, graph ? describeGraph(graph, request.intents) : []),
+    section(REQUEST_TITLES.claims, describeIntents(standing.filter((intent) => !onTasks.has(intent)))),
+    section(REQUEST_TITLES.graph, graph ? describeGraph(graph, standing, request) : []),
     section(REQUEST_TITLES.board, posts?.length === 0 ? ['No posts.'] : (posts ?? []).map(describePost)),
     section(REQUEST_TITLES.messages, request.messages.map(describeMessage)),
     section(

@@ -1,7 +1,10 @@
+import type { JobId } from '../contracts/json.ts';
 import type { Intent, Message, Post, TeamGraphView, TeamTask } from '../contracts/message.ts';
+import type { Request } from '../contracts/planner.ts';
+import { shownOf } from './scope.ts';
 import { describeIntents, joinParts, labelled, quote } from './text.ts';
 
-const SHOWN_HISTORY_ENTRIES = 4;
+const SHOWN_HISTORY_ENTRIES = 3;
 
 function describeWords(text: string | undefined, intents: readonly Intent[] = [], data?: unknown): string {
   const phrases = describeIntents(intents.map(({ sinceSeconds: _, ...intent }) => intent));
@@ -22,14 +25,24 @@ export function intentsOn({ version }: TeamTask, standing: readonly Intent[]): I
   return standing.filter((intent) => version.state.data?.intents?.includes(intent));
 }
 
-function describeTask(task: TeamTask, standing: readonly Intent[]): string {
+function describeCoverage(jobs: readonly JobId[], request: Request): string | undefined {
+  const unfinished = jobs.filter((job) => request.observation.job(job));
+  if (unfinished.length === 0) return jobs.length > 0 ? 'its jobs are done' : undefined;
+  const shown = shownOf(unfinished, request);
+  return labelled(
+    'jobs',
+    shown.length < unfinished.length ? [...shown, `${unfinished.length - shown.length} not listed`] : shown,
+  );
+}
+
+function describeTask(task: TeamTask, standing: readonly Intent[], request: Request): string {
   const { id, version, evidence, after, lease, splitFrom, joinedFrom, forkedFrom } = task;
   const { spec, state } = version;
   const note = describeWords(state.note, [], state.data?.detail);
   return joinParts('; ', [
     `${id} by ${version.author}: ${describeWords(spec.goal, [], spec.data?.detail)}`,
     spec.rule && `done when ${quote(spec.rule)}`,
-    labelled('jobs', spec.data?.jobs),
+    describeCoverage(spec.data?.jobs ?? [], request),
     note && `note ${note}`,
     ...describeIntents(intentsOn(task, standing)),
     labelled('after', after),
@@ -42,7 +55,7 @@ function describeTask(task: TeamTask, standing: readonly Intent[]): string {
 }
 
 /** A line for each open task, then what is left out and what changed last. */
-export function describeGraph(view: TeamGraphView, standing: readonly Intent[]): string[] {
+export function describeGraph(view: TeamGraphView, standing: readonly Intent[], request: Request): string[] {
   const { tasks, omittedTasks, closedTasks, history } = view;
   const changes = history.slice(-SHOWN_HISTORY_ENTRIES).map(({ author, op, tasks }) => `${author} ${op} ${tasks}`);
   const summary = joinParts(' ', [
@@ -51,5 +64,5 @@ export function describeGraph(view: TeamGraphView, standing: readonly Intent[]):
     closedTasks > 0 && `${closedTasks} closed.`,
     changes.length > 0 && `Last calls: ${changes.join('; ')}`,
   ]);
-  return [...tasks.map((task) => describeTask(task, standing)), summary];
+  return [...tasks.map((task) => describeTask(task, standing, request)), summary];
 }

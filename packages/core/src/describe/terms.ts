@@ -56,7 +56,9 @@ export function formatSignature({ name, parameters }: Signature): string {
 }
 
 function parameterPattern(parameter: Parameter, isLast: boolean, listIds: boolean): string {
-  if (parameter.kind === 'integer') return toRegexRange(parameter.min, parameter.max, { capture: true });
+  if (parameter.kind === 'integer') {
+    return toRegexRange(parameter.min, parameter.max, { capture: true }).replace('([1-9]|[1-9][0-9]|', '([1-9][0-9]?|');
+  }
   const id = listIds && parameter.choices ? wordPattern(parameter.choices) : ANY_ID;
   if (parameter.kind === 'id') return id;
   const list = `${id}(, ${id}){0,${MAX_LIST_IDS - 1}}`;

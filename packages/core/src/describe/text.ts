@@ -17,7 +17,7 @@ export function labelled(label: string, items: readonly string[] | undefined): s
 }
 
 export function describeWhereabouts({ place, positionMetres, holding }: RobotReport): string {
-  const position = positionMetres && `(${positionMetres.map((metres) => Number(metres.toFixed(1))).join(', ')})`;
+  const position = positionMetres && `(${positionMetres.map((metres) => Number(metres.toFixed(1))).join(',')})`;
   return joinParts(' ', [`in ${place}`, position, labelled('holding', holding)]);
 }
 

@@ -1,12 +1,8 @@
 import { formatAction } from '../contracts/action.ts';
 import type { Job } from '../contracts/observation.ts';
 import type { Failure, Request, RobotState } from '../contracts/planner.ts';
+import { shownOf } from './scope.ts';
 import { describeWhereabouts, joinParts, labelled } from './text.ts';
-
-/** The jobs that the request is about: its focus, or else all that the agent knows of. */
-export function requestedJobs({ focus, observation }: Request): readonly Job[] {
-  return focus ? focus.flatMap((id) => observation.job(id) ?? []) : observation.jobs;
-}
 
 /** A line for each job, under a line that says which robots it needs whenever that changes. */
 export function describeJobs(jobs: readonly Job[]): string[] {
@@ -20,8 +16,8 @@ export function describeJobs(jobs: readonly Job[]): string[] {
   });
 }
 
-export function describeRobot(robot: RobotState, { observation }: Request): string {
-  const report = observation.robot(robot.id);
+export function describeRobot(robot: RobotState, request: Request): string {
+  const report = request.observation.robot(robot.id);
   const hasPlan = robot.actions.length > 0;
   return joinParts('; ', [
     joinParts(' ', [robot.id, report && describeWhereabouts(report)]),
@@ -29,7 +25,7 @@ export function describeRobot(robot: RobotState, { observation }: Request): stri
     labelled('still to do:', robot.actions.map(formatAction)),
     robot.protocol && `delegated to ${robot.protocol}`,
     !hasPlan && !robot.protocol && !robot.broken && 'idle',
-    labelled(hasPlan ? 'for' : 'last worked on', robot.jobs),
+    labelled(hasPlan ? 'for' : 'last worked on', shownOf(robot.jobs, request)),
   ]);
 }
 

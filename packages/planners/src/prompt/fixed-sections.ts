@@ -34,12 +34,11 @@ function describeActions({ actions, briefing }: Request): string {
 
 function describeTypes({ briefing, roster }: Request): string {
   const robots = roster.teams.flatMap((team) => team.robots);
+  const present = briefing.robotTypes.filter(({ name }) => robots.some(({ type }) => type === name));
   return lines(
-    ...briefing.robotTypes.map(({ name, description }) => {
-      const ids = robots.filter(({ type }) => type === name).map(({ id }) => id);
-      const isPlain = ids.every((id) => id.startsWith(`${name.toLowerCase()}_`));
-      const members = ids.length > 2 ? `${ids[0]} to ${ids.at(-1)}` : ids.join(', ');
-      return ids.length > 0 && `${name}${isPlain ? '' : ` (${members})`}: ${description}`;
+    ...present.map(({ name, idPrefix, description }) => {
+      const isPlain = idPrefix === undefined || idPrefix === name.toLowerCase();
+      return `${name}${isPlain ? '' : ` (${idPrefix})`}: ${description}`;
     }),
   );
 }

@@ -44,7 +44,7 @@ function partOf(call: ModelGraphCall): TaskPart<TaskSpecData, TaskStateData> {
 export function draftGraphCalls(
   view: TeamGraphView,
   modelCalls: readonly ModelGraphCall[],
-  { agent, step, seconds }: Request,
+  { agent, step, seconds, observation }: Request,
 ): GraphDraft {
   const draft = TaskGraph.draft(view);
   const draftIds = new Map<string, string>();
@@ -64,7 +64,10 @@ export function draftGraphCalls(
       case 'update': {
         const isRestated = (old: Intent): boolean =>
           call.intents.some((n) => n.job === old.job && n.agent === old.agent);
-        const standing = before?.state.data?.intents?.filter((old) => !isRestated(old) && old.kind !== 'release') ?? [];
+        const standing =
+          before?.state.data?.intents?.filter(
+            (old) => !isRestated(old) && old.kind !== 'release' && observation.job(old.job),
+          ) ?? [];
         const data = { ...before?.state.data, intents: [...standing, ...call.intents] };
         return { op: 'update', version, state: { note: call.text, data } };
       }

@@ -2,14 +2,14 @@ import {
   JOB_DONE,
   type Request,
   type RobotState,
-  requestedJobs,
   type Signature,
+  scopeOf,
   signatureOf,
   WAIT_UNTIL,
 } from '@teamgraph/core';
 
 export function jobIds(request: Request): string[] {
-  return requestedJobs(request).map(({ id }) => id);
+  return scopeOf(request).jobs.map(({ id }) => id);
 }
 
 /** The robots that may be given a plan. */
@@ -22,7 +22,7 @@ function idParameter(name: string, choices: readonly string[]): Signature['param
 }
 
 function waitUntilSignatures(request: Request): Signature[] {
-  const jobs = new Set(requestedJobs(request).flatMap(({ id, after }) => [...after, id]));
+  const jobs = new Set(scopeOf(request).jobs.flatMap(({ id, after }) => [...after, id]));
   const robots = request.roster.teams.flatMap((team) => team.robots.map(({ id }) => id));
   const form = (conditions: string[], targets: string[]): Signature => ({
     name: WAIT_UNTIL,
@@ -34,7 +34,8 @@ function waitUntilSignatures(request: Request): Signature[] {
 
 /** What this robot may be told to do, with the ids that it may name. */
 export function actionSignatures(request: Request, robot: RobotState): Signature[] {
-  const { actions, observation, focus } = request;
+  const { actions, observation } = request;
+  const { focus } = scopeOf(request);
   return actions
     .filter(({ robotTypes }) => robotTypes?.includes(robot.type) ?? true)
     .flatMap((action) => {
