@@ -50,7 +50,13 @@ export default defineConfig([
     dts: false,
     deps: { alwaysBundle: [workspaces, new RegExp(`^(${inlined.join('|')})(/|$)`)], onlyBundle: false },
     outputOptions: { chunkFileNames: 'chunk-[name].js' },
-    copy: assetFolders.filter((folder) => existsSync(folder)).map((from) => ({ from, to: 'dist' })),
+    copy: [
+      ...assetFolders.filter((folder) => existsSync(folder)).map((from) => ({ from, to: 'dist' })),
+      ...inlined.map((name) => ({
+        from: `node_modules/${name}/{LICENSE,LICENCE,license}*`,
+        to: `dist/licenses/${name}`,
+      })),
+    ],
   },
   // Types refer to the libraries' own, so that a user's zod schema fits.
   { ...common, entry: library, dts: { emitDtsOnly: true, eager: true }, deps: { alwaysBundle: [workspaces] } },

@@ -15,12 +15,16 @@ export function reportError(error: unknown): number {
   return isInputError(error) ? EXIT.badInput : EXIT.failed;
 }
 
+/** npx passes on the Ctrl-C that the terminal has already sent here. */
+const ECHO_MS = 500;
+
 /** Fires at the first Ctrl-C, so that a command can finish its files. A second one ends the process at once. */
-export function interruptSignal(): AbortSignal {
-  const controller = new AbortController();
+export function interruptSignal(controller = new AbortController()): AbortSignal {
+  let firstAtMs: number | undefined;
   for (const name of ['SIGINT', 'SIGTERM']) {
     process.on(name, () => {
-      if (controller.signal.aborted) process.exit(EXIT.interrupted);
+      firstAtMs ??= performance.now();
+      if (performance.now() - firstAtMs > ECHO_MS) process.exit(EXIT.interrupted);
       controller.abort();
     });
   }

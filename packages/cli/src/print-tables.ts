@@ -11,7 +11,7 @@ const BORDERS =
 const chars = { ...Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''])), middle: ' '.repeat(GAP) };
 
 function cellText({ text, detail, isWinner }: TextCell, column: number): string {
-  const lines = [isWinner ? `*${text}` : text, column < LEADING_COLUMNS ? detail : detail?.replace(', ', ',')];
+  const lines = [isWinner ? `*${text}` : text, detail?.replace(/^\[([\d.M]+), (.+)\]$/, '$1–$2')];
   const shown = lines.flatMap((line) => (line === undefined ? [] : harmless(line)));
   return (column === 0 ? shown.map((line) => wrap(line, 0, MAX_NAME_WIDTH)) : shown).join('\n');
 }

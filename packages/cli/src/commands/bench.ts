@@ -91,10 +91,13 @@ function printEnding(
 
 async function bench(experiment: string, flags: BenchFlags): Promise<void> {
   const { out = join('results', basename(experiment, extname(experiment)).toLowerCase()), planner, seeds } = flags;
-  const signal = interruptSignal();
+  const interruption = new AbortController();
+  const { signal } = interruption;
   const progress = startProgress('episodes');
   let isCalledOff = false;
   const onPreview = async (preview: BenchPreview): Promise<boolean> => {
+    // Until here nothing has changed, and Ctrl-C may end the process outright, even while a plug-in hangs at load.
+    interruptSignal(interruption);
     printPreview(preview, out);
     const mustAsk = preview.estimate && !flags.yes && process.stdin.isTTY && process.stderr.isTTY;
     isCalledOff = Boolean(flags.dryRun || (mustAsk && !(await confirm(signal))));

@@ -13,7 +13,7 @@ import { builtInPatterns } from '@teamgraph/patterns';
 import { isPluginFile, loadPlugin } from './plugin-file.ts';
 
 interface BuiltInEnvironment {
-  load(): Promise<unknown>;
+  load(): Promise<Environment>;
   readonly defaultPattern: string;
   /** Task files with these endings can be nobody else's. */
   readonly endings: readonly string[];
@@ -22,7 +22,7 @@ interface BuiltInEnvironment {
 /** The first is the default. Each is loaded only when needed. */
 const environments: Readonly<Record<string, BuiltInEnvironment>> = {
   household: {
-    load: async () => ((await import('@teamgraph/household')) as Record<string, unknown>).household,
+    load: async () => (await import('@teamgraph/household')).household,
     defaultPattern: 'shape',
     endings: ['.bddl'],
   },

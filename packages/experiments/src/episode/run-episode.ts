@@ -50,7 +50,11 @@ export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = 
   const writer =
     trace === undefined
       ? undefined
-      : new TraceWriter(trace, traceHeader(loaded, { seed, fullTrace, folder: dirname(resolve(trace)) }));
+      : new TraceWriter(
+          trace,
+          traceHeader(loaded, { seed, fullTrace, folder: dirname(resolve(trace)) }),
+          loaded.codeFiles.length > 0,
+        );
   const writeAndPassOn = (event: TraceEvent): void => {
     writer?.write(event);
     options.onEvent?.(event);

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -41,9 +41,10 @@ export async function lockFolder(folder: string): Promise<() => void> {
       return false;
     });
   try {
+    mkdirSync(folder, { recursive: true });
     writeFileSync(join(folder, own), '');
   } catch (error) {
-    throw new WriteError(folder, error);
+    throw new InputError(new WriteError(folder, error).message);
   }
   let rival = findRival();
   if (rival !== undefined && own < rival) {

@@ -2,7 +2,7 @@ import { mean, sampleStandardDeviation, sum } from 'simple-statistics';
 import { ALPHA, bootstrapRatio, type Interval } from './bootstrap.ts';
 import { metricOf, type Sample } from './samples.ts';
 import { criticalT, twoSidedP } from './student.ts';
-import { countEnds, SeedSums } from './summary.ts';
+import { type Counts, countEnds, SeedSums } from './summary.ts';
 
 const POWER = 0.8;
 /** `seedsNeeded` is `null` beyond this. */
@@ -171,8 +171,9 @@ export function rank(contestants: readonly Contestant[], metric: string, better:
     return { ...ranking, verdict: 'undecided', seedsNeeded: Number.isFinite(most) ? most : null };
   }
   // A limit lowers whatever adds up over an episode, and cannot raise it.
+  const limitedShare = ({ episodes, failed, limited }: Counts): number => limited / (episodes - failed);
   const isFlattered = others.some(
-    (other) => leader.failed > other.failed || (better === 'lower' && leader.limited > other.limited),
+    (other) => leader.failed > other.failed || (better === 'lower' && limitedShare(leader) > limitedShare(other)),
   );
   return { ...ranking, verdict: isFlattered ? 'cut-short' : 'winner' };
 }

@@ -20,7 +20,8 @@ export interface TextTable {
 const FEW_SEEDS = 10;
 
 function formatInterval(interval: Interval | null | undefined): string | undefined {
-  return interval ? `[${formatNumber(interval.low)}, ${formatNumber(interval.high)}]` : undefined;
+  if (!interval || formatNumber(interval.high - interval.low) === '0') return undefined;
+  return `[${formatNumber(interval.low)}, ${formatNumber(interval.high)}]`;
 }
 
 function meanCells(table: ResultTable, row: TableRow): TextCell[] {
@@ -66,7 +67,8 @@ function comparisonRows({ metrics, rankings }: ResultTable): TextCell[][] {
   return [
     line('best − next', ({ comparisons: [lead] }) => ({
       text: formatNumber(lead?.difference),
-      detail: formatInterval(lead?.interval),
+      detail:
+        lead?.interval && lead.standardDeviation ? `±${formatNumber(lead.interval.high - lead.difference)}` : undefined,
     })),
     line('seeds needed', (ranking) => ({ text: verdictOf(ranking) })),
   ];
@@ -95,9 +97,10 @@ export function tableNotes(tables: readonly ResultTable[]): string[] {
   const seeds = Math.max(...rows.flatMap((row) => Object.values(row.summaries).map((summary) => summary.seeds)));
   return [
     legend.length > 0 && `${legend.map(({ heading, description }) => `${heading}: ${description}`).join('; ')}.`,
-    tables.some(({ spread }) => spread === 'sd') && '±: standard deviation over episodes.',
+    tables.some(({ spread }) => spread === 'sd') && '± after a mean: standard deviation over episodes.',
     seeds > 1 &&
-      `[ ]: 95% interval over seeds${seeds < FEW_SEEDS ? '; with so few, those of means are too narrow' : ''}.`,
+      `Ranges are 95% bootstrap intervals over seeds${seeds < FEW_SEEDS ? ', and with so few seeds too narrow' : ''}.`,
+    rankings.length > 0 && 'best − next: the paired difference of the best two rows, ± its 95% margin.',
     rankings.length > 0 &&
       '*: beats every other row on the same seeds (paired t-tests at 5%, Holm-corrected). Where none does, "seeds needed" estimates how many would show it.',
     rankings.some(({ verdict }) => verdict === 'cut-short') &&

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@teamgraph/core';
@@ -7,7 +7,6 @@ import { defaultLlmOptions } from '@teamgraph/planners';
 import { z } from 'zod';
 import { modelsOf } from '../episode/record.ts';
 import { portablePath } from '../episode/source.ts';
-import { WriteError } from '../lines.ts';
 import { CALLS_FOLDER, MANIFEST_FILE, type Manifest, SPENDING_FILE } from '../results/folder.ts';
 import { lockFolder } from '../results/lock.ts';
 import { ResultStore, replaceFile } from '../results/store.ts';
@@ -64,6 +63,8 @@ export interface BenchOptions {
   readonly waitSeconds?: number;
   /** How long an episode may go without any event. */
   readonly hangSeconds?: number;
+  /** Checks, counts and estimates, and changes nothing. It needs no key. */
+  readonly dryRun?: boolean;
   /** Called before anything is run or changed. `false` calls it off. */
   readonly onPreview?: (preview: BenchPreview) => boolean | undefined | Promise<boolean | undefined>;
   readonly onProgress?: (stored: number, episodes: number) => void;
@@ -167,15 +168,11 @@ async function execute(
 
 /** Runs the episodes of an experiment that `out` does not hold yet. */
 export async function runBench(options: BenchOptions): Promise<BenchReport> {
-  const { out, onPreview } = options;
-  const plan = await planSweep(readExperiment(options.experiment, options.overrides));
+  const { out, onPreview, dryRun = false } = options;
+  const needsKey = !dryRun && options.queue === undefined;
+  const plan = await planSweep(readExperiment(options.experiment, options.overrides), { needsKey });
   const limits = limitsOf(plan, options.budget);
-  try {
-    mkdirSync(out, { recursive: true });
-  } catch (error) {
-    throw new InputError(new WriteError(out, error).message);
-  }
-  const unlock = await lockFolder(out);
+  const unlock = dryRun ? undefined : await lockFolder(out);
   try {
     const store = new ResultStore(out, plan);
     store.survey();
@@ -186,7 +183,7 @@ export async function runBench(options: BenchOptions): Promise<BenchReport> {
     const estimate = await estimateModelUse(pending, experiment.folder);
     const { reused, setAside } = store;
     const preview = { name: experiment.name, episodes, reused, setAside, leftOut, notes, estimate };
-    if ((await onPreview?.(preview)) === false) return { ...preview, ran: 0, stopped: 'it was called off' };
+    if ((await onPreview?.(preview)) === false || dryRun) return { ...preview, ran: 0, stopped: 'it was called off' };
     store.open();
     try {
       writeManifest(out, plan);
@@ -196,6 +193,6 @@ export async function runBench(options: BenchOptions): Promise<BenchReport> {
       store.close();
     }
   } finally {
-    unlock();
+    unlock?.();
   }
 }

@@ -42,10 +42,12 @@ export class GridExpansion {
   readonly ownMetricNames = new Set<string>();
   readonly #grid: Grid;
   readonly #folder: string;
+  readonly #needsKey: boolean;
   readonly #knownKeys = new Set<string>();
   readonly #triedWorlds = new Set<string>();
 
-  constructor(grid: Grid, folder: string) {
+  constructor(grid: Grid, folder: string, needsKey: boolean) {
+    this.#needsKey = needsKey;
     this.#grid = grid;
     this.#folder = folder;
   }
@@ -119,7 +121,7 @@ export class GridExpansion {
             expandAxes(shared, own, schemas, !label),
           )) {
             const choice = { env, task, pattern, planner, robots, metrics: data.metrics, settings, folder };
-            const loaded = await this.#at(taskPath, () => loadEpisode(choice), owners);
+            const loaded = await this.#at(taskPath, () => loadEpisode(choice, { needsKey: this.#needsKey }), owners);
             const record = await this.#at(
               robots ? ['robots', robotsIndex] : taskPath,
               () => this.#check(loaded),

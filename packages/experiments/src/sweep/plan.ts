@@ -76,7 +76,7 @@ function checkTable(
 }
 
 /** Loads and checks everything that the experiment names. Bad input is an `InputError`, before anything has run. */
-export async function planSweep(experiment: Experiment): Promise<SweepPlan> {
+export async function planSweep(experiment: Experiment, { needsKey = true } = {}): Promise<SweepPlan> {
   const portions: Portion[] = [];
   const leftOut: LeftOut[] = [];
   const notes: string[] = [];
@@ -85,7 +85,7 @@ export async function planSweep(experiment: Experiment): Promise<SweepPlan> {
   const identityByLook = new Map<string, string>();
   const uses = new Map<string, number>();
   for (const grid of experiment.grids) {
-    const expansion = new GridExpansion(grid, experiment.folder);
+    const expansion = new GridExpansion(grid, experiment.folder, needsKey);
     await expansion.expand();
     leftOut.push(...expansion.leftOut);
     notes.push(...expansion.notes);

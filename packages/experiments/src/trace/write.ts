@@ -30,9 +30,12 @@ export function traceHeader(
 export class TraceWriter {
   readonly #file: string;
   readonly #header: TraceHeader;
+  readonly #isUnbuffered: boolean;
   #writer: TextWriter | undefined;
 
-  constructor(file: string, header: TraceHeader) {
+  /** Unbuffered, it keeps the events that led up to a hang or a crash. */
+  constructor(file: string, header: TraceHeader, isUnbuffered = false) {
+    this.#isUnbuffered = isUnbuffered;
     this.#file = file;
     this.#header = header;
   }
@@ -44,7 +47,8 @@ export class TraceWriter {
     }
     this.#writer.write(`${JSON.stringify(event)}\n`);
     // What a model was paid for should not wait in memory.
-    if (event.type === 'decision' && event.outcome.calls?.[0]?.measuredSeconds !== undefined) this.#writer.flush();
+    const wasPaidFor = event.type === 'decision' && event.outcome.calls?.[0]?.measuredSeconds !== undefined;
+    if (wasPaidFor || this.#isUnbuffered) this.#writer.flush();
   }
 
   close(): void {

@@ -41,7 +41,7 @@ function urlFromEnvironment(): string | undefined {
   return url;
 }
 
-export function resolveServedModel(options: FullLlmOptions): ResolvedModel {
+export function resolveServedModel(options: FullLlmOptions, needsKey: boolean): ResolvedModel {
   const { model: name } = options;
   if (name === undefined)
     throw new InputError('the LLM planner needs a model: give --model NAME, or the option "model"');
@@ -52,7 +52,7 @@ export function resolveServedModel(options: FullLlmOptions): ResolvedModel {
   const usesOpenAiKey = isOpenAi || options.baseUrl === undefined;
   const keyVariable = options.apiKeyVariable ?? (usesOpenAiKey ? OPENAI_KEY_VARIABLE : undefined);
   const key = (keyVariable && process.env[keyVariable]?.trim()) || undefined;
-  if (!key && (isOpenAi || options.apiKeyVariable)) {
+  if (needsKey && !key && (isOpenAi || options.apiKeyVariable)) {
     const otherwise = isOpenAi ? ', or give --base-url for a local server' : '';
     throw new InputError(`no key for ${server}: set the environment variable ${keyVariable}${otherwise}`);
   }

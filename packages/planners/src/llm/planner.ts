@@ -22,6 +22,8 @@ export interface LlmPlannerOptions extends Omit<LlmOptions, 'model' | 'agentMode
   readonly agentModels?: readonly ModelChoice[];
   /** Replacements for sections of the prompt, by name. */
   readonly sections?: SectionEdits;
+  /** False for a planner that is made only to read its settings, as when a sweep will run elsewhere. */
+  readonly needsKey?: boolean;
 }
 
 function isChatModel(value: unknown): value is ChatModel {
@@ -32,6 +34,7 @@ function resolveChoice(
   choice: ModelChoice,
   shared: LlmOptions,
   sharedModel: LlmPlannerOptions['model'],
+  needsKey: boolean,
 ): ResolvedModel {
   const { model = sharedModel, ...own } =
     typeof choice === 'string' || isChatModel(choice) ? { model: choice } : choice;
@@ -40,7 +43,7 @@ function resolveChoice(
   const isElsewhere = 'baseUrl' in own && own.baseUrl !== undefined && own.baseUrl !== shared.baseUrl;
   const differing = validate(modelOptionsSchema, isChatModel(model) ? own : { ...own, model });
   const options = withDefaults(withDefaults(defaultLlmOptions, isElsewhere ? keyless : shared), differing);
-  return isChatModel(model) ? resolveChatModel(model, options) : resolveServedModel(options);
+  return isChatModel(model) ? resolveChatModel(model, options) : resolveServedModel(options, needsKey);
 }
 
 function settingsOf({ identity, options }: ResolvedModel): Record<string, Json> {
@@ -52,6 +55,7 @@ function settingsOf({ identity, options }: ResolvedModel): Record<string, Json> 
 export function llmPlanner({
   gate,
   onNotice,
+  needsKey = true,
   sections,
   model,
   agentModels,
@@ -61,7 +65,7 @@ export function llmPlanner({
   const { prompt, listIds, thinkFirst, graphRounds, repeat } = withDefaults(defaultLlmOptions, shared);
   const prompter = new Prompter({ prompt, listIds, thinkFirst, graphRounds, sections });
   if (agentModels && !agentModels.at?.(0)) throw new InputError('agentModels: expected a list of at least one model');
-  const models = (agentModels ?? [{}]).map((choice) => resolveChoice(choice, shared, model));
+  const models = (agentModels ?? [{}]).map((choice) => resolveChoice(choice, shared, model, needsKey));
   const modelSettings = models.map(settingsOf);
   let clients: ModelClient[] | undefined;
   return definePlanner({
