@@ -23,7 +23,7 @@ function load(task: string, options: HouseholdOptions = {}): Task {
   return taskFromFile(builtInFile('task', name), name);
 }
 
-export const household: Environment<HouseholdOptions> = defineEnvironment({
+export const household: Environment<HouseholdOptions> = defineEnvironment<HouseholdOptions>({
   name: 'household',
   description: 'Arms, carriers and drones move objects through a house',
   version: 1,

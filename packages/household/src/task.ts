@@ -1,4 +1,4 @@
-import { InputError, type Json, type Place, type Task, type World, type WorldContext } from '@teamgraph/core';
+import { InputError, type Json, type Place, type Task, teamsOf, type World, type WorldContext } from '@teamgraph/core';
 import { briefingOf } from './briefing.ts';
 import type { Chore } from './goals/goals.ts';
 import { participation } from './goals/participation.ts';
@@ -104,16 +104,6 @@ function createWorld(setting: Setting, context: WorldContext, place: Place): Wor
   );
 }
 
-function teamsOf(types: readonly Machine[], robots: number): string[][] {
-  const size = types.length;
-  const names = types.map(({ name }) => name);
-  if (Number.isInteger(robots) && robots > 0 && robots % size === 0) return Array(robots / size).fill(names);
-  const nearest = new Set([Math.floor, Math.ceil].map((round) => Math.max(1, round(robots / size)) * size));
-  throw new InputError(
-    `${robots} robots make no whole teams: a team is one each of ${names.join(', ')}. Try ${[...nearest].join(' or ')}`,
-  );
-}
-
 function freeGoalNotes({ goals }: Setting): string[] {
   const free = goals.nodes.filter(({ isFree }) => isFree);
   const notes = free
@@ -148,7 +138,7 @@ export function createTask(source: TaskSource): Task {
       robotTypes: types.map((type) => type.name),
       ...source.info,
     },
-    teams: (robots) => teamsOf(types, robots),
+    teams: teamsOf(...types.map((type) => type.name)),
     create: (context) => createWorld(source.settingFor?.(context.seed) ?? setting, context, place),
   };
 }

@@ -52,6 +52,10 @@ export class Projection extends Overlay {
     return { steps, stay: this.#addStay(robot, room, disc(point, robot.type.radius), step) };
   }
 
+  wasClosed(entity: Entity): boolean {
+    return this.#knowledge.get(entity).isClosed;
+  }
+
   arrive({ stay }: ExpectedTrip): void {
     if (stay) moveTo(this.edit(stay.robot), stay.spot, stay.room);
   }

@@ -1,7 +1,7 @@
 import { type Action, type ScheduledAction, wait, waitUntil } from '@teamgraph/core';
 import { isInReach } from '../model/geometry.ts';
 import { applyHand, doorsBefore, type HandVerb } from '../model/rules.ts';
-import { type Body, type Entity, type Point, siteOf } from '../model/state.ts';
+import { type Body, type Entity, type Point, siteOf, type View } from '../model/state.ts';
 import type { Projection } from './projection.ts';
 
 export const IDLE_STEPS = 600;
@@ -17,6 +17,7 @@ interface Lane {
   goal: { readonly site: Entity; readonly point: Point } | undefined;
   /** For a carrier: the arm that it has come to, and where that arm had last gone. */
   dock: { readonly arm: Body; readonly goal: Lane['goal'] } | undefined;
+  readonly opened: Entity[];
 }
 
 /** Writes robots' actions, plays them on a projection, and keeps an arm and its carrier in time. */
@@ -74,7 +75,18 @@ export class Script {
 
   /** A hand action, after opening whatever is in its way. */
   act(robot: Body, verb: HandVerb, target: Entity): void {
-    for (const door of doorsBefore(this.#view, verb, target)) this.#handle(robot, 'open', door);
+    const { opened } = this.#lane(robot);
+    // Another robot that is to open a door may come later than this one.
+    const cautious: View = {
+      get: (entity) => {
+        const state = this.#view.get(entity);
+        return this.#view.wasClosed(entity) && !opened.includes(entity) ? { ...state, isClosed: true } : state;
+      },
+    };
+    for (const door of doorsBefore(cautious, verb, target)) {
+      this.#handle(robot, 'open', door);
+      opened.push(door);
+    }
     this.#handle(robot, verb, target);
   }
 
@@ -128,7 +140,7 @@ export class Script {
   #lane(robot: Body): Lane {
     let lane = this.#lanes.get(robot);
     if (!lane) {
-      lane = { freeStep: 0, heldStep: 0, goal: undefined, dock: undefined };
+      lane = { freeStep: 0, heldStep: 0, goal: undefined, dock: undefined, opened: [] };
       this.#lanes.set(robot, lane);
     }
     return lane;

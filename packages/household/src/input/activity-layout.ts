@@ -99,7 +99,7 @@ export function layOut({ objectsByType, init }: Problem, options: LayoutOptions)
     Object.entries(objectsByType).flatMap(([type, names]) => names.map((name) => [name, withoutSenses(type)])),
   );
   const facts = init.filter(({ negated }) => !negated);
-  const stated = (predicate: string, literals = facts): Set<string | undefined> =>
+  const stated = (predicate: string, literals: Problem['init'] = facts): Set<string | undefined> =>
     new Set(literals.filter((literal) => literal.predicate === predicate).map(({ args }) => args[0]));
   const [open, on, opens, switches] = [
     stated('open'),
