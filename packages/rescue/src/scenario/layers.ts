@@ -6,6 +6,11 @@ import { applyLayer, defaultScenario, layerSchema, type ScenarioSettings } from 
 
 export const SCENARIOS = ['downtown', 'downtown-b', 'downtown-narrow', 'downtown-endless'] as const;
 const MAX_LAYERS = 16;
+/** The settings that only one kind of map reads. */
+const ONLY_FOR = {
+  grids: [['stepsPerRegion'], ['sensing', 'surveyRegions'], ['map', 'streetsKnown']],
+  'street maps': [['metresPerSecond'], ['sensing', 'surveyMetres'], ['sensing', 'closeMetres']],
+};
 
 export interface Source {
   readonly settings: ScenarioSettings;
@@ -41,8 +46,12 @@ export function readLayers(file: string, builtInFolder: URL, extenders: readonly
   const gives = (path: Path): boolean =>
     path.reduce<unknown>((inner, key) => (inner as Record<PropertyKey, unknown> | undefined)?.[key], layer) !==
     undefined;
+  const settings = applyLayer(base.settings, layer);
+  const otherKind = settings.map.file === undefined ? 'street maps' : 'grids';
+  const unread = (settings.map.file ?? settings.map.grid) !== undefined && ONLY_FOR[otherKind].find(gives);
+  if (unread) throw new InputError(`${unread.join('.')}: this applies only to ${otherKind}`, placeOf(unread));
   return {
-    settings: applyLayer(base.settings, layer),
+    settings,
     files: [file, ...base.files],
     placeOf: (path) => (gives(path) ? placeOf(path) : base.placeOf(path)),
   };

@@ -25,7 +25,7 @@ export function shapeLength(shape: readonly Point[]): number {
 
 /** Joins the stretches of one connected part at the nodes where a street only bends. */
 export function joinIntoWays(graph: StreetGraph, nodes: readonly string[]): Way[] {
-  const ends = new Set(nodes.filter((node) => graph.degree(node) !== 2));
+  const ends = new Set(nodes.filter((node) => graph.degree(node) !== 2 || graph.neighbors(node).length !== 2));
   // A ring has no junction to start from.
   if (ends.size === 0) ends.add(nodes[0] as string);
   const used = new Set<string>();

@@ -1,0 +1,84 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { type Action, createRandom, type Episode, simulate, type TraceEvent } from '@teamgraph/core';
+import { orchestrator } from '@teamgraph/patterns';
+import { rulePlanner } from '@teamgraph/planners';
+import { afterAll } from 'vitest';
+import { type RescueObservation, type RescueOptions, rescue } from '../src/index.ts';
+
+const folder = mkdtempSync(join(tmpdir(), 'rescue-'));
+afterAll(() => rmSync(folder, { recursive: true }));
+let files = 0;
+
+export function write(content: string | object, extension = 'yaml') {
+  const file = join(folder, `${++files}.${extension}`);
+  writeFileSync(file, typeof content === 'string' ? content : JSON.stringify(content));
+  return file;
+}
+
+/** Downtown with known streets, exact sensors, and no people, fire or congestion but those given. */
+export function calmTown({ people, sensing, ...rest }: Record<string, object | string | number> = {}) {
+  return write({
+    extends: 'downtown',
+    map: { streetsKnown: true },
+    fire: { ignitions: [] },
+    congestion: { regions: 0 },
+    people: { groupsPerStep: 0, stepsPerMove: 'never', ...(people as object) },
+    sensing: { missChance: 0, countError: 0, ...(sensing as object) },
+    ...rest,
+  });
+}
+
+export async function play(task: string, episode: Partial<Episode> = {}, options: RescueOptions = {}) {
+  const events: TraceEvent[] = [];
+  const pattern = episode.pattern ?? orchestrator;
+  const result = await simulate({
+    environment: rescue,
+    task: await rescue.load(task, { ...pattern.environmentOptions, ...options }),
+    planner: rulePlanner(),
+    onEvent: (event) => events.push(event),
+    ...episode,
+    pattern,
+  });
+  const of = <Type extends TraceEvent['type']>(type: Type) =>
+    events.filter((event): event is Extract<TraceEvent, { type: Type }> => event.type === type);
+  return { ...result, events, of };
+}
+
+/** A world with robots `air`, `g1` and `g2`, driven by hand. */
+export async function drive(task: string, options: RescueOptions = {}, seed = 1) {
+  const robots = [
+    { id: 'air', type: 'aerial', team: 0 },
+    { id: 'g1', type: 'ground', team: 0 },
+    { id: 'g2', type: 'ground', team: 0 },
+  ];
+  const loaded = await rescue.load(task, options);
+  const world = await loaded.create({
+    robots,
+    teams: [robots],
+    seed,
+    random: (concern) => createRandom(seed, concern),
+    isIdle: () => false,
+  });
+  const events: { name: string; data?: unknown }[] = [];
+  const step = async (count = 1) => {
+    const ended = [];
+    for (let taken = 0; taken < count; taken++) {
+      const report = await world.step(1);
+      events.push(...(report.events ?? []));
+      ended.push(...(report.ended ?? []));
+    }
+    return ended;
+  };
+  /** Runs one action to its end. */
+  const act = async (robot: string, action: Action) => {
+    world.start(robot, action);
+    for (let steps = 1; steps < 1000; steps++) {
+      const outcome = (await step()).find((ended) => ended.robot === robot);
+      if (outcome) return { steps, error: outcome.error?.code };
+    }
+    throw new Error('the action never ended');
+  };
+  return { world, events, step, act, see: () => world.observe(0) as RescueObservation };
+}
