@@ -9,6 +9,7 @@ import { sharedChannel } from './shared-channel.ts';
 
 export * from './blocks/assignment.ts';
 export * from './blocks/conversation.ts';
+export * from './blocks/jobs.ts';
 export * from './blocks/sharing.ts';
 export * from './blocks/topologies.ts';
 export * from './orchestrator/index.ts';

@@ -10,6 +10,11 @@ export type TurnResult = readonly Plan[] | undefined;
 /** Whether `from` may send to `to`, in a group of `size` agents. */
 export type Links = (from: Pick<Peer, 'index'>, to: Pick<Peer, 'index'>, size: number) => boolean;
 
+/** `Links` that may also read the pattern's options. Written as a method's type, so that any pattern is a `Pattern`. */
+export type LinksWith<Options> = {
+  links(from: Pick<Peer, 'index'>, to: Pick<Peer, 'index'>, size: number, options: Options): boolean;
+}['links'];
+
 /** Further reasons for a turn. The end of its robots' plans, a message and an urgent change always give one. */
 export interface Triggers {
   /** Any failed action, even while other robots are busy. */
@@ -42,7 +47,7 @@ export interface Pattern<Options = unknown, Memory = unknown> {
   /** Its defaults for options of whichever environment has them, such as who may escort. */
   readonly environmentOptions?: Readonly<Record<string, unknown>>;
   /** A send outside them fails the episode. Everybody is linked when left out, and nobody by `false`. */
-  readonly links?: Links | false;
+  readonly links?: LinksWith<Options> | false;
   triggers?(options: Options): Triggers;
   memory?(options: Options): Memory;
   turn(agent: Agent, context: TurnContext<Options, Memory>): TurnResult | Promise<TurnResult>;

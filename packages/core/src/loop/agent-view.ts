@@ -36,6 +36,7 @@ interface Scope {
   readonly suffix: string;
   /** The pattern that runs over this group, whose links go by its indices. */
   readonly pattern: Pattern | undefined;
+  readonly options: unknown;
   readonly decideDefaults?: DecideOptions;
 }
 
@@ -57,7 +58,13 @@ export class AgentView implements Agent {
   constructor(runtime: Runtime, seat: Seat, scope?: Scope) {
     this.#runtime = runtime;
     this.#seat = seat;
-    this.#scope = scope ?? { group: runtime.peers, index: seat.index, suffix: '', pattern: runtime.episode.pattern };
+    this.#scope = scope ?? {
+      group: runtime.peers,
+      index: seat.index,
+      suffix: '',
+      pattern: runtime.episode.pattern,
+      options: runtime.patternOptions,
+    };
     this.id = seat.id;
     this.index = this.#scope.index;
     this.group = this.#scope.group;
@@ -84,7 +91,9 @@ export class AgentView implements Agent {
   get neighbours(): readonly Peer[] {
     const links = this.#scope.pattern?.links;
     if (links === undefined) return this.others;
-    return links === false ? [] : this.others.filter((peer) => links(this, peer, this.group.length));
+    return links === false
+      ? []
+      : this.others.filter((peer) => links(this, peer, this.group.length, this.#scope.options));
   }
 
   get isDeciding(): boolean {
@@ -222,9 +231,10 @@ export class AgentView implements Agent {
     return new AgentView(this.#runtime, this.#seat, { ...this.#scope, decideDefaults });
   }
 
-  async run<Options, Memory>(pattern: Pattern<Options, Memory>, options?: Partial<Options>): Promise<TurnResult> {
-    const nested = new AgentView(this.#runtime, this.#inTurn(), { ...this.#scope, pattern });
-    return nested.takeTurn(pattern, optionsFor(pattern, options));
+  async run<Options, Memory>(pattern: Pattern<Options, Memory>, given?: Partial<Options>): Promise<TurnResult> {
+    const options = optionsFor(pattern, given);
+    const nested = new AgentView(this.#runtime, this.#inTurn(), { ...this.#scope, pattern, options });
+    return nested.takeTurn(pattern, options);
   }
 
   takeTurn(pattern: Pattern, options: unknown): TurnResult | Promise<TurnResult> {

@@ -115,7 +115,10 @@ export class Mail {
     const runtime = this.#runtime;
     const { links } = runtime.episode.pattern;
     for (const recipient of recipients) {
-      if (links === undefined || (links !== false && links(sender.peer, recipient.peer, runtime.seats.length)))
+      if (
+        links === undefined ||
+        (links !== false && links(sender.peer, recipient.peer, runtime.seats.length, runtime.patternOptions))
+      )
         continue;
       runtime.misuse(sender, 'OUTSIDE_LINKS', `it sent to ${recipient.id}, which its links do not allow`);
     }

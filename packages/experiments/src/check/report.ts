@@ -1,6 +1,7 @@
 import type { Environment } from '@teamgraph/core';
 import type { Finding, Trial } from '@teamgraph/testing';
 import type { FlatSettings } from '../episode/settings.ts';
+import type { EpisodeSource } from '../episode/source.ts';
 import { amount, shellWord } from '../wording.ts';
 
 const MAX_DIFFERENCE_CHARACTERS = 160;
@@ -51,24 +52,14 @@ export interface CheckReport {
   readonly failures: readonly CheckFailure[];
 }
 
-/** What a command line would give for one task and pattern. */
-export interface References {
-  readonly env: string | null;
-  readonly task: string | null;
-  readonly pattern: string | null;
-}
-
-export function commandFor(
-  kind: CheckKind,
-  { env, task, pattern }: References,
-  { robots, seed }: Trial,
-  settings: FlatSettings = {},
-): string | undefined {
+export function commandFor(kind: CheckKind, source: EpisodeSource, { robots, seed }: Trial): string | undefined {
+  const { env, task, pattern, settings } = source;
   if (env === null || task === null || pattern === null) return undefined;
   const plugins = kind === 'pattern' ? [pattern, '--env', env] : [env, '--pattern', pattern];
-  const assignments = Object.entries(settings)
-    .filter(([, value]) => value !== undefined)
-    .flatMap(([key, value]) => ['--set', `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`]);
+  const assignments = Object.entries(settings).flatMap(([key, value]) => [
+    '--set',
+    `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`,
+  ]);
   const words = [kind, ...plugins, '--task', task, '--robots', `${robots}`, '--seed', `${seed}`, ...assignments];
   return `npx teamgraph check ${words.map(shellWord).join(' ')}`;
 }

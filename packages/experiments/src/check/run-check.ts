@@ -17,6 +17,8 @@ import {
 
 /** One route and five, light cargo and heavy, both houses, and a world that changes. */
 const PATTERN_TASKS = ['merom/lh', 'merom/hl', 'beechwood/hh', 'downtown'];
+/** Rescue never completes, and its later steps are much like these. */
+const SHORTENED: Readonly<Record<string, number>> = { downtown: 120 };
 const MAX_SEEDS = 100_000;
 
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[] | undefined> =>
@@ -60,13 +62,15 @@ export function placeText(place: Place | undefined): string | undefined {
 }
 
 async function choicesFor({ kind, subject, options }: CheckJob): Promise<EpisodeChoice[]> {
-  const { settings } = options;
   const env = kind === 'env' ? (subject as string | Environment) : options.env;
   const ownTasks = env === undefined ? PATTERN_TASKS : (await resolveEnvironment(env, '.')).tasks;
   const tasks = options.tasks ?? (ownTasks?.length ? ownTasks : [undefined]);
   const patterns =
     kind === 'pattern' ? [subject as string | Pattern] : (options.patterns ?? builtInPatterns.map(({ name }) => name));
-  return tasks.flatMap((task) => patterns.map((pattern) => ({ env, task, pattern, settings })));
+  return tasks.flatMap((task) => {
+    const maxSteps = options.settings?.maxSteps ?? (options.tasks ? undefined : SHORTENED[task ?? '']);
+    return patterns.map((pattern) => ({ env, task, pattern, settings: { ...options.settings, maxSteps } }));
+  });
 }
 
 /** Runs the check in this thread. */
@@ -78,8 +82,7 @@ export async function runCheck(job: CheckJob, { onTrial, onEvent }: CheckListene
     loaded.find(
       ({ episode }) => episode.task.name === trial.task && episode.pattern.name === trial.pattern,
     ) as LoadedEpisode;
-  const commandOf = (trial: Trial): string | undefined =>
-    commandFor(kind, loadedFor(trial).source, trial, options.settings);
+  const commandOf = (trial: Trial): string | undefined => commandFor(kind, loadedFor(trial).source, trial);
   const { pattern, environment } = (loaded[0] as LoadedEpisode).episode;
   const { name } = kind === 'pattern' ? pattern : environment;
   const { seeds, robots } = options;

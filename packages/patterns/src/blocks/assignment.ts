@@ -35,3 +35,13 @@ export function assignByCost(costs: readonly (readonly number[])[]): [row: numbe
     .map(([row, column]): [number, number] => [rows[row] as number, columns[column] as number])
     .sort(([a], [b]) => a - b);
 }
+
+/** `assignByCost` on the things themselves. A cost left undefined also means "cannot be paired". */
+export function pairByCost<Row, Column>(
+  rows: readonly Row[],
+  columns: readonly Column[],
+  costOf: (row: Row, column: Column) => number | undefined,
+): [Row, Column][] {
+  const costs = rows.map((row) => columns.map((column) => costOf(row, column) ?? Number.POSITIVE_INFINITY));
+  return assignByCost(costs).map(([row, column]) => [rows[row] as Row, columns[column] as Column]);
+}
