@@ -68,10 +68,19 @@ describe.each(['individual', 'centralized', 'chain', 'shape', 'shared-channel', 
   },
 );
 
+async function meanPromptTokens(task: string): Promise<number> {
+  const { end, metrics } = await run(await episodeOf(household, task, 'shape', 9), withTokenCounts(rulePlanner()));
+  expect(end).toBe('completed');
+  return (metrics.inputTokens ?? Number.NaN) / metrics.plannerCalls;
+}
+
 test('a planning prompt for merom/hh at 9 robots under shape averages at most 2,300 tokens', async () => {
-  const episode = await episodeOf(household, 'merom/hh', 'shape', 9);
-  const { metrics } = await run(episode, withTokenCounts(rulePlanner()));
-  expect((metrics.inputTokens ?? Infinity) / metrics.plannerCalls).toBeLessThanOrEqual(2300);
+  expect(await meanPromptTokens('merom/hh')).toBeLessThanOrEqual(2300);
+});
+
+test('prompts do not grow with the mission', async () => {
+  const [short, long] = [50, 200].map((nodes) => meanPromptTokens(`generated:nodes=${nodes},p=5,c=2/3`));
+  expect((await long) / (await short)).toBeLessThanOrEqual(1.1);
 });
 
 test('counting tokens changes nothing else', async () => {

@@ -5,7 +5,7 @@ import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { type LlmPlannerOptions, loadTokenCounter, Prompter, withTokenCounts } from '../src/index.ts';
 import { DIG_BOTH, type GardenOptions, GOOD, plannerAt, runGarden, temporaryFolder } from './support/garden.ts';
-import { startMockServer } from './support/mock-server.ts';
+import { completion, startMockServer } from './support/mock-server.ts';
 
 async function firstBody(options: LlmPlannerOptions, episode?: GardenOptions) {
   const server = await startMockServer(() => GOOD);
@@ -55,6 +55,12 @@ test('with a focus, only its jobs are shown and legal', async () => {
 
 test('without listIds the schema names no id that changes', async () => {
   expect(JSON.stringify((await firstBody({ listIds: false })).response_format)).not.toContain('north');
+});
+
+test('with thinkFirst a decision opens with a thought, which changes nothing', async () => {
+  const server = await startMockServer(() => completion({ thought: 'North first.', ...DIG_BOTH }));
+  expect((await runGarden(plannerAt(server, { thinkFirst: true }))).end).toBe('completed');
+  expect(server.received[0]?.body.response_format?.json_schema?.schema.required).toEqual(['thought', 'plans']);
 });
 
 test('counted tokens are those of what a model is sent and would reply', async () => {

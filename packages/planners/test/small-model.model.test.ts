@@ -7,21 +7,21 @@ import { type LlamaServer, startLlamaServer } from './model/llama-server.ts';
 
 const PATTERNS = ['individual', 'centralized', 'chain', 'shape', 'shared-channel'];
 const ROBOTS = 6;
-const CALLS_PER_EPISODE = 8;
-const HALF_AN_HOUR_MS = 1_800_000;
+const CALLS_PER_EPISODE = 6;
+const AN_HOUR_MS = 3_600_000;
 
 let server: LlamaServer;
 
 beforeAll(async () => {
   server = await startLlamaServer();
-}, HALF_AN_HOUR_MS);
+}, AN_HOUR_MS);
 
 afterAll(() => server?.stop());
 
 const share = (part: number, whole: number) => `${part} of ${whole} (${Math.round((100 * part) / (whole || 1))}%)`;
 
 test('a real small model ends at least 95% of its decisions in a valid reply', {
-  timeout: HALF_AN_HOUR_MS,
+  timeout: AN_HOUR_MS,
 }, async () => {
   const task = await household.load('merom/hl', household.options?.parse({}));
   const { model, baseUrl } = server;

@@ -2,8 +2,8 @@ import type { JobId } from '../contracts/json.ts';
 import type { Job } from '../contracts/observation.ts';
 import type { Request } from '../contracts/planner.ts';
 
-const MIN_SHOWN_JOBS = 20;
-const SHOWN_JOBS_PER_ROBOT = 2;
+const MIN_SHOWN_JOBS = 12;
+const SHOWN_JOBS_PER_ROBOT = 1.5;
 const OWN_JOBS_HEAD_START = 2;
 
 /** The jobs that a request's text is about. */
@@ -23,7 +23,8 @@ function nearest(jobs: readonly Job[], count: number, { agent, robots, intents }
   const depths = new Map<JobId, number>();
   for (const { id, after } of jobs) depths.set(id, Math.max(0, ...after.map((other) => (depths.get(other) ?? 0) + 1)));
   // Its own jobs get a head start, but not so much that a long route crowds out other work that is ready.
-  const rank = ({ id }: Job): number => (depths.get(id) ?? 0) - (own.has(id) ? OWN_JOBS_HEAD_START : 0);
+  const rank = ({ id, background }: Job): number =>
+    (depths.get(id) ?? 0) + (own.has(id) ? -OWN_JOBS_HEAD_START : Number(background ?? false));
   const chosen = new Set(jobs.toSorted((a, b) => rank(a) - rank(b)).slice(0, count));
   return jobs.filter((job) => chosen.has(job));
 }
@@ -37,7 +38,7 @@ export function scopeOf(request: Request): Scope {
     const { focus, observation, roster } = request;
     const all = focus ? focus.flatMap((id) => observation.job(id) ?? []) : observation.jobs;
     const robots = roster.teams.reduce((sum, team) => sum + team.robots.length, 0);
-    const limit = Math.max(MIN_SHOWN_JOBS, SHOWN_JOBS_PER_ROBOT * robots);
+    const limit = Math.max(MIN_SHOWN_JOBS, Math.ceil(SHOWN_JOBS_PER_ROBOT * robots));
     const jobs = all.length <= limit ? all : focus ? all.slice(0, limit) : nearest(all, limit, request);
     scope = { jobs, focus: jobs === all ? focus : jobs.map(({ id }) => id), omittedJobs: all.length - jobs.length };
     scopes.set(request, scope);

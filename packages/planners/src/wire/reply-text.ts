@@ -26,8 +26,8 @@ export function readJsonObject(reply: string): { readonly json: object } | { rea
   if (reply.length > MAX_REPLY_CHARACTERS) return { problems: ['the reply is far too long'] };
   const answer = withoutThoughts(reply).trim();
   if (answer === '') return { problems: ['the reply holds no answer'] };
-  const fenced = [...answer.matchAll(/```[a-z]*(.*?)```/gis)].map(([, inner = '']) => inner.trim());
-  const inner = fenced.length === 1 ? (fenced[0] ?? '') : answer;
+  const pieces = answer.split('```');
+  const inner = pieces.length === 3 ? (pieces[1] ?? '').replace(/^[a-z]*/i, '').trim() : answer;
   // With two objects in the reply this spans both and fails to parse: which one is meant would be a guess.
   const braced = inner.startsWith('[') ? inner : inner.slice(inner.indexOf('{'), inner.lastIndexOf('}') + 1);
   const whole = parseJson(answer);
