@@ -31,6 +31,8 @@ export interface RobotReport {
   readonly place: string;
   readonly positionMetres?: readonly [x: number, y: number];
   readonly holding?: readonly string[];
+  /** The loop sets it in a message from the robot's own agent. */
+  readonly broken?: boolean;
 }
 
 export interface ScheduledAction {

@@ -16,9 +16,9 @@ export function labelled(label: string, items: readonly string[] | undefined): s
   return items?.length ? `${label} ${items.join(', ')}` : undefined;
 }
 
-export function describeWhereabouts({ place, positionMetres, holding }: RobotReport): string {
+export function describeWhereabouts({ place, positionMetres, holding, broken }: RobotReport): string {
   const position = positionMetres && `(${positionMetres.map((metres) => Number(metres.toFixed(1))).join(',')})`;
-  return joinParts(' ', [`in ${place}`, position, labelled('holding', holding)]);
+  return joinParts(' ', [`in ${place}`, position, labelled('holding', holding), broken && 'broken down']);
 }
 
 const INTENT_VERBS = { claim: 'claims', assign: 'is assigned', release: 'gives up' } as const;

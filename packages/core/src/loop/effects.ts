@@ -24,7 +24,11 @@ function ownPlans(runtime: Runtime, seat: Seat, plans: readonly Plan[]): Plan[] 
 
 function messageOf({ message }: Decision, { robots, observation }: Request): MessageContent | undefined {
   if (!message) return undefined;
-  const reports = robots.map(({ id }) => observation.robot(id)).filter((report) => report !== undefined);
+  const reports = robots
+    .map(({ id, broken }) =>
+      broken ? { id, place: observation.robot(id)?.place ?? '', broken } : observation.robot(id),
+    )
+    .filter((report) => report !== undefined);
   return { text: message.text, intents: message.intents ?? [], reports };
 }
 

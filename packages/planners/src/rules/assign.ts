@@ -17,7 +17,7 @@ export function assignJobs(request: Request, stakes: Stakes, followers: readonly
   const { observation, roster, reports, loop } = request;
   const teams = [request.agent, ...followers].flatMap((agent) => roster.team(agent) ?? []);
   const draft = observation.draft({ waits: loop.waits, reports });
-  const takenRobots = new Set(request.robots.filter(({ broken }) => broken).map(({ id }) => id));
+  const takenRobots = new Set([...request.robots, ...reports].filter(({ broken }) => broken).map(({ id }) => id));
   const takenThings = new Set<string>();
   const intents: Intent[] = [];
 
