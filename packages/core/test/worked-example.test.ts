@@ -34,6 +34,7 @@ test('a two-agent episode has the WT, IT and ML worked out on paper', async () =
     interruptionSeconds: 10,
     messages: 1,
     frozenSeconds: 4,
+    overheadSeconds: 30,
     missionSeconds: 45,
     planningSeconds: 18,
     plannerCalls: 4,

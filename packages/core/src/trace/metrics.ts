@@ -23,6 +23,8 @@ export interface StandardMetrics {
   readonly cost: number | null;
   /** 1 if a step or time limit ended it, so that its mean is the timeout rate. */
   readonly timedOut: number;
+  /** Waiting, interruption and frozen time together. */
+  readonly overheadSeconds: number;
   readonly planningSeconds: number;
   readonly executingSeconds: number;
   /** Inside R or I, waiting for a message. */
@@ -198,6 +200,7 @@ export class MetricFolds {
       reasoningTokens: usage('reasoningTokens'),
       cost: usage('cost'),
       timedOut: end === 'step-limit' || end === 'time-limit' ? 1 : 0,
+      overheadSeconds: (times.stageMs.W + times.stageMs.I + times.frozenMs) / 1000,
       planningSeconds: times.stageMs.R / 1000,
       executingSeconds: times.stageMs.X / 1000,
       listeningSeconds: times.listeningMs / 1000,

@@ -16,6 +16,7 @@ const styles = new Map<string, MetricStyle>(
     interruptionSeconds: lower('IT', 'interruption time (s)'),
     messages: lower('ML', 'messages'),
     frozenSeconds: lower('Frozen', 'time executing in a stopped world (s)'),
+    overheadSeconds: lower('Overhead', 'waiting, interruption and frozen time (s)'),
     missionSeconds: lower('Mission', 'mission time (s)'),
     plannerCalls: lower('Calls', 'planner calls'),
     inputTokens: lower('Tokens in', 'input tokens'),

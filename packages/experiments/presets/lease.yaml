@@ -1,0 +1,24 @@
+description: The lease pattern against shape, as ratios of sums
+env: household
+tasks: [merom/ll, merom/lh, merom/hl, merom/hh, beechwood/ll, beechwood/lh, beechwood/hl, beechwood/hh]
+robots: [9, 15]
+seeds: 30
+countTokens: true
+patterns: [shape, lease]
+table:
+  baseline: shape
+  metrics: [completionRate, steps, missionSeconds, overheadSeconds, messages, plannerCalls, inputTokens, outputTokens]
+grids:
+  - name: eight tasks
+  - name: same loop options
+    planLength: unlimited
+    replan: job
+    waits: until
+    precheck: true
+  - name: linked routes
+    tasks: [merom/linked-light, merom/linked-heavy, beechwood/linked-light, beechwood/linked-heavy]
+  - name: one agent silent
+    countTokens: false
+    silentAgent: random
+    silentStep: [0, 30]
+    table: { metrics: [completionRate, steps, missionSeconds, plannerCalls] }
