@@ -1,5 +1,5 @@
 import { existsSync, readdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { basename, resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
 
 /** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
@@ -16,6 +16,7 @@ const assetFolders = [
 /** Every command needs these, and Node takes longer to find their many files than to run an episode. */
 const inlined = [
   'commander',
+  'csv-stringify',
   'd3-random',
   'fastest-levenshtein',
   'graphology',
@@ -27,10 +28,17 @@ const inlined = [
   'pure-rand',
   'simple-statistics',
   'tinyqueue',
+  'to-regex-range',
   'xstate',
   'yaml',
   'zod',
 ];
+
+/** zod's messages in sixty other languages would be a fifth of the code that every command loads. */
+const englishOnly = {
+  name: 'zod-in-english',
+  load: (id: string) => (/zod.v4.locales.index\.js$/.test(id) ? "export { default as en } from './en.js';" : null),
+};
 
 const library = Object.fromEntries(
   readdirSync('packages/library/src').map((file) => [basename(file, '.ts'), `packages/library/src/${file}`]),
@@ -41,6 +49,7 @@ const workspaces = /^@teamgraph\//;
 export default defineConfig([
   {
     ...common,
+    name: 'code',
     entry: {
       ...library,
       cli: 'packages/cli/src/main.ts',
@@ -48,8 +57,11 @@ export default defineConfig([
       'check-worker': 'packages/experiments/src/check/worker.ts',
     },
     dts: false,
+    plugins: [englishOnly],
+    // Its build for Node is CommonJS, from which nothing unused can be dropped.
+    alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
     deps: { alwaysBundle: [workspaces, new RegExp(`^(${inlined.join('|')})(/|$)`)], onlyBundle: false },
-    outputOptions: { chunkFileNames: 'chunk-[name].js' },
+    outputOptions: { chunkFileNames: 'chunk-[name].js', comments: false },
     copy: [
       ...assetFolders.filter((folder) => existsSync(folder)).map((from) => ({ from, to: 'dist' })),
       ...inlined.map((name) => ({
@@ -59,5 +71,11 @@ export default defineConfig([
     ],
   },
   // Types refer to the libraries' own, so that a user's zod schema fits.
-  { ...common, entry: library, dts: { emitDtsOnly: true, eager: true }, deps: { alwaysBundle: [workspaces] } },
+  {
+    ...common,
+    name: 'types',
+    entry: library,
+    dts: { emitDtsOnly: true, eager: true },
+    deps: { alwaysBundle: [workspaces] },
+  },
 ]);

@@ -1,6 +1,7 @@
 /** `3 seeds`, `1 seed`. */
 export function amount(count: number, noun: string): string {
-  return `${count.toLocaleString('en-US')} ${noun}${count === 1 ? '' : 's'}`;
+  // Loading Intl for this would add a tenth to the time that `run` takes.
+  return `${String(count).replace(/\B(?=(\d{3})+$)/g, ',')} ${noun}${count === 1 ? '' : 's'}`;
 }
 
 /** A word that a shell takes as it is, for commands that the user may paste. */

@@ -2,7 +2,6 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { type Environment, InputError, type Metric, type Pattern, type Place, type Planner } from '@teamgraph/core';
 import { readTextFile } from '@teamgraph/core/files';
 import type { Jiti } from 'jiti';
-import { z } from 'zod';
 import { entryUrl } from '../locations.ts';
 import { digestOfFiles } from './source.ts';
 
@@ -34,7 +33,7 @@ let loader: Promise<Jiti> | undefined;
 /** A plug-in gets the running `teamgraph` and its zod wherever it lies, so that no second copy is ever loaded. */
 function getLoader(): Promise<Jiti> {
   loader ??= import('jiti').then(({ createJiti }) => {
-    const virtualModules = { zod: { ...z, z, default: z } };
+    const virtualModules = Object.defineProperty({}, 'zod', { get: () => import('zod') });
     for (const entry of ['index', 'bddl', 'testing', 'langchain']) {
       const specifier = entry === 'index' ? 'teamgraph' : `teamgraph/${entry}`;
       Object.defineProperty(virtualModules, specifier, { get: () => import(entryUrl(entry).href) });

@@ -51,12 +51,12 @@ export function metricStyle(metric: string): MetricStyle {
   return styles.get(metric) ?? { heading: metric, description: metric };
 }
 
-const threeDigits = new Intl.NumberFormat('en-US', { maximumSignificantDigits: 3, useGrouping: false });
+const threeDigits = (value: number): string => String(Number(value.toPrecision(3)));
 
 /** Three significant digits, or the whole number if it has more. */
 export function formatNumber(value: number | null | undefined): string {
   if (value === null || value === undefined) return '–';
   if (Math.abs(value) < 1e-9) return '0';
-  if (Math.abs(value) >= 1e6) return `${threeDigits.format(value / 1e6)}M`;
-  return Math.abs(value) >= 100 ? value.toFixed(0) : threeDigits.format(value);
+  if (Math.abs(value) >= 1e6) return `${threeDigits(value / 1e6)}M`;
+  return Math.abs(value) >= 100 ? value.toFixed(0) : threeDigits(value);
 }

@@ -1,4 +1,5 @@
 import type { Json } from '@teamgraph/core';
+import { amount } from '../wording.ts';
 import { type Ranking, type Ratio, rank, ratioOfSums } from './compare.ts';
 import { DEFAULT_METRICS, metricStyle } from './metric-styles.ts';
 import { axisNames, formatSetting, groupSamples, metricOf, plannerLabel, type Sample } from './samples.ts';
@@ -46,7 +47,6 @@ const MAX_SEPARATE_TASKS = 3;
 const distinct = <Value>(samples: readonly Sample[], pick: (sample: Sample) => Value): Value[] => [
   ...new Set(samples.map(pick)),
 ];
-const amount = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 /** The metrics that a table with these options may show. */
 export function candidateMetrics({ metrics, extraMetrics = [] }: TableOptions): readonly string[] {
