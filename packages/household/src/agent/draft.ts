@@ -50,20 +50,24 @@ export class HouseholdDraft implements Draft {
     const isLoaded = holder?.kind === 'robot' && holder.type.carries;
     const destination = view.get(siteOf(view, chore.target));
     let steps = this.#readyStep(chore);
+    let allTravel = 0;
     for (let role = 0; role < crew.length; role++) {
       const robot = role === 0 ? worker : carrier;
       if (!robot) continue;
       const metres = gap(this.#placeOf(robot), robot.type.radius + REACH_CM, isLoaded ? destination : source) / 100;
-      steps = Math.max(steps, this.#script.freeStep(robot) + Math.max(0, metres) * robot.type.stepsPerMetre);
+      const travel = Math.max(0, metres) * robot.type.stepsPerMetre;
+      steps = Math.max(steps, this.#script.freeStep(robot) + travel);
+      allTravel += travel;
     }
     if (!isLoaded) steps += (Math.max(0, distance(source, destination) - REACH_CM) / 100) * lead.type.stepsPerMetre;
     if (this.#lostThing(chore)) steps += SEARCH_STEPS;
     if (crew.length > 1 && !(worker && carrier) && holder?.kind !== 'robot') steps += UNKNOWN_PARTNER_STEPS;
-    return Math.ceil(steps) + 2 * crew.length;
+    // Of crews that wait for the same slow member, the one that travels least is a fraction of a step cheaper.
+    return Math.ceil(steps) + 2 * crew.length + allTravel / (allTravel + 1);
   }
 
   add(job: Job, crew: Crew): readonly ScheduledAction[] {
-    const doneStep = this.cost(job, crew);
+    const doneStep = Math.floor(this.cost(job, crew));
     if (doneStep === Infinity) return [];
     const chore = this.#stage.goals.choreById.get(job.id) as Chore;
     const robots = crew.flatMap((id) => this.#member(id) ?? []);

@@ -91,8 +91,7 @@ export class Moves {
       !this.#stage.traffic.isUnderWay(robot) &&
       isInReach(view, robot, target);
     const { room } = view.get(siteOf(view, target));
-    const arm = this.#pick(room, named, (robot) => isWaiting(robot) && this.#isAimedAt(robot, target));
-    script.approach(carrier, arm ?? this.#pick(room, named, isWaiting) ?? target);
+    script.approach(carrier, this.#pick(room, named, isWaiting) ?? target);
   }
 
   /** Looks where the job leads first, then in rooms not seen since the thing was, then in those seen longest ago. */
@@ -132,13 +131,10 @@ export class Moves {
     return isSeen && !traffic.isUnderWay(robot) && this.#script.surelyReaches(arm, robot);
   }
 
-  #isAimedAt(robot: Body, target: Entity): boolean {
-    return this.#stage.traffic.lastTargetOf(robot) === siteOf(this.#view, target);
-  }
-
-  /** A robot in sight in the room that suits, the named one if it does. */
+  /** A robot in sight in the room that suits, the named one if it does, or else the last to have moved. */
   #pick(room: Room, named: Body | undefined, suits: (robot: Body) => boolean): Body | undefined {
     const robots = this.#knowledge.sight.sees(room) ? this.#stage.traffic.robotsIn(room).filter(suits) : [];
-    return robots.find((robot) => robot === named) ?? robots[0];
+    const sinceStep = (robot: Body): number => this.#knowledge.get(robot).sinceStep;
+    return robots.find((robot) => robot === named) ?? robots.sort((a, b) => sinceStep(b) - sinceStep(a))[0];
   }
 }

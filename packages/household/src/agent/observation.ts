@@ -14,8 +14,8 @@ import type { Chore } from '../goals/goals.ts';
 import { rolesFor } from '../model/crews.ts';
 import { distance, travelSteps } from '../model/geometry.ts';
 import type { Verb } from '../model/rules.ts';
-import { type Body, type Room, toMetres } from '../model/state.ts';
-import type { Knowledge } from '../world/knowledge.ts';
+import { type Body, type Entity, type Room, toMetres } from '../model/state.ts';
+import { HOLD_BELIEF_STEPS, type Knowledge } from '../world/knowledge.ts';
 import type { Stage } from '../world/stage.ts';
 import { Outlook } from './describe.ts';
 import { HouseholdDraft } from './draft.ts';
@@ -95,6 +95,14 @@ export class HouseholdObservation implements Observation {
     return this.#outlook.outlook;
   }
 
+  /** Cargo that has long stood on another team's carrier is there for the taking, by a team with a crew of its own. */
+  #isAbandoned(object: Entity, holder: Entity): boolean {
+    const knowledge = this.#knowledge;
+    if (holder.kind !== 'robot' || !holder.type.carries || knowledge.isOwn(holder)) return false;
+    const isStill = knowledge.step - knowledge.get(object).sinceStep > HOLD_BELIEF_STEPS;
+    return isStill && !this.#stage.fleet.lacksPartner(knowledge.team as number);
+  }
+
   #jobOf(chore: Chore): Job {
     const known = this.#jobByChore.get(chore);
     if (known) return known;
@@ -106,7 +114,8 @@ export class HouseholdObservation implements Observation {
     for (const earlier of chore.after) if (!tally.isDone(earlier)) after.push(earlier.id);
     // With every fitting robot broken, the job still names what it would take.
     const roles = fleet.roles(demand, isWithPair && demand !== 'hand') ?? rolesFor(types, demand) ?? [];
-    const job = { id, goal: text, roles, uses: [object.id], after, heldBy: holder && [holder.id] };
+    const heldBy = holder && !this.#isAbandoned(object, holder) ? [holder.id] : undefined;
+    const job = { id, goal: text, roles, uses: [object.id], after, heldBy };
     this.#jobByChore.set(chore, job);
     return job;
   }

@@ -41,16 +41,22 @@ export function graspNews(stage: Stage, robot: Body, object: Entity): Change[] {
   return tell('partner', `${robot.id} holds ${object.id}`, robot, partnersOf(stage, robot));
 }
 
-export function handoverNews({ truth }: Stage, robot: Body, carrier: Body, object: Entity): Change[] {
-  const text = `${robot.id} ${truth.get(carrier).load ? `loaded ${object.id} onto` : `took ${object.id} from`} ${carrier.id}`;
-  return tell('partner', text, robot, [carrier]);
+export function handoverNews({ truth, fleet }: Stage, robot: Body, carrier: Body, object: Entity): Change[] {
+  if (truth.get(carrier).load) return tell('partner', `${robot.id} loaded ${object.id} onto ${carrier.id}`, robot, [carrier]);
+  // A carrier that works with other teams' arms has nothing new to do until the cargo has been put down.
+  const witnesses = fleet.lacksPartner(carrier.team) ? [] : [carrier];
+  return tell('partner', `${robot.id} took ${object.id} from ${carrier.id}`, robot, witnesses);
 }
 
-export function putDownNews({ truth, traffic }: Stage, robot: Body, object: Entity): Change[] {
+/** `leavesWork`: whether a job is now ready that was not, or that the robot's hold on the object kept others from. */
+export function putDownNews({ truth, traffic, fleet }: Stage, robot: Body, object: Entity, leavesWork: boolean): Change[] {
   const { room } = truth.get(object);
   const site = siteOf(truth, object);
   const text = `${robot.id} left ${object.id} ${site === object ? `in ${room.id}` : `at ${site.id}`}`;
-  return tell('cargo', text, robot, traffic.robotsIn(room));
+  const isReleased = (other: Body): boolean =>
+    other.type.carries && needsCarrier(robot.type) && fleet.lacksPartner(other.team);
+  const witnesses = traffic.robotsIn(room);
+  return tell('cargo', text, robot, leavesWork ? witnesses : witnesses.filter(isReleased));
 }
 
 export function displacementNews(robot: Body, displaced: Body): Change[] {

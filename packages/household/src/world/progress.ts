@@ -54,10 +54,9 @@ export class Tally {
     return this.#isMet[node.index] === 1;
   }
 
-  /** The jobs that could be begun now on the object. */
-  readyFor(object: Entity): Chore[] {
-    const chores = (this.#watchers.get(object) ?? []).flatMap((node) => node.chores);
-    return chores.filter((chore) => chore.object === object && this.isReady(chore));
+  hasReadyJob(object: Entity): boolean {
+    const isOpen = (chore: Chore): boolean => chore.object === object && this.isReady(chore);
+    return this.#watchers.get(object)?.some((node) => node.chores.some(isOpen)) ?? false;
   }
 
   /** Returns the jobs that the change has finished. */

@@ -127,7 +127,7 @@ export class HouseholdWorld implements World {
       moveTo(truth.edit(load), findSpot({ type, from, room, target: room.bounds, robots: [] }) ?? from, room);
       put(truth, load, 'place_on_top', room);
       this.#credit(robot, load, robot);
-      this.#changes.push(...putDownNews(this.#stage, robot, load));
+      this.#changes.push(...putDownNews(this.#stage, robot, load, true));
     }
     // Its last look is at what it dropped.
     truth.step++;
@@ -211,8 +211,8 @@ export class HouseholdWorld implements World {
       this.#handlers.set(target, robot);
       this.#changes.push(...handoverNews(stage, robot, target, object));
     } else if (verb === 'grasp') this.#changes.push(...graspNews(stage, robot, object));
-    else if (isPlacing(verb) && (freesWork || tally.readyFor(object).length > 0)) {
-      this.#changes.push(...putDownNews(stage, robot, object));
+    else if (isPlacing(verb)) {
+      this.#changes.push(...putDownNews(stage, robot, object, freesWork || tally.hasReadyJob(object)));
     }
     return undefined;
   }
