@@ -148,8 +148,10 @@ export async function loadEpisode(choice: EpisodeChoice = {}, hooks: ModelHooks 
   const referenceTo = (reference: unknown, name: string): string | null =>
     typeof reference === 'object' ? null : isPluginFile(String(reference)) ? portable(String(reference)) : name;
   const fileParts = settingFiles.length > 0 ? [...code, ['settings', settingFiles] as const] : code;
+  // A task that is named after its file would put this machine's folders into results and traces.
+  const named = task.name === taskReference && isAbsolute(task.name) ? { ...task, name: portable(task.name) } : task;
   return {
-    episode: { environment, task, pattern, patternOptions, planner, robots, settings, metrics },
+    episode: { environment, task: named, pattern, patternOptions, planner, robots, settings, metrics },
     envOptions: mapPaths(envOptions, folder, portable),
     plannerOptions: mapPaths(plannerOptions, folder, portable),
     folder,

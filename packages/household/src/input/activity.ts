@@ -59,7 +59,7 @@ export function taskFromActivity(file: string, { layoutSeed, heavyShare }: House
   const firstSeed = layoutSeed ?? 1;
   const setting = settingFor(firstSeed);
   return createTask({
-    name: problem.name.replace(/[-_]0$/, ''),
+    name: file,
     mission: missionOf(problem.name, goal),
     setting,
     settingFor: (seed) => (layoutSeed !== undefined || seed === firstSeed ? setting : settingFor(seed)),

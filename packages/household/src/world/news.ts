@@ -42,14 +42,20 @@ export function graspNews(stage: Stage, robot: Body, object: Entity): Change[] {
 }
 
 export function handoverNews({ truth, fleet }: Stage, robot: Body, carrier: Body, object: Entity): Change[] {
-  if (truth.get(carrier).load) return tell('partner', `${robot.id} loaded ${object.id} onto ${carrier.id}`, robot, [carrier]);
+  if (truth.get(carrier).load)
+    return tell('partner', `${robot.id} loaded ${object.id} onto ${carrier.id}`, robot, [carrier]);
   // A carrier that works with other teams' arms has nothing new to do until the cargo has been put down.
   const witnesses = fleet.lacksPartner(carrier.team) ? [] : [carrier];
   return tell('partner', `${robot.id} took ${object.id} from ${carrier.id}`, robot, witnesses);
 }
 
 /** `leavesWork`: whether a job is now ready that was not, or that the robot's hold on the object kept others from. */
-export function putDownNews({ truth, traffic, fleet }: Stage, robot: Body, object: Entity, leavesWork: boolean): Change[] {
+export function putDownNews(
+  { truth, traffic, fleet }: Stage,
+  robot: Body,
+  object: Entity,
+  leavesWork: boolean,
+): Change[] {
   const { room } = truth.get(object);
   const site = siteOf(truth, object);
   const text = `${robot.id} left ${object.id} ${site === object ? `in ${room.id}` : `at ${site.id}`}`;
