@@ -62,4 +62,5 @@ export {
 } from '@teamgraph/planners';
 export * from '@teamgraph/rescue';
 export * from '@teamgraph/task-graph';
+export * from '@teamgraph/viewer';
 export { z } from 'zod';

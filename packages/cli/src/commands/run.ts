@@ -1,5 +1,5 @@
-import { loadEpisode, playEpisode, playGuarded } from '@teamgraph/experiments';
-import type { Command } from 'commander';
+import { loadEpisode, playEpisode, playGuarded, type Result } from '@teamgraph/experiments';
+import { type Command, Option } from 'commander';
 import { addEpisodeOptions, addHangOption, type EpisodeFlags, episodeChoiceOf } from '../episode-options.ts';
 import { interruptSignal } from '../exit.ts';
 import { printNote } from '../output.ts';
@@ -8,6 +8,7 @@ import { printResult } from '../print-result.ts';
 interface RunFlags extends EpisodeFlags {
   readonly trace?: string;
   readonly hangSeconds?: number;
+  readonly watch?: boolean;
   readonly json?: boolean;
 }
 
@@ -16,15 +17,18 @@ async function run(flags: RunFlags): Promise<void> {
   for (const note of loaded.notes) printNote(`note: ${note}`);
   const { seed, trace, hangSeconds } = flags;
   const signal = interruptSignal();
+  const show = (result: Result): void =>
+    printResult(result, { json: flags.json, extraMetrics: loaded.episode.metrics?.map(({ name }) => name) });
+  if (flags.watch) return (await import('../watch.ts')).playWatched(loaded, { seed, trace, signal }, show);
   // Only the user's own code is worth the time that a thread takes to start.
   const play = loaded.codeFiles.length > 0 ? playGuarded : playEpisode;
-  const result = await play(loaded, { seed, trace, hangSeconds, signal, onNotice: printNote });
-  printResult(result, { json: flags.json, extraMetrics: loaded.episode.metrics?.map(({ name }) => name) });
+  show(await play(loaded, { seed, trace, hangSeconds, signal, onNotice: printNote }));
 }
 
 export function register(program: Command): void {
   addHangOption(addEpisodeOptions(program.command('run').description('run one episode')))
     .option('--trace <file>', 'write the trace, for replay and view')
+    .addOption(new Option('--watch', 'show it live in a browser, served on loopback').conflicts('hangSeconds'))
     .option('--json', 'print the result as JSON')
     .action(run);
 }

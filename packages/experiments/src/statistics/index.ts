@@ -1,4 +1,5 @@
 // Nothing under this folder imports from Node, so that the report page can run it.
+export { ALPHA } from './bootstrap.ts';
 export * from './compare.ts';
 export * from './metric-styles.ts';
 export * from './samples.ts';

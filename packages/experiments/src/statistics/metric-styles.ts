@@ -21,6 +21,7 @@ const styles = new Map<string, MetricStyle>(
     plannerCalls: lower('Calls', 'planner calls'),
     inputTokens: lower('Tokens in', 'input tokens'),
     outputTokens: lower('Tokens out', 'output tokens'),
+    totalTokens: lower('Tokens', 'input and output tokens'),
     cost: lower('Cost', 'cost at the given prices'),
     timedOut: lower('TO', 'timeout rate'),
     robotIdleShare: lower('Idle', 'share of robot steps spent idle'),

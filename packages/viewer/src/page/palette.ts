@@ -1,0 +1,57 @@
+// The colours that carry meaning follow Okabe and Ito's set for colour-blind readers, and none is the only cue.
+
+export const light = {
+  page: '#f3f4f6',
+  panel: '#ffffff',
+  well: '#f6f7f9',
+  line: '#e0e3e8',
+  ink: '#181c24',
+  muted: '#5d6675',
+  faint: '#a3abb8',
+  accent: '#1a62a8',
+  R: '#2f7fc4',
+  W: '#f4bf35',
+  I: '#d55e00',
+  X: '#009e73',
+  frozen: '#d3e4de',
+  act: '#b4bdcb',
+  floor: '#f7f5f0',
+  wall: '#8c93a0',
+  blocked: '#cfd4dc',
+  fixture: '#dfd9cc',
+  fire: '#e2541b',
+  slow: '#f3dd9a',
+  cargo: '#b8478f',
+  stale: '#5a4fa0',
+  series: ['#8a919e', '#e69f00', '#c4569a', '#0072b2', '#009e73', '#d55e00', '#56b4e9', '#2b2f38'],
+};
+
+export type Palette = typeof light;
+
+export const dark: Palette = {
+  page: '#0e1116',
+  panel: '#181c23',
+  well: '#1f242d',
+  line: '#2c323d',
+  ink: '#e8ebf0',
+  muted: '#9aa4b3',
+  faint: '#5c6675',
+  accent: '#7db8f0',
+  R: '#3f8fd6',
+  W: '#f0c04a',
+  I: '#e26a14',
+  X: '#12ad83',
+  frozen: '#2a3d3b',
+  act: '#566173',
+  floor: '#262b34',
+  wall: '#77808f',
+  blocked: '#12151b',
+  fixture: '#414652',
+  fire: '#ee5f24',
+  slow: '#6a5c2c',
+  cargo: '#e98cc6',
+  stale: '#8f83e6',
+  series: ['#9aa4b3', '#f0b030', '#e583bb', '#3f97e0', '#22bd92', '#ee7020', '#9ad6f7', '#f0f2f5'],
+};
+
+export const FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif';

@@ -1,0 +1,17 @@
+import type { ReplayPayload } from '../episode/payload.ts';
+import { readPart } from '../page/parts.ts';
+import { mount } from '../page/shell.tsx';
+import { App } from './app.tsx';
+import { liveRecording, nameApart, unpack } from './recording.ts';
+import './layout.css';
+import './lanes/lanes.css';
+import './panels.css';
+
+mount(async () => {
+  const payload = await readPart<ReplayPayload>();
+  const recordings = 'live' in payload ? [liveRecording(payload.live)] : await Promise.all(payload.traces.map(unpack));
+  const [first, second] = recordings;
+  if (first && second) nameApart(first, second);
+  document.title = `${recordings.map(({ name }) => name).join(' and ')} on ${first?.model.header.task} · teamgraph`;
+  return <App recordings={recordings} />;
+});

@@ -1,0 +1,131 @@
+import type { JSX } from 'preact';
+import { isTurn, type Span } from '../episode/lanes.ts';
+import { MAX_EVENTS } from '../episode/payload.ts';
+import { blameFor } from '../episode/waits.ts';
+import { amount, figure, percent, seconds, someOf } from '../wording.ts';
+import { MomentLink, toSpan } from './navigation.tsx';
+import { headlineOf, type Overview } from './overview.ts';
+import type { Recording } from './recording.ts';
+import { endNames, type Tone, tones } from './terms.ts';
+
+const toneOrder = Object.keys(tones) as Tone[];
+
+function noticeOf({ model, isLive, isTooLong, name }: Recording): string | undefined {
+  const where = `${seconds(model.endMs)}, step ${figure(model.clock.stepAt(model.endMs))}`;
+  if (isTooLong) return `${name}: only the first ${amount(MAX_EVENTS, 'event')} are shown, up to ${where}.`;
+  if (model.end) return model.end.stop && `${name}: ${model.end.stop.message}`;
+  return isLive ? undefined : `${name}: this trace is cut off at ${where}. Every figure is of the part before that.`;
+}
+
+function Outcome({ recording: { model, name, isLive }, metrics }: Overview): JSX.Element {
+  const end = model.end?.end;
+  const tokens = metrics.inputTokens === null ? null : metrics.inputTokens + (metrics.outputTokens ?? 0);
+  const effort = [
+    metrics.messages !== null && amount(metrics.messages, 'message'),
+    amount(metrics.plannerCalls, 'call'),
+    tokens !== null && amount(tokens, 'token'),
+  ];
+  return (
+    <div class="outcome">
+      <h2>
+        <span title={name}>{name}</span>
+        <span class={`pill end-${end}`}>{end ? endNames[end] : isLive ? 'Running' : 'Cut off'}</span>
+      </h2>
+      <p>
+        {metrics.completionRate !== null && <b>{percent(metrics.completionRate)} done, </b>}
+        <b>{seconds(model.endMs)}</b>, {amount(metrics.steps, 'step')}
+      </p>
+      <p class="muted">{effort.filter(Boolean).join(', ')}</p>
+    </div>
+  );
+}
+
+function Budget({ overview: { toneMs }, scaleMs }: { overview: Overview; scaleMs: number }): JSX.Element {
+  return (
+    <div class="budget">
+      <div class="bar" role="img" aria-label="Time in each stage, summed over agents">
+        {toneOrder.map(
+          (tone) =>
+            toneMs[tone] > 0 && (
+              <i key={tone} class={`tone-${tone}`} style={{ width: `${(100 * toneMs[tone]) / scaleMs}%` }} />
+            ),
+        )}
+      </div>
+      <dl>
+        {toneOrder.map((tone) => (
+          <div key={tone} title={`${tones[tone].meaning}. Summed over agents.`} data-tone={tone}>
+            <dt>
+              <i class={`swatch tone-${tone}`}>{tone === 'frozen' ? '' : tone}</i>
+              {tones[tone].name}
+            </dt>
+            <dd>{seconds(toneMs[tone])}</dd>
+          </div>
+        ))}
+      </dl>
+    </div>
+  );
+}
+
+function Costliest(props: {
+  title: string;
+  spans: readonly Span[];
+  recording: Recording;
+  episode: number;
+}): JSX.Element {
+  const { model } = props.recording;
+  const culprits = (span: Span): string =>
+    isTurn(span)
+      ? `by ${span.by}`
+      : `for ${someOf([...new Set(blameFor(model, span).map(({ turn }) => turn.agent))], 2)}`;
+  return (
+    <section class="costliest" aria-label={props.title}>
+      <h3>{props.title}</h3>
+      {props.spans.length === 0 && <p class="muted">None</p>}
+      {props.spans.map((span) => (
+        <MomentLink key={`${span.agent} ${span.startMs}`} to={toSpan(props.episode, span)}>
+          <b>{seconds(model.durationOf(span))}</b> {span.agent} <span class="muted">{culprits(span)}</span>
+        </MomentLink>
+      ))}
+    </section>
+  );
+}
+
+export function Summary({ overviews }: { overviews: readonly Overview[] }): JSX.Element {
+  const headline = headlineOf(overviews);
+  const scaleMs = Math.max(1, ...overviews.map(({ totalMs }) => totalMs));
+  const conditions = overviews.map(
+    ({ recording: { model } }) => `${model.header.task} ${model.header.robots} ${model.header.seed}`,
+  );
+  const notices = [
+    ...overviews.map(({ recording }) => noticeOf(recording)),
+    new Set(conditions).size > 1 &&
+      'These episodes differ in task, team size or seed, so they did not face the same world.',
+  ];
+  return (
+    <section class="panel summary" aria-label="Summary">
+      <div class="headline">
+        <h1>{headline?.title}</h1>
+        <p class="muted">{headline?.reason}</p>
+      </div>
+      {notices.map(
+        (notice) =>
+          notice && (
+            <p key={notice} class="notice" role="status">
+              {notice}
+            </p>
+          ),
+      )}
+      {overviews.map((overview, episode) => {
+        const shared = { recording: overview.recording, episode };
+        return (
+          <div class="episode-summary" key={overview.recording.name}>
+            <Outcome {...overview} />
+            <Budget overview={overview} scaleMs={scaleMs} />
+            <Costliest title="Longest waits" spans={overview.waits} {...shared} />
+            <Costliest title="Longest interruptions" spans={overview.interruptions} {...shared} />
+          </div>
+        );
+      })}
+    </section>
+  );
+}

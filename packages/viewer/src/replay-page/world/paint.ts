@@ -1,0 +1,228 @@
+import type { Shape, ShapeRole } from '@teamgraph/core';
+import type { Bounds } from '../../episode/scene-history.ts';
+import { FONT, type Palette } from '../../page/palette.ts';
+import type { Size } from '../canvas.tsx';
+
+export type Point = readonly [x: number, y: number];
+
+/** The corners of the marker of each robot type in turn, as a circle where there are none. */
+export const MARKERS: readonly (readonly Point[])[] = [
+  [
+    [-0.9, -0.9],
+    [0.9, -0.9],
+    [0.9, 0.9],
+    [-0.9, 0.9],
+  ],
+  [],
+  [
+    [0, -1.2],
+    [1.2, 0],
+    [0, 1.2],
+    [-1.2, 0],
+  ],
+  [
+    [0, -1.3],
+    [1.25, 0.9],
+    [-1.25, 0.9],
+  ],
+];
+
+/** A place that was last seen this long ago is shaded in full. */
+export const STALE_STEPS = 100;
+
+const ROLE_ORDER: readonly ShapeRole[] = [
+  'area',
+  'blocked',
+  'slow',
+  'hazard',
+  'path',
+  'fixture',
+  'goal',
+  'robot',
+  'person',
+  'item',
+];
+const PADDING = 6;
+
+/** How the episode, and not the scene, dresses a robot. */
+export interface RobotLook {
+  readonly typeIndex: number;
+  readonly colour: string;
+  readonly textColour: string;
+  readonly text: string;
+  /** The shape that its running action names. */
+  readonly target?: Shape;
+  readonly isSelected: boolean;
+}
+
+export class Projection {
+  readonly scale: number;
+  readonly #origin: Point;
+
+  constructor({ left, right, bottom, top }: Bounds, { width, height }: Size) {
+    const fit = (pixels: number, metres: number): number => Math.max(1, pixels - 2 * PADDING) / Math.max(metres, 1e-6);
+    this.scale = Math.min(fit(width, right - left), fit(height, top - bottom));
+    this.#origin = [width / 2 - (this.scale * (left + right)) / 2, height / 2 + (this.scale * (top + bottom)) / 2];
+  }
+
+  of([x, y]: Point): Point {
+    return [this.#origin[0] + x * this.scale, this.#origin[1] - y * this.scale];
+  }
+
+  centre(shape: Shape): Point {
+    return this.of(shape.kind === 'line' ? (shape.points[0] ?? [0, 0]) : [shape.x, shape.y]);
+  }
+
+  /** Half of its width and height on the screen. Things that move are never too small to see. */
+  reach(shape: Shape): Point {
+    if (shape.kind === 'line') return [0, 0];
+    const least = { robot: 6, person: 5, item: 3, goal: 4 }[shape.role as string] ?? 0;
+    const half = shape.kind === 'rect' ? [shape.width / 2, shape.height / 2] : [shape.radius, shape.radius];
+    const most = shape.role === 'robot' ? 11 : Infinity;
+    return half.map((metres) => Math.min(most, Math.max(least, metres * this.scale))) as [number, number];
+  }
+}
+
+/** Bottom first. Among robots the small ones are on top, as a drone is above its carrier. */
+export function inDrawingOrder(shapes: Iterable<Shape>): Shape[] {
+  const byRole = new Map<string, Shape[]>(ROLE_ORDER.map((role) => [role, []]));
+  for (const shape of shapes) byRole.get(shape.role)?.push(shape);
+  const radiusOf = (shape: Shape): number => (shape.kind === 'circle' ? shape.radius : 0);
+  byRole.get('robot')?.sort((a, b) => radiusOf(b) - radiusOf(a));
+  return [...byRole.values()].flat();
+}
+
+export function colourOf(role: ShapeRole, palette: Palette): string {
+  const { floor, blocked, slow, fire, wall, fixture, X, cargo, ink } = palette;
+  return {
+    area: floor,
+    blocked,
+    slow,
+    hazard: fire,
+    path: wall,
+    fixture,
+    goal: X,
+    robot: ink,
+    person: cargo,
+    item: cargo,
+  }[role];
+}
+
+export class WorldPainter {
+  readonly #context: CanvasRenderingContext2D;
+  readonly #palette: Palette;
+  readonly #projection: Projection;
+  readonly #taken: { x: number; y: number; halfWidth: number }[] = [];
+
+  constructor(context: CanvasRenderingContext2D, palette: Palette, projection: Projection) {
+    this.#context = context;
+    this.#palette = palette;
+    this.#projection = projection;
+    context.textAlign = 'center';
+    context.textBaseline = 'middle';
+    context.lineJoin = 'round';
+  }
+
+  paint(shapes: readonly Shape[], step: number, lookOf: (robot: string) => RobotLook | undefined): void {
+    const movesAbout = ({ role }: Shape): boolean => role === 'robot' || role === 'person' || role === 'item';
+    const [ground, movers] = [shapes.filter((shape) => !movesAbout(shape)), shapes.filter(movesAbout)];
+    for (const shape of ground) this.#shape(shape, step);
+    for (const shape of ground) if (shape.label && shape.role !== 'fixture') this.#label(shape, shape.label);
+    const looks = new Map(movers.map((shape) => [shape, shape.role === 'robot' ? lookOf(shape.id) : undefined]));
+    for (const [shape, look] of looks) if (look?.target) this.#heading(shape, look.target);
+    for (const [shape, look] of looks) {
+      if (look) this.#robot(shape, look);
+      else this.#shape(shape, step);
+    }
+    for (const shape of movers) if (shape.label && shape.role === 'person') this.#label(shape, shape.label);
+  }
+
+  #outline(shape: Shape): void {
+    const context = this.#context;
+    const [x, y] = this.#projection.centre(shape);
+    const [dx, dy] = this.#projection.reach(shape);
+    context.beginPath();
+    if (shape.kind === 'rect') context.rect(x - dx, y - dy, 2 * dx, 2 * dy);
+    else if (shape.kind === 'circle') context.arc(x, y, dx, 0, 2 * Math.PI);
+    else for (const point of shape.points) context.lineTo(...this.#projection.of(point));
+  }
+
+  #fill(colour: string, alpha = 1): void {
+    this.#context.globalAlpha = alpha;
+    this.#context.fillStyle = colour;
+    this.#context.fill();
+    this.#context.globalAlpha = 1;
+  }
+
+  #stroke(colour: string, lineWidth: number): void {
+    this.#context.strokeStyle = colour;
+    this.#context.lineWidth = lineWidth;
+    this.#context.stroke();
+  }
+
+  #shape(shape: Shape, step: number): void {
+    const palette = this.#palette;
+    const colour = colourOf(shape.role, palette);
+    this.#outline(shape);
+    if (shape.kind === 'line') {
+      this.#stroke(shape.role === 'area' || shape.role === 'blocked' ? palette.wall : colour, 1.5);
+      return;
+    }
+    this.#fill(colour, shape.role === 'goal' ? (shape.done ? 0.85 : 0.14) : 1);
+    if (shape.seenStep !== undefined && shape.role !== 'hazard') {
+      const age = shape.seenStep === null ? 1 : Math.min(1, (step - shape.seenStep) / STALE_STEPS);
+      this.#fill(palette.stale, 0.6 * Math.max(0, age));
+    }
+    if (shape.role === 'goal') this.#stroke(colour, 1.25);
+    else if (shape.role === 'area' && shape.label) this.#stroke(palette.wall, 1.25);
+    else if (shape.role === 'item' || shape.role === 'person') this.#stroke(palette.panel, 1);
+    else if (this.#projection.reach(shape)[0] > 4) this.#stroke(palette.panel, 0.5);
+  }
+
+  /** Leaves out a label that would cover another, or not fit its area. */
+  #label(shape: Shape, text: string): void {
+    const context = this.#context;
+    context.font = `${shape.role === 'person' ? 600 : 400} 9.5px ${FONT}`;
+    const halfWidth = context.measureText(text).width / 2;
+    const [centreX, centreY] = this.#projection.centre(shape);
+    const [dx, dy] = this.#projection.reach(shape);
+    const isArea = shape.role === 'area';
+    const x = Math.max(halfWidth + 1, isArea ? centreX - dx + halfWidth + 4 : centreX);
+    const y = isArea ? centreY - dy + 8 : centreY + dy + 6;
+    const isCovered = this.#taken.some(
+      (other) => Math.abs(other.y - y) < 10 && Math.abs(other.x - x) < other.halfWidth + halfWidth + 2,
+    );
+    if (isCovered || (isArea && halfWidth + 3 > dx)) return;
+    this.#taken.push({ x, y, halfWidth });
+    context.strokeStyle = this.#palette.floor;
+    context.lineWidth = 2.5;
+    context.strokeText(text, x, y);
+    context.fillStyle = isArea ? this.#palette.muted : this.#palette.ink;
+    context.fillText(text, x, y);
+  }
+
+  #heading(robot: Shape, target: Shape): void {
+    const context = this.#context;
+    context.beginPath();
+    for (const shape of [robot, target]) context.lineTo(...this.#projection.centre(shape));
+    context.setLineDash([3, 3]);
+    this.#stroke(this.#palette.muted, 1);
+    context.setLineDash([]);
+  }
+
+  #robot(shape: Shape, { typeIndex, colour, text, textColour, isSelected }: RobotLook): void {
+    const context = this.#context;
+    const [x, y] = this.#projection.centre(shape);
+    const [radius] = this.#projection.reach(shape);
+    const corners = MARKERS[typeIndex % MARKERS.length] ?? [];
+    context.beginPath();
+    if (corners.length === 0) context.arc(x, y, radius, 0, 2 * Math.PI);
+    for (const [dx, dy] of corners) context.lineTo(x + dx * radius, y + dy * radius);
+    context.closePath();
+    this.#fill(colour);
+    this.#stroke(this.#palette.ink, isSelected ? 2.5 : 0.75);
+    context.font = `600 ${radius > 7 ? 10 : 8.5}px ${FONT}`;
+    context.fillStyle = textColour;
+    context.fillText(text, x, y + 0.5);
+  }
+}

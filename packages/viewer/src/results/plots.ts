@@ -1,0 +1,231 @@
+import * as Plot from '@observablehq/plot';
+import { formatNumber, metricStyle } from '@teamgraph/experiments/statistics';
+import type { Palette } from '../page/palette.ts';
+import { capitalised } from '../wording.ts';
+import { type SeriesStyle, textWidth } from './sheet.ts';
+import { distinct, type Point } from './studies.ts';
+
+export interface Look {
+  readonly palette: Palette;
+  styleOf(series: string): SeriesStyle;
+}
+
+/** A mean of one measure against a mean of another. */
+export interface Pair {
+  readonly x: Point;
+  readonly y: Point;
+}
+
+export interface Difference extends Point {
+  readonly isSupported: boolean;
+}
+
+/** Team sizes that span more than this factor go on a logarithmic axis, and so do values that span its square. */
+const WIDE_SPAN = 10;
+const MAX_LABEL_WIDTH = 190;
+const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumSignificantDigits: 3 });
+const tickFormat = (value: number): string => (Math.abs(value) >= 10_000 ? compact.format(value) : formatNumber(value));
+const frame = { marginTop: 24, marginRight: 16, marginBottom: 36, marginLeft: 44 };
+
+function valueScale(metric: string, points: readonly Point[], mayBeLog = false): Plot.ScaleOptions {
+  const label = capitalised(metricStyle(metric).description);
+  const ends = points.flatMap(({ mean, low = mean, high = mean }) => [low, high]);
+  const [least, most] = [Math.min(...ends), Math.max(...ends)];
+  const common = { label, labelArrow: 'none', grid: true, tickSize: 0, ticks: 5 } as const;
+  if (metric === 'completionRate')
+    return {
+      ...common,
+      label: `${label} (%)`,
+      domain: [0, 1],
+      clamp: true,
+      tickFormat: (share: number) => Math.round(share * 100),
+    };
+  if (mayBeLog && least > 0 && most / least > WIDE_SPAN ** 2)
+    return { ...common, label: `${label}, log scale`, type: 'log', nice: true, tickFormat: '~s' };
+  return { ...common, domain: [Math.min(0, least), Math.max(0, most) || (least < 0 ? 0 : 1)], nice: 5, tickFormat };
+}
+
+function tooltip({ series, robots, mean, low, high }: Point): string {
+  const interval = low === undefined ? '' : ` [${formatNumber(low)}, ${formatNumber(high)}]`;
+  return `${series}${robots === null ? '' : `, ${robots} robots`}: ${formatNumber(mean)}${interval}`;
+}
+
+function bySeries<Item>(
+  items: readonly Item[],
+  seriesOf: (item: Item) => string,
+  look: Look,
+  draw: (own: Item[], style: SeriesStyle, offset: number) => Plot.Markish[],
+): Plot.Markish[] {
+  const names = distinct(items.map(seriesOf));
+  return names.flatMap((name, index) =>
+    draw(
+      items.filter((item) => seriesOf(item) === name),
+      look.styleOf(name),
+      index - (names.length - 1) / 2,
+    ),
+  );
+}
+
+/** Hollow where `isHollow` says so. */
+function dotOptions<Item>(
+  { colour, symbol }: SeriesStyle,
+  { palette }: Look,
+  isHollow: (item: Item) => boolean | undefined,
+): Plot.DotOptions {
+  return {
+    symbol,
+    r: 3.6,
+    stroke: colour,
+    strokeWidth: 1.4,
+    fill: (item: Item) => (isHollow(item) ? palette.panel : colour),
+  };
+}
+
+const isLimited = (point: Point): boolean | undefined => point.isLimited;
+const seriesOf = ({ series }: Point): string => series;
+const hasInterval = ({ low }: Point): boolean => low !== undefined;
+
+export function againstTeamSize(
+  metric: string,
+  points: readonly Point[],
+  sizes: readonly number[],
+  look: Look,
+): Plot.PlotOptions {
+  const [least, most] = [Math.min(...sizes), Math.max(...sizes)];
+  const isLog = most / least > WIDE_SPAN;
+  return {
+    ...frame,
+    x: {
+      label: `Robots${isLog ? ', log scale' : ''}`,
+      labelAnchor: 'center',
+      labelArrow: 'none',
+      type: isLog ? 'log' : 'linear',
+      domain: [least, most],
+      ticks: sizes,
+      tickFormat: 'd',
+      inset: 18,
+    },
+    y: valueScale(metric, points, isLog),
+    marks: bySeries(points, seriesOf, look, (own, style, offset) => {
+      // Side by side by a few pixels, so that equal means all show.
+      const shared = { x: 'robots', dx: offset * 3.5, stroke: style.colour };
+      return [
+        Plot.line(own, { ...shared, y: 'mean', strokeWidth: 1.8 }),
+        Plot.ruleX(own.filter(hasInterval), { ...shared, y1: 'low', y2: 'high', strokeWidth: 1.3 }),
+        Plot.dot(own, { ...shared, y: 'mean', title: tooltip, ...dotOptions(style, look, isLimited) }),
+      ];
+    }),
+  };
+}
+
+function rowAxis(names: readonly string[]): Plot.PlotOptions {
+  const marginLeft = Math.min(MAX_LABEL_WIDTH, Math.max(...names.map((name) => textWidth(name))) + 16);
+  const most = Math.floor((MAX_LABEL_WIDTH - 16) / textWidth(' '));
+  const shortened = (name: string): string => (name.length > most ? `…${name.slice(1 - most)}` : name);
+  return {
+    ...frame,
+    marginTop: 4,
+    marginLeft,
+    y: { domain: names, label: null, tickSize: 0, padding: 0.6, type: 'point', tickFormat: shortened },
+  };
+}
+
+function rowMarks<Item extends Point>(
+  points: readonly Item[],
+  look: Look,
+  isHollow: (item: Item) => boolean | undefined,
+  fx?: string,
+): Plot.Markish[] {
+  return bySeries(points, seriesOf, look, (own, style) => [
+    Plot.ruleY(own.filter(hasInterval), {
+      y: 'series',
+      x1: 'low',
+      x2: 'high',
+      fx,
+      stroke: style.colour,
+      strokeWidth: 1.8,
+    }),
+    Plot.dot(own, { y: 'series', x: 'mean', fx, title: tooltip, ...dotOptions(style, look, isHollow) }),
+    Plot.text(own, {
+      y: 'series',
+      x: 'mean',
+      fx,
+      dy: -10,
+      fontSize: 10,
+      fill: look.palette.muted,
+      text: ({ mean }: Point) => tickFormat(mean),
+    }),
+  ]);
+}
+
+/** For a single team size: a row for each series. */
+export function inRows(metric: string, points: readonly Point[], look: Look): Plot.PlotOptions {
+  const isShare = metric === 'completionRate';
+  const scale = isShare ? { label: 'Completion rate', tickFormat } : { ticks: 4 };
+  return {
+    ...rowAxis(distinct(points.map(seriesOf))),
+    x: { ...valueScale(metric, points), ...scale, labelAnchor: 'center' },
+    marks: rowMarks(points, look, isLimited),
+  };
+}
+
+export function differences(label: string, points: readonly Difference[], look: Look): Plot.PlotOptions {
+  return {
+    ...rowAxis(distinct(points.map(seriesOf))),
+    marginTop: 24,
+    x: { ...valueScale('', points), label, labelAnchor: 'center', ticks: 3, inset: 8 },
+    fx: { label: null, tickFormat: (robots: number) => `${robots} robots`, padding: 0.12, axis: 'top' },
+    marks: [
+      Plot.ruleX([0], { stroke: look.palette.ink }),
+      ...rowMarks(points, look, ({ isSupported }) => !isSupported, 'robots'),
+    ],
+  };
+}
+
+export function scatter(xMetric: string, yMetric: string, pairs: readonly Pair[], look: Look): Plot.PlotOptions {
+  const hasSizes = distinct(pairs.map(({ x }) => x.robots)).length > 1;
+  const at = { x: ({ x }: Pair) => x.mean, y: ({ y }: Pair) => y.mean };
+  const ys = pairs.map(({ y }) => y);
+  // Completion rates crowd near the top, and here the axis need not start at zero.
+  const floor = Math.max(0, Math.floor(Math.min(...ys.map(({ mean, low = mean }) => low)) * 10 - 0.5) / 10);
+  return {
+    ...frame,
+    x: {
+      ...valueScale(
+        xMetric,
+        pairs.map(({ x }) => x),
+        true,
+      ),
+      labelAnchor: 'center',
+    },
+    y: { ...valueScale(yMetric, ys), domain: [floor, 1], insetTop: 8 },
+    marks: bySeries(
+      pairs,
+      ({ x }) => x.series,
+      look,
+      (own, style) => {
+        const whisker = { stroke: style.colour, strokeOpacity: 0.45 };
+        return [
+          Plot.line(own, { ...at, stroke: style.colour, strokeWidth: 1.2, strokeDasharray: '3 3' }),
+          Plot.ruleX(own, { ...whisker, x: at.x, y1: ({ y }: Pair) => y.low, y2: ({ y }: Pair) => y.high }),
+          Plot.ruleY(own, { ...whisker, y: at.y, x1: ({ x }: Pair) => x.low, x2: ({ x }: Pair) => x.high }),
+          Plot.dot(own, {
+            ...at,
+            title: ({ x, y }: Pair) => `${tooltip(y)}\n${tooltip(x)}`,
+            ...dotOptions(style, look, ({ y }: Pair) => y.isLimited),
+          }),
+          hasSizes
+            ? Plot.text(own, {
+                ...at,
+                text: ({ x }: Pair) => String(x.robots),
+                dy: -10,
+                dx: 5,
+                fontSize: 9.5,
+                fill: style.colour,
+              })
+            : null,
+        ];
+      },
+    ),
+  };
+}
