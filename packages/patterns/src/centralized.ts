@@ -1,4 +1,4 @@
-import { definePattern } from '@teamgraph/core';
+import { definePattern, type Message } from '@teamgraph/core';
 import { z } from 'zod';
 import { askAndGather, reply } from './blocks/conversation.ts';
 import { star } from './blocks/topologies.ts';
@@ -13,18 +13,19 @@ export const centralized = definePattern({
   }),
   async turn(agent, { options }) {
     const [leader, ...followers] = agent.group;
+    let assignment: Message | undefined;
     if (agent.index === 0 && followers.length > 0) {
       const instruction = 'You lead. Assign jobs to every agent, yourself included.';
       const { message } = await agent.decide({ plans: false, assign: followers, message: instruction });
       await askAndGather(agent, followers, message, { timeoutSeconds: options.replyTimeoutSeconds });
     } else if (agent.index > 0) {
       const timeoutSeconds = options.assignmentTimeoutSeconds;
-      const assignment = agent.read({ from: leader }).at(-1);
-      if (assignment ?? (leader?.isDeciding && (await agent.hear(leader, { timeoutSeconds })))) {
-        await reply(agent, leader, 'Tell the leader where your robots are and which jobs you take.');
-      }
+      assignment = agent.read({ from: leader }).at(-1);
+      if (leader?.isDeciding) assignment ??= await agent.hear(leader, { timeoutSeconds });
+      if (assignment) await reply(agent, leader, 'Tell the leader where your robots are and which jobs you take.');
     }
-    const { plans } = await agent.decide();
+    // A model remembers nothing of the call in which it replied.
+    const { plans } = await agent.decide({ sections: [{ title: 'The leader said', text: assignment?.text ?? '' }] });
     return plans;
   },
 });

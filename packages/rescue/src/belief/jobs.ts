@@ -118,7 +118,7 @@ export class JobBoard {
     if (surveyedStep !== null && this.#map.step - surveyedStep < SURVEY_DUE_STEPS) return undefined;
     const last = this.#surveys.get(sector);
     if (last?.round === surveys) return last.work;
-    const goal = `Survey the ${regions.length} regions from ${regions[0]?.id} to ${regions.at(-1)?.id}`;
+    const goal = formatAction(toAction({ do: 'explore', regions }));
     const work = this.#make(
       { do: 'explore', regions },
       { id: surveyJobId(sector), goal, uses: [name], background: true },

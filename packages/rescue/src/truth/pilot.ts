@@ -136,10 +136,7 @@ export class Pilot {
     const { map, sectorAt, jobDone } = this.#context;
     const error = yield* this.#cover(regions, mode);
     const sector = sectorAt.get(regions[0] as Region);
-    if (
-      sector?.regions.length === regions.length &&
-      sector.regions.every((region, index) => region === regions[index])
-    ) {
+    if (sector?.regions.length === regions.length && sector.regions.every((region) => regions.includes(region))) {
       jobDone(surveyJobId(sector), this.pose, `${regions.length} regions surveyed`);
       sector.surveys++;
       sector.surveyedStep = map.step;
