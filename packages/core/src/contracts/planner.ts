@@ -51,8 +51,8 @@ export interface Question<Answer = unknown> {
   readonly schema: z.ZodType<Answer>;
   /** A narrower form of `schema`, with bounds and the ids that are legal now, for a server to hold its model to. */
   narrowed?(): z.ZodType;
-  /** The rule-based planner's answer. */
-  rule(request: Request, random: Random): Answer;
+  /** The rule-based planner's answer. It may slip as a model would, at the planner's `mistakeRate`. */
+  rule(request: Request, random: Random, mistakeRate?: number): Answer;
   /** Reasons to refuse an answer that fits the schema. They go back to the planner. */
   check?(answer: Answer): readonly string[];
 }

@@ -11,9 +11,8 @@ function canFill({ robotTypes }: Role, { type }: RobotState): boolean {
  * then give each role in turn to the robot that lowers the cost most.
  */
 function cheapCrew(job: Job, free: readonly RobotState[], draft: Draft): RobotId[] | undefined {
-  const candidates = free.toSorted(
-    (a, b) => Number(job.heldBy?.includes(b.id)) - Number(job.heldBy?.includes(a.id)) || 0,
-  );
+  const holds = ({ id }: RobotState): number => (job.heldBy?.includes(id) ? 1 : 0);
+  const candidates = free.toSorted((a, b) => holds(b) - holds(a));
   const fitting = assignByCost(
     job.roles.map((role) => candidates.map((robot, rank) => (canFill(role, robot) ? rank : Number.POSITIVE_INFINITY))),
   );
@@ -40,11 +39,12 @@ function setCrew(subtask: Subtask, crew: readonly RobotId[] | undefined): void {
 function readySubtasks(subtasks: Subtasks): Subtask[] {
   const all = [...subtasks.open.values()];
   const used = new Set(all.flatMap(({ crew, job }) => (crew ? job.uses : [])));
+  const isAnyUnderWay = all.some(({ crew }) => crew);
   return all.filter((subtask) => {
     const { crew, job, isStale } = subtask;
     if (crew) return true;
     if (isStale || job.after.length > 0 || job.uses.some((thing) => used.has(thing))) return false;
-    if (subtasks.after(subtask).length > 0) return false;
+    if (subtasks.after(subtask).length > 0 || (isAnyUnderWay && subtasks.keepsFailing(subtask))) return false;
     for (const thing of job.uses) used.add(thing);
     return true;
   });

@@ -15,7 +15,7 @@ import { assignSubtasks } from './dispatch.ts';
 import { legalAnswers } from './legal-answers.ts';
 import { listOf, type OrchestratorOptions, URGENT_CHANGES } from './options.ts';
 import { review } from './review.ts';
-import { answerByRule } from './rule.ts';
+import { answerByRule, withSlips } from './rule.ts';
 import { describeSituation, offeredJobs, offeredPrimitives, type Situation } from './situation.ts';
 import { Subtasks } from './subtasks.ts';
 
@@ -71,13 +71,11 @@ export class Orchestration {
     );
   }
 
-  /** All subtasks are done, vacuously, and yet there are jobs: the last answer left them out. */
+  /** Nothing is under way, and yet there are jobs that the last answer left out. */
   #isNeglected({ news, observation }: Agent): boolean {
-    return (
-      news.causes.includes('idle') &&
-      this.#subtasks.open.size === 0 &&
-      offeredJobs(observation, this.#protocols).length > 0
-    );
+    if (!news.causes.includes('idle')) return false;
+    const covered = new Set([...this.#subtasks.open.values()].map(({ job }) => job.id));
+    return offeredJobs(observation, this.#protocols).some(({ id }) => !covered.has(id));
   }
 
   async #consult(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>, routesEnded: boolean): Promise<void> {
@@ -106,7 +104,7 @@ export class Orchestration {
         instruction: instructionFor(situation.primitives.length > 0, protocols.length > 0),
         schema: answerSchema,
         narrowed: () => legalAnswers(situation),
-        rule: () => answerByRule(situation),
+        rule: (_request, random, mistakeRate = 0) => withSlips(answerByRule(situation), mistakeRate, random),
         check: (reply) => review(reply, situation).problems,
       },
       {

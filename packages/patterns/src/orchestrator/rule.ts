@@ -1,4 +1,4 @@
-import { formatAction, type Protocol, type RobotState } from '@teamgraph/core';
+import { formatAction, type Protocol, type Random, type RobotState } from '@teamgraph/core';
 import type { OrchestratorAnswer } from './answer.ts';
 import { agesOf, canSweep, type Situation } from './situation.ts';
 
@@ -77,4 +77,14 @@ export function answerByRule(situation: Situation): OrchestratorAnswer {
   const delegated = delegations(situation).filter(({ robots }) => robots.length > 0);
   const reasoning = `${subtasks.length} to start, ${cancel.length} outdated, ${delegated.flatMap(({ robots }) => robots).length} robots on protocols.`;
   return { reasoning, delegations: delegated, subtasks, cancel };
+}
+
+/** Each new subtask brings a slip with the chance `rate`: it is forgotten, or mistyped so that validation refuses it. */
+export function withSlips(answer: OrchestratorAnswer, rate: number, random: Random): OrchestratorAnswer {
+  if (rate === 0) return answer;
+  const subtasks = answer.subtasks.flatMap((subtask) => {
+    if (random.next() >= rate) return [subtask];
+    return random.pick([[], [{ ...subtask, task: subtask.task.slice(1) }]]);
+  });
+  return { ...answer, subtasks };
 }

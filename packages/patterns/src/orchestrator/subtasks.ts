@@ -1,4 +1,4 @@
-import type { Action, Agent, Job, RobotId, RobotState, SharedGraph } from '@teamgraph/core';
+import type { Action, Agent, Job, JobId, RobotId, RobotState, SharedGraph } from '@teamgraph/core';
 
 export interface Subtask {
   /** Its identity in the shared task graph, which holds its dependencies. */
@@ -22,6 +22,8 @@ export class Subtasks {
   /** What became of subtasks that ended undone since the last planner call. */
   notes: string[] = [];
   readonly #graph: SharedGraph;
+  /** How often each job has failed since a subtask was last done. */
+  readonly #failures = new Map<JobId, number>();
 
   constructor(graph: SharedGraph) {
     this.#graph = graph;
@@ -41,6 +43,11 @@ export class Subtasks {
   /** Its unfinished prerequisites. */
   after({ id }: Subtask): readonly string[] {
     return this.#graph.task(id)?.after ?? [];
+  }
+
+  /** Whether it has failed twice with nothing done in between, so that a third try now would fail too. */
+  keepsFailing({ job }: Subtask): boolean {
+    return (this.#failures.get(job.id) ?? 0) >= 2;
   }
 
   /** Writes its crew into the graph, as its robots set out. */
@@ -75,10 +82,14 @@ export class Subtasks {
       const failure = crew && news.failures.find(({ robot, jobs }) => crew.includes(robot) && jobs.includes(jobId));
       const done = news.jobsDone.find(({ job }) => job === jobId);
       const hasEnded = crew?.every((id) => robots.get(id)?.actions.length === 0);
-      if (failure && !done) this.abandon(subtask, `${failure.code}: ${failure.message}`);
-      else if (crew && !hasEnded) continue;
-      else if (done || (hasEnded && action)) this.#close(subtask, done?.evidence ?? 'done');
-      else if (subtask.isStale) this.#close(subtask, 'no longer needed');
+      if (failure && !done) {
+        this.#failures.set(jobId, (this.#failures.get(jobId) ?? 0) + 1);
+        this.abandon(subtask, `${failure.code}: ${failure.message}`);
+      } else if (crew && !hasEnded) continue;
+      else if (done || (hasEnded && action)) {
+        this.#failures.clear();
+        this.#close(subtask, done?.evidence ?? 'done');
+      } else if (subtask.isStale) this.#close(subtask, 'no longer needed');
       else if (hasEnded) {
         // The plans covered only a part of the job, so it is assigned again.
         subtask.crew = undefined;

@@ -67,7 +67,7 @@ export function rulePlanner(options: RuleOptions = {}): Planner {
     settings: { mistakeRate },
     plan: (request, { random }) =>
       request.question
-        ? { answer: request.question.rule(request, random) }
+        ? { answer: request.question.rule(request, random, mistakeRate) }
         : { decision: decide(request, random, mistakeRate) },
   });
 }
