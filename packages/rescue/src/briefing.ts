@@ -8,21 +8,21 @@ const region = { kind: 'id' } as const;
 
 function actions(aerialEscorts: boolean): ActionDefinition[] {
   return [
-    { name: 'go_to', description: 'Travel to a region.', arguments: { region } },
+    { name: 'go_to', description: 'Go there.', arguments: { region } },
     {
       name: 'inspect',
-      description: 'Travel to a region and spend a step looking at it closely.',
+      description: 'Go there and look closely.',
       arguments: { region },
     },
     {
       name: 'escort',
-      description: 'Travel to a report of people and walk one group to the safe zone. Fails if nobody is there.',
+      description: 'Go there and walk one group to the safe zone.',
       arguments: { report: { kind: 'id' } },
       ...(!aerialEscorts && { robotTypes: [GROUND] }),
     },
     {
       name: 'local_search',
-      description: 'Search the streets within a radius, in regions, of a last known region, until people are found.',
+      description: 'Search the streets around it until people are found.',
       arguments: { region, radius: { kind: 'integer', min: 1, max: MAX_SEARCH_RADIUS } },
     },
     {
@@ -39,15 +39,15 @@ function worldRules({ settings, city }: Scenario): string[] {
   const isGrid = city.kind === 'grid';
   const wideView = sensing.surveyRegions > 0 ? `regions up to ${sensing.surveyRegions} away` : 'its own region';
   return [
-    'Groups of people appear unannounced, also where you have looked before, and wander slowly along the streets.',
+    'Groups of people keep appearing, and wander slowly along the streets.',
     `A group is lost ${people.deadlineSteps} steps after it appears, or when fire reaches it.`,
     isGrid
       ? `Steps per region: aerial ${steps.aerial}, ground ${steps.ground}, any escort ${steps.escort}.`
       : `Metres a second: survey ${speeds.survey}, travel ${speeds.travel}, escort ${speeds.escort}.`,
-    'Ground robots and escorts keep to streets, cannot enter fire and are slowed by congestion. Robots find their own routes.',
+    'Ground robots and escorts keep to streets, out of fire, and are slowed by congestion.',
     `A surveying aerial robot sees ${isGrid ? wideView : `${sensing.surveyMetres} m`}, but may miss or miscount people.`,
     `Otherwise a robot sees ${isGrid ? 'its own region' : `${sensing.closeMetres} m`} exactly. Only ground robots tell groups apart, so two reports may be one group.`,
-    'A robot escorts one group at a time. Any other action makes it leave the group where it stands.',
+    'An escort takes one group, and leaves it if given another action.',
   ];
 }
 

@@ -86,7 +86,7 @@ describe('sensing', () => {
     for (let look = 0; look < 2000; look++) {
       await act('air', explore('r0_c0'));
       const [report] = see().map.reports.all();
-      if (!report || report.missingStep !== undefined) misses++;
+      if (report?.seenStep !== see().map.step) misses++;
       else counts.add(report.count);
     }
     expect(misses / 2000).toBeCloseTo(0.1, 1);

@@ -12,11 +12,9 @@ export type OrchestratorAnswer = z.infer<typeof answerSchema>;
 
 export function instructionFor(hasPrimitives: boolean, hasProtocols: boolean): string {
   return [
-    'Say what is to be done, not by whom: ready subtasks go to the robots that can finish them soonest, and open ones stay open.',
-    `"subtasks": only new ones, each with an id of your own, a task (a job's id${hasPrimitives ? ', or an action as "name(arguments)"' : ''}) and the ids of the subtasks that it comes after.`,
-    '"cancel": open subtasks that rest on outdated information.',
-    hasProtocols
-      ? '"delegations": every robot that is to run a protocol from now on; one left out leaves its protocol.'
-      : '"delegations": [].',
+    'Subtasks are assigned to robots for you, and stay open until done.',
+    `"subtasks": new ones only. A task is a job's id${hasPrimitives ? ', or an action as "name(arguments)"' : ''}; "after" lists subtask ids.`,
+    '"cancel": open subtasks that are out of date.',
+    hasProtocols ? '"delegations": all robots that are to run a protocol from now on.' : '"delegations": [].',
   ].join('\n');
 }

@@ -11,7 +11,9 @@ export interface Report {
   seenStep: number;
   /** The groups, if a ground robot has been close enough to tell. */
   identities?: readonly string[];
-  /** When the region was first found clear again. A look from the air may be wrong about that. */
+  /** One look from the air has not seen them since, which was too little to go on. */
+  isDoubted?: boolean;
+  /** When the region was found clear again. A look from the air may be wrong about that. */
   missingStep?: number;
   /** How often it has gone missing. */
   losses: number;
@@ -22,6 +24,7 @@ export interface Report {
 
 /** How long a report that has gone missing is worth a search. */
 const MISSING_STEPS = 40;
+const DOUBT_STEPS = 3;
 /** How far away a later report may be to explain a missing one, in links. */
 const NEARBY_LINKS = 2;
 
@@ -63,6 +66,7 @@ export class Reports {
     if (isExact || isNews) report.count = count;
     report.seenStep = step;
     report.missingStep = undefined;
+    report.isDoubted = false;
     report.perhaps = undefined;
     if (identities && String(identities) !== String(report.identities)) this.#identify(report, identities);
     if (!isNews) return undefined;
@@ -73,9 +77,14 @@ export class Reports {
   }
 
   /** Fuses a look that found nobody. Gives the report that has just gone missing, if any. */
-  clear(region: Region, step: number): Report | undefined {
+  clear(region: Region, step: number, isExact: boolean): Report | undefined {
     const report = this.at(region);
     if (!report || report.missingStep !== undefined) return undefined;
+    // So soon after a sighting, one clear reading from the air is more likely a miss than a move.
+    if (!isExact && !report.isDoubted && step - report.seenStep <= DOUBT_STEPS) {
+      report.isDoubted = true;
+      return undefined;
+    }
     report.missingStep = step;
     report.losses++;
     for (const other of this.#near(report)) this.#relate(report, other);

@@ -59,7 +59,7 @@ export class Sensors {
     const { missChance, countError } = this.#truth.scenario.settings.sensing;
     const groups = this.#truth.people.waitingAt(region);
     if (groups.length === 0 || (isSurveying && this.#random.next() < missChance)) {
-      const missing = reports.clear(region, step);
+      const missing = reports.clear(region, step, !isSurveying);
       if (!missing) return;
       if (this.#map.of(region).burning) reports.drop(missing);
       this.#announce(robot, 'people', `${region.id} reads clear: ${missing.id} was not seen there`);

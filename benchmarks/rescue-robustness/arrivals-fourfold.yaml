@@ -1,0 +1,2 @@
+extends: downtown
+people: { groupsPerStep: 0.14 }

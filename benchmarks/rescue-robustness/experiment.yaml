@@ -1,0 +1,29 @@
+description: Belief patrol where its prior is wrong, on other streets, and with a planner that slips
+env: rescue
+seeds: 50
+maxSteps: 700
+patterns: [orchestrator, orchestrator-belief]
+table:
+  metrics: [completionRate, timeToRescue, timeToPickup, plannerCalls]
+  byTask: true
+grids:
+  - name: other worlds
+    tasks:
+      - ./arrivals-half.yaml
+      - ./arrivals-double.yaml
+      - ./arrivals-fourfold.yaml
+      - ./movement-half.yaml
+      - ./movement-double.yaml
+      - ./misses-half.yaml
+      - ./misses-double.yaml
+      - ./old-town.yaml
+      - downtown-b
+  - name: three robots
+    tasks: downtown
+    robots: 3
+  - name: mistakes
+    tasks: downtown
+    mistakeRate: [0.1, 0.3]
+  - name: message loss
+    tasks: downtown
+    messageLoss: [0, 0.5]

@@ -1,0 +1,2 @@
+extends: downtown
+sensing: { missChance: 0.2 }

@@ -1,0 +1,2 @@
+extends: downtown
+people: { stepsPerMove: 10 }
