@@ -1,5 +1,5 @@
-import { InputError, type TraceEvent } from '@teamgraph/core';
-import { openTrace } from '@teamgraph/experiments';
+import { type Environment, InputError, type TraceEvent } from '@teamgraph/core';
+import { loadBuiltInEnvironments, openTrace } from '@teamgraph/experiments';
 import { EpisodeModel } from './episode/model.ts';
 import { type CallEvent, MAX_EVENTS, type PackedTrace, type ReplayPayload } from './episode/payload.ts';
 import { Page } from './pages.ts';
@@ -19,10 +19,11 @@ function withoutTexts(event: CallEvent): CallEvent {
   return { ...event, outcome: { calls, invalid: event.outcome.invalid } };
 }
 
-function pack(page: Page, file: string, notes: string[]): PackedTrace {
+function pack(page: Page, file: string, environments: readonly Environment[], notes: string[]): PackedTrace {
   const { header, events: readEvents } = openTrace(file);
+  const { metrics: own = [] } = environments.find(({ name }) => name === header.env) ?? {};
   // The page builds the same model, so what it could not read is refused here, where the file can be named.
-  const model = new EpisodeModel(header);
+  const model = new EpisodeModel(header, own);
   const eventParts: number[] = [];
   const callParts: PackedTrace['callParts'][number][] = [];
   const events: TraceEvent[] = [];
@@ -53,12 +54,18 @@ function pack(page: Page, file: string, notes: string[]): PackedTrace {
   if (calls.length > 0) storeCalls();
   if (isTooLong) notes.push(`${file}: the page holds the first ${MAX_EVENTS.toLocaleString('en-US')} events only`);
   else if (!model.end) notes.push(`${file} is cut off before the episode’s end; the page shows it as far as it goes`);
-  return { header, isTooLong, eventParts, callParts };
+  const metrics = model.metrics();
+  const measures = Object.fromEntries(
+    own.flatMap(({ name }) => (typeof metrics[name] === 'number' ? [[name, metrics[name]]] : [])),
+  );
+  return { header, isTooLong, measures, eventParts, callParts };
 }
 
-export function replayPageOf(files: readonly string[]): ReplayPage {
+export async function replayPageOf(files: readonly string[]): Promise<ReplayPage> {
+  // Built-in ones only: opening a trace must never run code that it names.
+  const environments = await loadBuiltInEnvironments();
   const page = new Page('replay');
   const notes: string[] = [];
-  const payload: ReplayPayload = { traces: files.map((file) => pack(page, file, notes)) };
+  const payload: ReplayPayload = { traces: files.map((file) => pack(page, file, environments, notes)) };
   return { html: page.html(payload), notes };
 }

@@ -10,8 +10,10 @@ export function seconds(ms: number): string {
   return `${figure(ms / 1000)}\u00a0s`;
 }
 
+/** With a decimal near either end, where a whole number would say too little. */
 export function percent(share: number): string {
-  return `${Math.round(share * 100)}%`;
+  const isNearEnd = share < 0.1 || share > 0.99;
+  return `${Number((share * 100).toFixed(isNearEnd ? 1 : 0))}%`;
 }
 
 /** `3 seeds`, `1 seed`. */

@@ -9,12 +9,15 @@ export interface CauseCost {
   decidingMs: number;
   /** Others' time in W. Time with several causes is shared evenly, as in `waitingCausedSeconds`. */
   waitingMs: number;
+  /** Others' time in X while the world stood still, shared in the same way. */
+  frozenMs: number;
 }
 
-/** Splits the time spent deciding, and the waiting that it causes, by why each turn came. */
+/** Splits the time spent deciding, and what it costs the others, by why each turn came. */
 export class CauseLedger {
   readonly #entries = new Map<Cause, CauseCost & { running: number }>();
   #waiting = 0;
+  #executing = 0;
   #nowMs = 0;
   /** How many agents are in R or I. */
   deciding = 0;
@@ -23,13 +26,14 @@ export class CauseLedger {
     return [...this.#entries.values()];
   }
 
-  advance(timeMs: number): void {
+  advance(timeMs: number, worldStops: boolean): void {
     const elapsedMs = timeMs - this.#nowMs;
     this.#nowMs = timeMs;
     if (elapsedMs === 0 || this.deciding === 0) return;
     for (const entry of this.#entries.values()) {
       entry.decidingMs += entry.running * elapsedMs;
       entry.waitingMs += (this.#waiting * elapsedMs * entry.running) / this.deciding;
+      if (worldStops) entry.frozenMs += (this.#executing * elapsedMs * entry.running) / this.deciding;
     }
   }
 
@@ -40,9 +44,10 @@ export class CauseLedger {
 
   #count(span: Span, change: 1 | -1): void {
     if (span.stage === 'W') this.#waiting += change;
+    if (span.stage === 'X') this.#executing += change;
     if (!isTurn(span)) return;
     const cause = mainCause(span);
-    const entry = this.#entries.get(cause) ?? { cause, turns: 0, decidingMs: 0, waitingMs: 0, running: 0 };
+    const entry = this.#entries.get(cause) ?? { cause, turns: 0, decidingMs: 0, waitingMs: 0, frozenMs: 0, running: 0 };
     this.#entries.set(cause, entry);
     this.deciding += change;
     entry.running += change;

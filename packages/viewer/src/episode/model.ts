@@ -1,4 +1,4 @@
-import type { AgentId, EventOf, Metrics, RobotId, SceneLayer, TraceEvent, TraceHeader } from '@teamgraph/core';
+import type { AgentId, EventOf, Metric, Metrics, RobotId, SceneLayer, TraceEvent, TraceHeader } from '@teamgraph/core';
 import { MetricFolds } from '@teamgraph/core/trace';
 import { CauseLedger } from './cause-ledger.ts';
 import { GraphHistory } from './graph-history.ts';
@@ -29,11 +29,12 @@ export class EpisodeModel {
   end: EventOf<'end'> | undefined;
   endMs = 0;
   eventCount = 0;
-  readonly #folds = new MetricFolds();
+  readonly #folds: MetricFolds;
   readonly #messagesById = new Map<number, EventOf<'message'>>();
   readonly #openCalls = new Map<number, Call>();
 
-  constructor(header: TraceHeader) {
+  constructor(header: TraceHeader, ownMetrics?: readonly Metric[]) {
+    this.#folds = new MetricFolds(ownMetrics);
     this.header = header;
   }
 
@@ -61,7 +62,7 @@ export class EpisodeModel {
     this.endMs = event.timeMs;
     this.#folds.add(event);
     this.clock.add(event);
-    this.causes.advance(event.timeMs);
+    this.causes.advance(event.timeMs, this.clock.worldStops);
     switch (event.type) {
       case 'start':
         this.#start(event);

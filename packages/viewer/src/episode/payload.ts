@@ -11,6 +11,8 @@ export interface PackedTrace {
   readonly header: TraceHeader;
   /** The trace goes on past `MAX_EVENTS`. */
   readonly isTooLong: boolean;
+  /** A built-in environment's own metrics, such as `timeToRescue`, as far as they are numbers. */
+  readonly measures: Readonly<Record<string, number>>;
   /** Each part is a list of events, with the long texts left out. */
   readonly eventParts: readonly number[];
   /** Each part is a list of whole `CallEvent`s, with ids in this range. */

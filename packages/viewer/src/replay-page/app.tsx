@@ -123,13 +123,7 @@ export function App({ recordings }: { recordings: readonly Recording[] }): JSX.E
         <Guarded>{summary}</Guarded>
         <main>
           <section class="panel timeline" aria-label="Timeline">
-            <Transport
-              playback={playback}
-              steps={models.map(({ clock, endMs }) => clock.stepAt(Math.min(timeMs, endMs)))}
-              showsRobots={showsRobots}
-              onShowRobots={setShowsRobots}
-              onStep={step}
-            />
+            <Transport playback={playback} onStep={step} />
             <Guarded>
               <Lanes
                 layout={layout}
@@ -137,6 +131,7 @@ export function App({ recordings }: { recordings: readonly Recording[] }): JSX.E
                 revision={revision}
                 selection={selection}
                 onSelect={setSelection}
+                onShowRobots={setShowsRobots}
               />
             </Guarded>
           </section>

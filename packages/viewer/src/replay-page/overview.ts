@@ -1,12 +1,9 @@
 import type { Metrics } from '@teamgraph/core';
 import type { CauseCost } from '../episode/cause-ledger.ts';
-import type { Span } from '../episode/lanes.ts';
-import { costliest } from '../episode/waits.ts';
-import { amount, figure, percent, seconds } from '../wording.ts';
+
+import { amount, percent, seconds } from '../wording.ts';
 import type { Recording } from './recording.ts';
 import { causeNames, type Tone } from './terms.ts';
-
-const COSTLIEST = 3;
 
 /** What the summary says of one episode. */
 export interface Overview {
@@ -17,14 +14,12 @@ export interface Overview {
   readonly totalMs: number;
   /** The costliest first. */
   readonly causes: readonly CauseCost[];
-  readonly waits: readonly Span[];
-  readonly interruptions: readonly Span[];
 }
 
 export function overviewOf(recording: Recording): Overview {
   const { model } = recording;
   const metrics = model.metrics();
-  const costOf = ({ waitingMs, decidingMs }: CauseCost): number => waitingMs + decidingMs;
+  const costOf = ({ waitingMs, decidingMs, frozenMs }: CauseCost): number => waitingMs + decidingMs + frozenMs;
   const causes = model.causes.costs.toSorted((a, b) => costOf(b) - costOf(a));
   const toneMs = {
     W: (metrics.waitingSeconds ?? 0) * 1000,
@@ -33,8 +28,7 @@ export function overviewOf(recording: Recording): Overview {
     frozen: metrics.frozenSeconds * 1000,
     X: (metrics.executingSeconds - metrics.frozenSeconds) * 1000,
   };
-  const [waits, interruptions] = [costliest(model, 'W', COSTLIEST), costliest(model, 'I', COSTLIEST)];
-  return { recording, metrics, toneMs, totalMs: model.endMs * model.agents.size, causes, waits, interruptions };
+  return { recording, metrics, toneMs, totalMs: model.endMs * model.agents.size, causes };
 }
 
 export interface Headline {
@@ -52,19 +46,21 @@ function headlineOfOne(overview: Overview): Headline {
   if (!main || totalMs === 0) return { title: 'No time has passed yet', reason: 'The first decisions are under way.' };
   if (agents.size === 1) {
     return {
-      title: `One agent decided for ${seconds(toneMs.R + toneMs.I)}, ${figure((100 * (toneMs.R + toneMs.I)) / totalMs)}% of the mission`,
+      title: `One agent decided for ${seconds(toneMs.R + toneMs.I)}, ${percent((toneMs.R + toneMs.I) / totalMs)} of the mission`,
       reason: `It had nobody to wait for. Of its ${amount(turnsIn(overview), 'turn')}, ${main.turns} came because ${causeText(main)}.`,
     };
   }
   const lostMs = toneMs.W + toneMs.I + toneMs.frozen;
-  const share = lostMs < totalMs / 10 ? `${figure((100 * lostMs) / totalMs)}%` : percent(lostMs / totalMs);
   const [culprit, caused = 0] = Object.entries(metrics.waitingCausedSeconds).sort((a, b) => b[1] - a[1])[0] ?? [];
+  const heldUpMs = main.waitingMs + main.frozenMs;
   return {
-    title: `${agents.size} agents spent ${share} of their time waiting, interrupted or frozen`,
+    title: `${agents.size} agents spent ${percent(lostMs / totalMs)} of their time waiting, interrupted or frozen`,
     reason: [
-      `The costliest turns were the ${main.turns} that came because ${causeText(main)}: they took ${seconds(main.decidingMs)} and kept others waiting for ${seconds(main.waitingMs)}.`,
-      caused > 0 ? `${culprit} held others up most.` : '',
-    ].join(' '),
+      `The costliest turns were the ${main.turns} that came because ${causeText(main)}: they took ${seconds(main.decidingMs)}`,
+      heldUpMs > 0 ? ` and held the others up for ${seconds(heldUpMs)}.` : '.',
+      caused > 0 ? ` ${culprit} caused the most waiting.` : '',
+      ' Times are summed over agents.',
+    ].join(''),
   };
 }
 
@@ -85,10 +81,11 @@ function headlineOfTwo(first: Overview, second: Overview): Headline {
     causes.find((cost) => cost.cause === cause)?.waitingMs ?? 0;
   const gapOf = ({ cause, waitingMs }: CauseCost): number => waitingMs - waitingFor(less, cause);
   const main = more.causes.reduce((best, cost) => (gapOf(cost) > gapOf(best) ? cost : best));
-  const gap = `${seconds(Math.min(gapOf(main), more.toneMs.W - less.toneMs.W))} of the ${seconds(more.toneMs.W - less.toneMs.W)} gap`;
+  const gapMs = more.toneMs.W - less.toneMs.W;
+  const gap = gapOf(main) >= gapMs ? 'the whole gap' : `${seconds(gapOf(main))} of the ${seconds(gapMs)} gap`;
   const rule = 'A ready agent waits until nobody is deciding.';
   return {
-    title: `Agents waited ${seconds(more.toneMs.W)} under ${name}, and ${seconds(less.toneMs.W)} under ${otherName}`,
+    title: `Agents waited ${seconds(more.toneMs.W)} in all under ${name}, and ${seconds(less.toneMs.W)} under ${otherName}`,
     reason:
       main.cause === 'message'
         ? `${rule} Messages interrupted agents ${amount(interruptionsIn(more), 'time')} under ${name} and ${interruptionsIn(less)} under ${otherName}; waiting for them to decide again makes ${gap}.`

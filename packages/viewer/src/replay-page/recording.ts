@@ -13,11 +13,12 @@ export interface Recording {
   name: string;
   isLive: boolean;
   isTooLong: boolean;
+  readonly measures: PackedTrace['measures'];
   /** The call with its long texts. */
   wholeCall(call: Call): Promise<Call>;
 }
 
-export async function unpack({ header, isTooLong, eventParts, callParts }: PackedTrace): Promise<Recording> {
+export async function unpack({ header, isTooLong, measures, eventParts, callParts }: PackedTrace): Promise<Recording> {
   const model = new EpisodeModel(header);
   for (const part of eventParts.map((number) => readPart<TraceEvent[]>(number))) {
     for (const event of await part) model.add(event);
@@ -39,12 +40,12 @@ export async function unpack({ header, isTooLong, eventParts, callParts }: Packe
       decision: events.find((event) => event.type === 'decision'),
     };
   };
-  return { model, name: header.pattern, isLive: false, isTooLong, wholeCall };
+  return { model, name: header.pattern, isLive: false, isTooLong, measures, wholeCall };
 }
 
 export function liveRecording(header: TraceHeader): Recording {
   const model = new EpisodeModel(header);
-  return { model, name: header.pattern, isLive: true, isTooLong: false, wholeCall: async (call) => call };
+  return { model, name: header.pattern, isLive: true, isTooLong: false, measures: {}, wholeCall: async (call) => call };
 }
 
 /** Takes in a running episode's events until it ends, or its server goes away. */

@@ -1,7 +1,9 @@
+import { metricStyle } from '@teamgraph/experiments/statistics';
 import type { JSX } from 'preact';
 import { isTurn, type Span } from '../episode/lanes.ts';
+import type { EpisodeModel } from '../episode/model.ts';
 import { MAX_EVENTS } from '../episode/payload.ts';
-import { blameFor } from '../episode/waits.ts';
+import { blameFor, costliest } from '../episode/waits.ts';
 import { amount, figure, percent, seconds, someOf } from '../wording.ts';
 import { MomentLink, toSpan } from './navigation.tsx';
 import { headlineOf, type Overview } from './overview.ts';
@@ -17,14 +19,19 @@ function noticeOf({ model, isLive, isTooLong, name }: Recording): string | undef
   return isLive ? undefined : `${name}: this trace is cut off at ${where}. Every figure is of the part before that.`;
 }
 
-function Outcome({ recording: { model, name, isLive }, metrics }: Overview): JSX.Element {
+function Outcome({ recording: { model, name, isLive, measures }, metrics }: Overview): JSX.Element {
   const end = model.end?.end;
   const tokens = metrics.inputTokens === null ? null : metrics.inputTokens + (metrics.outputTokens ?? 0);
   const effort = [
     metrics.messages !== null && amount(metrics.messages, 'message'),
     amount(metrics.plannerCalls, 'call'),
     tokens !== null && amount(tokens, 'token'),
-  ];
+  ].filter(Boolean);
+  const own = Object.entries(measures).flatMap(([metric, value]) => {
+    const { better, description } = metricStyle(metric);
+    const [, what = description, unit = ''] = description.match(/^(?:time )?(.*) \((.*)\)$/) ?? [];
+    return better ? `${figure(value)} ${unit} ${what}` : [];
+  });
   return (
     <div class="outcome">
       <h2>
@@ -35,12 +42,21 @@ function Outcome({ recording: { model, name, isLive }, metrics }: Overview): JSX
         {metrics.completionRate !== null && <b>{percent(metrics.completionRate)} done, </b>}
         <b>{seconds(model.endMs)}</b>, {amount(metrics.steps, 'step')}
       </p>
-      <p class="muted">{effort.filter(Boolean).join(', ')}</p>
+      <p class="muted" title={effort.join(', ')}>
+        {effort.join(', ')}
+      </p>
+      {own.length > 0 && (
+        <p class="muted" title={own.join(', ')}>
+          {own.join(', ')}
+        </p>
+      )}
     </div>
   );
 }
 
-function Budget({ overview: { toneMs }, scaleMs }: { overview: Overview; scaleMs: number }): JSX.Element {
+function Budget({ overview: { toneMs, metrics }, scaleMs }: { overview: Overview; scaleMs: number }): JSX.Element {
+  const applies = (tone: Tone): boolean =>
+    (tone !== 'W' || metrics.waitingSeconds !== null) && (tone !== 'I' || metrics.interruptionSeconds !== null);
   return (
     <div class="budget">
       <div class="bar" role="img" aria-label="Time in each stage, summed over agents">
@@ -58,7 +74,7 @@ function Budget({ overview: { toneMs }, scaleMs }: { overview: Overview; scaleMs
               <i class={`swatch tone-${tone}`}>{tone === 'frozen' ? '' : tone}</i>
               {tones[tone].name}
             </dt>
-            <dd>{seconds(toneMs[tone])}</dd>
+            <dd>{applies(tone) ? seconds(toneMs[tone]) : '–'}</dd>
           </div>
         ))}
       </dl>
@@ -66,24 +82,30 @@ function Budget({ overview: { toneMs }, scaleMs }: { overview: Overview; scaleMs
   );
 }
 
-function Costliest(props: {
-  title: string;
-  spans: readonly Span[];
-  recording: Recording;
+const COSTLIEST = 3;
+const listTitles = { W: 'Longest waits', I: 'Longest interruptions', R: 'Longest turns' };
+
+function Costliest({
+  stage,
+  model,
+  episode,
+}: {
+  stage: keyof typeof listTitles;
+  model: EpisodeModel;
   episode: number;
 }): JSX.Element {
-  const { model } = props.recording;
-  const culprits = (span: Span): string =>
-    isTurn(span)
-      ? `by ${span.by}`
-      : `for ${someOf([...new Set(blameFor(model, span).map(({ turn }) => turn.agent))], 2)}`;
+  const spans = costliest(model, stage, COSTLIEST);
+  const remarkOn = (span: Span): string => {
+    if (isTurn(span)) return span.by ? `by ${span.by}` : `at step ${model.clock.stepAt(span.startMs)}`;
+    return `for ${someOf([...new Set(blameFor(model, span).map(({ turn }) => turn.agent))], 2)}`;
+  };
   return (
-    <section class="costliest" aria-label={props.title}>
-      <h3>{props.title}</h3>
-      {props.spans.length === 0 && <p class="muted">None</p>}
-      {props.spans.map((span) => (
-        <MomentLink key={`${span.agent} ${span.startMs}`} to={toSpan(props.episode, span)}>
-          <b>{seconds(model.durationOf(span))}</b> {span.agent} <span class="muted">{culprits(span)}</span>
+    <section class="costliest" aria-label={listTitles[stage]}>
+      <h3>{listTitles[stage]}</h3>
+      {spans.length === 0 && <p class="muted">None</p>}
+      {spans.map((span) => (
+        <MomentLink key={`${span.agent} ${span.startMs}`} to={toSpan(episode, span)}>
+          <b>{seconds(model.durationOf(span))}</b> {span.agent} <span class="muted">{remarkOn(span)}</span>
         </MomentLink>
       ))}
     </section>
@@ -96,6 +118,9 @@ export function Summary({ overviews }: { overviews: readonly Overview[] }): JSX.
   const conditions = overviews.map(
     ({ recording: { model } }) => `${model.header.task} ${model.header.robots} ${model.header.seed}`,
   );
+  const listed = (['W', 'I', 'R'] as const)
+    .filter((stage) => overviews.some(({ toneMs }) => toneMs[stage] > 0))
+    .slice(0, 2);
   const notices = [
     ...overviews.map(({ recording }) => noticeOf(recording)),
     new Set(conditions).size > 1 &&
@@ -116,13 +141,14 @@ export function Summary({ overviews }: { overviews: readonly Overview[] }): JSX.
           ),
       )}
       {overviews.map((overview, episode) => {
-        const shared = { recording: overview.recording, episode };
+        const { model } = overview.recording;
         return (
           <div class="episode-summary" key={overview.recording.name}>
             <Outcome {...overview} />
             <Budget overview={overview} scaleMs={scaleMs} />
-            <Costliest title="Longest waits" spans={overview.waits} {...shared} />
-            <Costliest title="Longest interruptions" spans={overview.interruptions} {...shared} />
+            {listed.map((stage) => (
+              <Costliest key={stage} stage={stage} model={model} episode={episode} />
+            ))}
           </div>
         );
       })}

@@ -1,6 +1,7 @@
 import type { Cause, EpisodeEnd, Stage } from '@teamgraph/core';
 import type { EpisodeModel } from '../episode/model.ts';
 import { latestBegun, stretchAt } from '../episode/timed.ts';
+import type { Palette } from '../page/palette.ts';
 
 /** A stage as it is coloured: X counts as `frozen` while the world stands still. */
 export type Tone = Stage | 'frozen';
@@ -33,6 +34,20 @@ export const endNames: Readonly<Record<EpisodeEnd, string>> = {
   deadlock: 'Deadlock',
   error: 'Error',
 };
+
+/** Any JSON value as short text, with a list of objects a line each. */
+export function inBrief(value: unknown): string {
+  if (typeof value !== 'object' || value === null) return String(value);
+  if (Array.isArray(value)) return value.map(inBrief).join(typeof value[0] === 'object' ? '\n' : ' ') || 'none';
+  return Object.entries(value)
+    .map(([key, inner]) => `${key}: ${inBrief(inner)}`)
+    .join(', ');
+}
+
+/** The colour of text on a tone. */
+export function inkOn(tone: Tone, palette: Palette): string {
+  return tone === 'frozen' ? palette.ink : tone === 'W' ? palette.onW : '#ffffff';
+}
 
 export function toneAt(model: EpisodeModel, agent: string, timeMs: number): Tone {
   const stage = latestBegun(model.agents.get(agent)?.spans ?? [], timeMs)?.stage ?? 'X';

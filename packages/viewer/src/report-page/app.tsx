@@ -6,7 +6,7 @@ import {
   costFigure,
   costMetricsOf,
   defaultReference,
-  type Figure,
+  hasPublished,
   metricFigure,
   pairedFigure,
   titleOf,
@@ -34,24 +34,6 @@ function Section({
       </header>
       <Guarded>{children}</Guarded>
     </section>
-  );
-}
-
-function Gallery({ figures }: { figures: readonly Figure[] }): JSX.Element {
-  const [wide, narrow] = [figures.filter(({ isWide }) => isWide), figures.filter(({ isWide }) => !isWide)];
-  return (
-    <>
-      {[wide, narrow].map(
-        (group) =>
-          group.length > 0 && (
-            <div class={`gallery ${group === wide ? 'wide' : ''}`}>
-              {group.map((figure) => (
-                <FigureCard key={figure.name} figure={figure} />
-              ))}
-            </div>
-          ),
-      )}
-    </>
   );
 }
 
@@ -128,10 +110,14 @@ function StudyView({ study }: { study: Study }): JSX.Element {
             Beside this run’s figures stand those that the paper reports ({published.paper}, {published.part}), where{' '}
             {published.model} planned in the paper’s own simulator. Compare the order of the patterns, not the sizes: a
             likeness is not a replication.
-            {!figures.some(({ isWide }) => isWide) && ' It has none for all of these tasks: choose a single task.'}
+            {!hasPublished(study) && ' It has none for all of these tasks: choose a single task.'}
           </p>
         )}
-        <Gallery figures={figures} />
+        <div class={`gallery ${hasPublished(study) ? 'wide' : ''}`}>
+          {figures.map((figure) => (
+            <FigureCard key={figure.name} figure={figure} />
+          ))}
+        </div>
         {!metrics.includes('totalTokens') && (
           <p class="lead muted">
             No tokens were counted. Set countTokens: true in the experiment to see what a model would have used.

@@ -21,7 +21,7 @@ function verdictOf({ verdict, leader, seedsNeeded }: Ranking): string {
   if (verdict === 'winner') return `${leader} beats every other on the same seeds`;
   if (verdict === 'tie') return 'A tie at the top';
   if (verdict === 'cut-short') return `${leader} leads, but more of its runs were cut short`;
-  return `${leader} leads, but it is not shown${seedsNeeded ? `: that takes about ${seedsNeeded} seeds` : ' by these seeds'}`;
+  return `${leader} leads, but ${seedsNeeded ? `it takes about ${seedsNeeded}` : 'it takes more'} seeds to be sure`;
 }
 
 function Finding({ study, table, metric }: { study: Study; table: ResultTable; metric: string }): JSX.Element {

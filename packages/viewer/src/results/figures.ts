@@ -7,8 +7,6 @@ import { distinct, ownPoints, type Point, publishedPoints, robotsOf, type Study 
 export interface Figure {
   /** Its file's name, without the ending. */
   readonly name: string;
-  /** Takes half of the page's width, not a third. */
-  readonly isWide: boolean;
   draw(medium: Medium): SVGSVGElement;
 }
 
@@ -48,7 +46,7 @@ function figureOf(
     };
     return drawSheet(medium, { ...fill(look), subtitle, width: isWide ? WIDTH.wide : WIDTH.narrow });
   };
-  return { name: fileName(name), isWide, draw };
+  return { name: fileName(name), draw };
 }
 
 function ownNote(points: readonly Point[]): string {
@@ -68,6 +66,10 @@ function publishedNote({ published }: Study, metric: string, points: readonly Po
   return ` Right: ${published.paper}, ${published.runs} runs each${spread}${conversion}. Another planner and simulator, on a scale of its own.`;
 }
 
+export function hasPublished(study: Study): boolean {
+  return study.metrics.some((metric) => publishedPoints(study, metric).length > 0);
+}
+
 /** One measure against team size, with the paper's figures beside it if there are any. */
 export function metricFigure(study: Study, metric: string): Figure {
   const [own, published] = [ownPoints(study, metric), publishedPoints(study, metric)];
@@ -78,7 +80,7 @@ export function metricFigure(study: Study, metric: string): Figure {
     { title: ownTitle(study), points: own },
     { title: `Published: LLM (${study.published?.model})`, points: published },
   ].filter(({ points }) => points.length > 0);
-  return figureOf(study, metric, panels.length > 1, (look) => ({
+  return figureOf(study, metric, hasPublished(study), (look) => ({
     title: `${titleOf(metric)}${better ? ` (${better} is better)` : ''}`,
     plotHeight: hasSizes ? PLOT_HEIGHT : Math.max(rowsHeight(own), rowsHeight(published)),
     facets: panels.map(({ title, points }) => ({

@@ -5,11 +5,12 @@ import { useEffect, useState } from 'preact/hooks';
 import type { Call } from '../../episode/lanes.ts';
 import { amount, figure, seconds } from '../../wording.ts';
 import type { Recording } from '../recording.ts';
+import { inBrief } from '../terms.ts';
 
 /** Scrubbing past a call should not unpack its texts. */
 const UNPACK_AFTER_MS = 80;
 
-export const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 1));
+const asText = (value: unknown): string => (typeof value === 'string' ? value : JSON.stringify(value, null, 1));
 
 function Folded({ title, sections }: { title: string; sections: readonly Section[] }): JSX.Element {
   return (
@@ -113,7 +114,9 @@ export function CallView({ call, recording }: { call: Call; recording: Recording
         </p>
       ))}
       {answered && (lines.length > 0 ? <Facts lines={lines} /> : <p>Every robot resumes.</p>)}
-      {answer !== undefined && <pre>{asText(answer)}</pre>}
+      {answer !== undefined && (
+        <Facts lines={Object.entries(answer ?? {}).map(([key, value]) => [key, inBrief(value)])} />
+      )}
       {request.shown ? (
         <Folded title="What it was shown" sections={request.shown} />
       ) : (

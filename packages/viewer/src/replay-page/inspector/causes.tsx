@@ -19,11 +19,12 @@ function CauseTable({ overview, title }: { overview: Overview; title: string }):
             <th>{title}</th>
             <th>Turns</th>
             <th>Deciding</th>
-            <th>Others waiting</th>
+            <th title="The time that others waited for these turns">Waiting</th>
+            <th title="The time that others stood frozen by these turns">Frozen</th>
           </tr>
         </thead>
         <tbody>
-          {causes.map(({ cause, turns, decidingMs, waitingMs }) => (
+          {causes.map(({ cause, turns, decidingMs, waitingMs, frozenMs }) => (
             <tr key={cause}>
               <th>
                 <i class={`swatch tone-${cause === 'message' ? 'I' : 'R'}`} /> {causeNames[cause] ?? cause}
@@ -31,6 +32,7 @@ function CauseTable({ overview, title }: { overview: Overview; title: string }):
               <td>{figure(turns)}</td>
               <td>{seconds(decidingMs)}</td>
               <td>{seconds(waitingMs)}</td>
+              <td>{seconds(frozenMs)}</td>
             </tr>
           ))}
         </tbody>
@@ -38,7 +40,7 @@ function CauseTable({ overview, title }: { overview: Overview; title: string }):
       {culprits.length > 0 && (
         <p class="muted">
           Kept others waiting or listening:{' '}
-          {culprits.map(([agent, caused]) => `${agent} ${seconds(caused * 1000)}`).join(', ')}.
+          {culprits.map(([agent, caused]) => `${agent}\u00a0${seconds(caused * 1000)}`).join(', ')}.
         </p>
       )}
     </section>

@@ -1,19 +1,19 @@
-import { ticks } from 'd3-array';
 import type { JSX } from 'preact';
 import { useEffect, useState } from 'preact/hooks';
-import { between, latestBegun, type Stretch, stretchAt } from '../../episode/timed.ts';
+import { latestBegun, type Stretch, stretchAt } from '../../episode/timed.ts';
 import { blameFor } from '../../episode/waits.ts';
 import { usePalette } from '../../page/shell.tsx';
-import { amount } from '../../wording.ts';
 import { Canvas, useSize } from '../canvas.tsx';
 import type { Selection } from '../navigation.tsx';
 import { clamp, lengthOf, type Playback } from '../playback.ts';
-import { LanePainter, PIXELS_PER_ARROW } from './paint.ts';
+import { Axis } from './axis.tsx';
+import { Footer } from './footer.tsx';
+import { LanePainter } from './paint.ts';
 import { isSelected, type Layout, type Row, selectionOf } from './rows.ts';
 
 /** The same as `--gutter` and the track's right margin in the style sheet. */
 const GUTTER = 112;
-const MARGIN = 14;
+const MARGIN = 18;
 
 interface LanesProps {
   readonly layout: Layout;
@@ -22,6 +22,7 @@ interface LanesProps {
   /** Changes when a live episode has grown. */
   readonly revision: number;
   onSelect(selection: Selection | undefined): void;
+  onShowRobots(showsRobots: boolean): void;
 }
 
 interface Mark {
@@ -66,38 +67,7 @@ function RowLabel({
   );
 }
 
-function Legend({ hiddenArrows, showsRobots }: { hiddenArrows: number; showsRobots: boolean }): JSX.Element {
-  return (
-    <ul class="legend">
-      <li>
-        <b>↓</b> {hiddenArrows > 0 ? `zoom in to see ${amount(hiddenArrows, 'message')}` : 'interrupting message'}
-      </li>
-      {hiddenArrows === 0 && (
-        <li>
-          <b>⇣</b> other message
-        </li>
-      )}
-      <li>
-        <i class="swatch listening" /> listening for a message
-      </li>
-      {showsRobots && (
-        <>
-          <li>
-            <i class="swatch tone-act" /> action
-          </li>
-          <li>
-            <b style={{ color: 'var(--X)' }}>◆</b> job done
-          </li>
-          <li>
-            <b style={{ color: 'var(--I)' }}>✕</b> failure
-          </li>
-        </>
-      )}
-    </ul>
-  );
-}
-
-export function Lanes({ layout, playback, selection, revision, onSelect }: LanesProps): JSX.Element {
+export function Lanes({ layout, playback, selection, revision, onSelect, onShowRobots }: LanesProps): JSX.Element {
   const { range, timeMs, controls } = playback;
   const palette = usePalette();
   const [scroller, size] = useSize();
@@ -139,21 +109,10 @@ export function Lanes({ layout, playback, selection, revision, onSelect }: Lanes
     } else return;
     event.preventDefault();
   };
-  const arrowCounts = models.map(({ messages }) => between(messages, range.fromMs, range.toMs).length);
-  const hiddenArrows = arrowCounts.reduce((sum, count) => sum + (count * PIXELS_PER_ARROW > width ? count : 0), 0);
 
   return (
     <>
-      <div class="axis">
-        <span>Mission time (s)</span>
-        <div style={{ width: `${width}px` }}>
-          {ticks(range.fromMs, range.toMs, Math.floor(width / 90)).map((ms) => (
-            <i key={ms} style={{ left: `${xOf(ms)}px` }}>
-              {(ms / 1000).toLocaleString('en-US')}
-            </i>
-          ))}
-        </div>
-      </div>
+      <Axis models={models} playback={playback} width={width} />
       <div class="lanes" ref={scroller} onScroll={({ currentTarget }) => setScrollTop(currentTarget.scrollTop)}>
         <div class="gutter" style={{ height: `${layout.height}px` }}>
           {rows.map((row) => (
@@ -192,7 +151,13 @@ export function Lanes({ layout, playback, selection, revision, onSelect }: Lanes
           />
         </div>
       </div>
-      <Legend hiddenArrows={hiddenArrows} showsRobots={layout.rows.some(({ kind }) => kind === 'robot')} />
+      <Footer
+        models={models}
+        playback={playback}
+        width={width}
+        showsRobots={layout.showsRobots}
+        onShowRobots={onShowRobots}
+      />
     </>
   );
 }

@@ -1,14 +1,16 @@
 import { formatAction, WAIT, WAIT_UNTIL } from '@teamgraph/core/trace';
+import { isTurn } from '../../episode/lanes.ts';
 import type { EpisodeModel } from '../../episode/model.ts';
 import { between, type Instant, latestAt, overlapping, type Stretch, stretchAt } from '../../episode/timed.ts';
 import { FONT, type Palette } from '../../page/palette.ts';
-import { percent, seconds } from '../../wording.ts';
+import { seconds } from '../../wording.ts';
 import { lengthOf, type Range } from '../playback.ts';
-import { endNames } from '../terms.ts';
+import { endNames, inkOn } from '../terms.ts';
 import type { AgentRow, RobotRow, Row } from './rows.ts';
 
 /** With more than one to this many pixels, arrows would hide the lanes. */
 export const PIXELS_PER_ARROW = 4;
+const MIN_LABEL_WIDTH = 11;
 
 /** Draws the rows of the lanes. The work for a row is bounded by its width in pixels. */
 export class LanePainter {
@@ -78,6 +80,7 @@ export class LanePainter {
 
   /** Writes the first of the texts that fits. */
   #label(texts: readonly string[], colour: string, x: number, y: number, width: number): void {
+    if (width < MIN_LABEL_WIDTH) return;
     const context = this.#context;
     const text = texts.find((one) => context.measureText(one).width + 6 <= width);
     context.fillStyle = colour;
@@ -107,23 +110,25 @@ export class LanePainter {
   #agent({ recording: { model }, lane, top, height }: AgentRow): void {
     const context = this.#context;
     const palette = this.#palette;
-    this.#fill(palette.X, 0, top, Math.min(this.#width, Math.round(this.#x(model.endMs))), height);
-    this.#each(model, model.stops, (_, x, width) => this.#fill(palette.frozen, x, top, width, height));
-    context.font = `600 10px ${FONT}`;
+    // X is a thinner band, so that even a hairline of another stage stands out from it.
+    const [bandTop, bandHeight] = [top + 3, height - 6];
+    this.#fill(palette.X, 0, bandTop, Math.min(this.#width, Math.round(this.#x(model.endMs))), bandHeight);
+    this.#each(model, model.stops, (_, x, width) => this.#fill(palette.frozen, x, bandTop, width, bandHeight));
     this.#each(model, lane.spans, (span, x, width) => {
       if (span.stage === 'X') return;
       this.#fill(palette[span.stage], x, top, width, height);
       if (width > 3) this.#fill(palette.panel, x, top, 0.75, height);
     });
-    this.#each(model, lane.listens, (_, x, width) => {
-      context.globalAlpha = 0.5;
-      for (let y = top + 1.5; y < top + height - 1; y += 3.5) this.#fill(palette.panel, x, y, width, 1.5);
-      context.globalAlpha = 1;
-    });
+    context.globalAlpha = 0.62;
+    this.#each(model, lane.listens, (_, x, width) => this.#fill(palette.panel, x, top + 2, width, height - 4));
+    context.globalAlpha = 1;
+    context.font = `600 10px ${FONT}`;
     this.#each(model, lane.spans, (span, x, width) => {
-      if (span.stage === 'X' || width < 14) return;
-      const texts = [`${span.stage}  ${seconds(model.durationOf(span))}`, span.stage];
-      this.#label(texts, span.stage === 'W' ? '#3a2c00' : '#ffffff', x + 2, top + height / 2, width - 4);
+      if (span.stage === 'X') return;
+      const listenedMs = isTurn(span) ? span.listens.at(-1)?.endMs : undefined;
+      const left = Math.max(x, listenedMs === undefined ? x : this.#x(listenedMs)) + 2;
+      const texts = left > x + 2 ? [span.stage] : [`${span.stage}  ${seconds(model.durationOf(span))}`, span.stage];
+      this.#label(texts, inkOn(span.stage, palette), left, top + height / 2, x + width - left);
     });
   }
 
@@ -138,12 +143,16 @@ export class LanePainter {
     });
     // An action makes no headway while the world stands still.
     context.globalAlpha = 0.68;
-    this.#each(model, model.stops, (_, x, width) => this.#fill(palette.panel, x, top + 1, width, height - 1));
+    this.#each(
+      model,
+      model.stops,
+      (_, x, width) => width > 1 && this.#fill(palette.panel, x, top + 1, width, height - 1),
+    );
     context.globalAlpha = 1;
     context.font = `${height > 14 ? 10.5 : 9}px ${FONT}`;
     this.#each(model, lane.acts, ({ event: { action } }, x, width) => {
       if (width > 30 && !isWait(action.do))
-        this.#label([formatAction(action), action.do], palette.ink, x, middle, width);
+        this.#label([formatAction(action), action.do], palette.ink, x + 2, middle, width - 4);
     });
     this.#eachMark(lane.jobsDone, (x) =>
       this.#polygon(palette.X, [x - 5, middle], [x, middle - 5], [x + 5, middle], [x, middle + 5]),
@@ -168,16 +177,9 @@ export class LanePainter {
       this.#fill(palette.act, x, top + height * (1 - rate), 1, height * rate);
     }
     context.font = `10.5px ${FONT}`;
-    const rate = model.progress.at(-1)?.completionRate;
     const outcome = model.end && `${endNames[model.end.end]} at ${seconds(model.endMs)}`;
     if (outcome) this.#label([outcome], palette.ink, endX + 2, top + height / 2, this.#width - endX);
-    this.#label(
-      [typeof rate === 'number' ? `done, up to ${percent(rate)}` : ''],
-      palette.muted,
-      0,
-      top + height / 2,
-      endX,
-    );
+    this.#label(['share of the task done'], palette.muted, 0, top + height / 2, endX);
   }
 
   /** An arrow from each sender's lane, with a head in each receiver's. */

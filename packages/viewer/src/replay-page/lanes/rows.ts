@@ -16,21 +16,23 @@ export type Row = AgentRow | RobotRow | (Band & { readonly kind: 'progress' });
 
 export interface Layout {
   readonly rows: readonly Row[];
+  readonly showsRobots: boolean;
   /** For each episode. */
   readonly agentRows: readonly ReadonlyMap<string, AgentRow>[];
   readonly height: number;
 }
 
-const ROOMY = { progress: 22, agent: 24, robot: 17, gap: 6 };
-const TIGHT = { progress: 16, agent: 16, robot: 12, gap: 4 };
-const MAX_ROOMY_ROWS = 10;
+const ROOMY = { progress: 20, agent: 22, robot: 17, gap: 4 };
+const TIGHT = { progress: 16, agent: 18, robot: 12, gap: 3 };
+/** Roomy rows are used while this many of them fit. */
+const WINDOW_PIXELS_PER_ROOMY_ROW = 70;
 
 export function layOut(recordings: readonly Recording[], showsRobots: boolean): Layout {
   const count = recordings.reduce(
     (sum, { model }) => sum + 1 + model.agents.size + (showsRobots ? model.robots.size : 0),
     0,
   );
-  const sizes = count <= MAX_ROOMY_ROWS ? ROOMY : TIGHT;
+  const sizes = count * WINDOW_PIXELS_PER_ROOMY_ROW <= innerHeight ? ROOMY : TIGHT;
   const rows: Row[] = [];
   let bottom = 0;
   const agentRows = recordings.map((recording, episode) => {
@@ -48,7 +50,7 @@ export function layOut(recordings: readonly Recording[], showsRobots: boolean): 
     }
     return own;
   });
-  return { rows, agentRows, height: bottom + 8 };
+  return { rows, showsRobots, agentRows, height: bottom + 4 };
 }
 
 export function selectionOf(row: Row | undefined): Selection | undefined {

@@ -1,7 +1,9 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import type { TeamTask } from '@teamgraph/core';
 
-export const CARD = { width: 172, height: 58 };
+/** An open task is a card, and a finished one a chip. */
+const CARD = { width: 196, height: 64 };
+const CHIP = { width: 54, height: 18 };
 
 export interface Relation {
   readonly from: string;
@@ -18,9 +20,9 @@ interface Position {
 export interface Cluster {
   readonly width: number;
   readonly height: number;
-  /** Centres. */
-  readonly cards: ReadonlyMap<string, Position>;
-  readonly arrows: readonly (Relation & Position & { readonly points: readonly Position[] })[];
+  /** Each with its centre. */
+  readonly cards: ReadonlyMap<string, Position & typeof CARD>;
+  readonly arrows: readonly Relation[];
 }
 
 /** `after` should hold every prerequisite that the task has had, finished or not. */
@@ -37,23 +39,26 @@ export function relationsOf(
 const MAX_REMEMBERED = 500;
 const remembered = new Map<string, Cluster>();
 
-function layOutCluster(ids: readonly string[], relations: readonly Relation[]): Cluster {
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 8, ranksep: 12 });
-  for (const id of ids) graph.setNode(id, { ...CARD });
-  for (const { from, to } of relations) graph.setEdge(from, to, { width: 34, height: 12, labelpos: 'c' });
+function layOutCluster(
+  tasks: readonly (readonly [id: string, isOpen: boolean])[],
+  relations: readonly Relation[],
+): Cluster {
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 4, edgesep: 4, ranksep: 52 });
+  for (const [id, isOpen] of tasks) graph.setNode(id, { ...(isOpen ? CARD : CHIP) });
+  for (const { from, to } of relations) graph.setEdge(from, to, {});
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
   return {
     width,
     height,
-    cards: new Map(ids.map((id) => [id, graph.node(id)])),
-    arrows: relations.map((relation) => ({ ...graph.edge(relation.from, relation.to), ...relation })),
+    cards: new Map(tasks.map(([id]) => [id, graph.node(id)])),
+    arrows: relations,
   };
 }
 
 /** Each connected group is laid out on its own, and once, so that scrubbing seldom needs a layout. */
-export function clustersOf(ids: readonly string[], allRelations: readonly Relation[]): Cluster[] {
-  const groups = new Map(ids.map((id) => [id, [id]]));
+export function clustersOf(isOpen: ReadonlyMap<string, boolean>, allRelations: readonly Relation[]): Cluster[] {
+  const groups = new Map([...isOpen.keys()].map((id) => [id, [id]]));
   const relations = allRelations.filter(({ from, to }) => groups.has(from) && groups.has(to));
   for (const { from, to } of relations) {
     const merged = [...new Set([...(groups.get(from) ?? []), ...(groups.get(to) ?? [])])];
@@ -62,8 +67,9 @@ export function clustersOf(ids: readonly string[], allRelations: readonly Relati
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
   return [...new Set(groups.values())].map((members) => {
     const own = relations.filter(({ to }) => members.includes(to));
-    const key = JSON.stringify([members, own]);
-    const cluster = remembered.get(key) ?? layOutCluster(members, own);
+    const tasks = members.map((id) => [id, isOpen.get(id) === true] as const);
+    const key = JSON.stringify([tasks, own]);
+    const cluster = remembered.get(key) ?? layOutCluster(tasks, own);
     remembered.set(key, cluster);
     return cluster;
   });

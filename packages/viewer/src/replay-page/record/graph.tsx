@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { GraphHistory, TaskMoment } from '../../episode/graph-history.ts';
 import { amount } from '../../wording.ts';
-import { CARD, type Cluster, clustersOf, relationsOf } from './graph-layout.ts';
+import { type Cluster, clustersOf, relationsOf } from './graph-layout.ts';
 
-const MAX_TASKS = 24;
+const MAX_TASKS = 40;
 
 interface GraphProps {
   readonly history: GraphHistory;
@@ -26,47 +26,60 @@ function Card({
   const claimants = [
     ...new Set(version.state.data?.intents?.filter(({ kind }) => kind !== 'release').map(({ agent }) => agent)),
   ];
-  const holder = lease ? `leased to ${lease.holder}` : claimants.length > 0 ? claimants.join(', ') : 'open';
+  const holder = lease ? `lease: ${lease.holder}` : claimants.join(', ');
+  const shared = { type: 'button', 'aria-pressed': isSelected, onClick } as const;
+  if (status !== 'open') {
+    return (
+      <button {...shared} class="card finished" title={`${status}: ${version.spec.goal}`}>
+        {id}
+        {status === 'closed' && ' ✓'}
+      </button>
+    );
+  }
   return (
-    <button
-      type="button"
-      class={`card ${status}`}
-      aria-pressed={isSelected}
-      title={version.spec.goal}
-      onClick={onClick}
-    >
+    <button {...shared} class="card" title={version.spec.goal}>
       <span class="facts">
         <b>{id}</b>
         <span title={amount(versions, 'version')}>
           {version.id}
           {versions > 1 && ` (v${versions})`}
         </span>
-        <span class="spacer" />
-        {evidence.length > 0 && <span title="Evidence is attached">▤ evidence</span>}
+        {evidence.length > 0 && <span title="Evidence is attached">▤</span>}
+        <span class={`holder ${lease ? 'leased' : ''}`}>{holder}</span>
       </span>
       <span class="goal">{version.spec.goal}</span>
-      <span class={`facts ${lease && status === 'open' ? 'leased' : ''}`}>
-        {status === 'open' ? holder : status === 'closed' ? '✓ closed' : 'replaced'}
-      </span>
     </button>
   );
 }
 
-function Arrows({ width, height, arrows }: Cluster): JSX.Element {
+function Arrows({ width, height, arrows, cards }: Cluster): JSX.Element {
+  const labelled = new Set<string>();
+  const curves = arrows.map(({ from, to, kind }) => {
+    const [source, target] = [cards.get(from), cards.get(to)];
+    if (!source || !target) return null;
+    const [left, right] = [source.x + source.width / 2, target.x - target.width / 2];
+    const middle = (left + right) / 2;
+    // One word for a whole fan, at the end where its lines meet.
+    const [hub, x, y] = kind === 'split' ? [from, left + 15, source.y] : [to, right - 20, target.y];
+    const isFirst = !labelled.has(kind + hub) && labelled.add(kind + hub);
+    return {
+      line: (
+        <path
+          class={kind}
+          d={`M${left},${source.y} C${middle},${source.y} ${middle},${target.y} ${right - 4},${target.y} m-3,-3 l4,3 l-4,3`}
+        />
+      ),
+      word: isFirst && (
+        <text x={x} y={y - 4}>
+          {kind}
+        </text>
+      ),
+    };
+  });
   return (
     <svg width={width} height={height} aria-hidden="true">
-      {arrows.map(({ from, to, kind, points, x, y }) => {
-        const tip = points.at(-1) ?? { x, y };
-        return (
-          <g key={`${from} ${to} ${kind}`} class={kind}>
-            <polyline points={points.map((point) => `${point.x},${point.y}`).join(' ')} />
-            <circle cx={tip.x - 2} cy={tip.y} r={2.5} />
-            <text x={x} y={y - 4}>
-              {kind}
-            </text>
-          </g>
-        );
-      })}
+      {curves.map((curve) => curve?.line)}
+      {curves.map((curve) => curve?.word)}
     </svg>
   );
 }
@@ -79,25 +92,28 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
   const relations = tasks.flatMap(({ task }) =>
     relationsOf(task, new Set(history.story(task.id, timeMs).flatMap((moment) => moment.task.after))),
   );
+  const isOpen = new Map(tasks.map(({ task, status }) => [task.id, status === 'open']));
+  const hasOpen = ({ cards }: Cluster): number => Number([...cards.keys()].some((id) => isOpen.get(id)));
+  const clusters = clustersOf(isOpen, relations).sort((a, b) => hasOpen(b) - hasOpen(a));
   return (
     <div class="graph">
       <p class="muted">
         {open} open, {finished} finished
         {tasks.length < open + finished && `; ${tasks.length} are shown, open ones first`}
       </p>
-      {clustersOf([...byId.keys()], relations).map((cluster) => (
+      {clusters.map((cluster) => (
         <div
           key={[...cluster.cards.keys()][0]}
           class="cluster"
           style={{ width: `${cluster.width}px`, height: `${cluster.height}px` }}
         >
           {cluster.arrows.length > 0 && <Arrows {...cluster} />}
-          {[...cluster.cards].map(([id, { x, y }]) => {
+          {[...cluster.cards].map(([id, { x, y, width, height }]) => {
             const place = {
-              left: `${x - CARD.width / 2}px`,
-              top: `${y - CARD.height / 2}px`,
-              width: `${CARD.width}px`,
-              height: `${CARD.height}px`,
+              left: `${x - width / 2}px`,
+              top: `${y - height / 2}px`,
+              width: `${width}px`,
+              height: `${height}px`,
             };
             return (
               <div key={id} style={place}>

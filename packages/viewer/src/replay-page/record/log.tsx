@@ -5,13 +5,13 @@ import type { EpisodeModel, Happening } from '../../episode/model.ts';
 import { countUntil } from '../../episode/timed.ts';
 import { seconds, someOf } from '../../wording.ts';
 import { MomentLink, type Selection } from '../navigation.tsx';
-import { endNames } from '../terms.ts';
+import { endNames, inBrief } from '../terms.ts';
 
 const MAX_LINES = 30;
 
 export function messageText({ kind, content }: EventOf<'message'>): string {
   if (kind !== 'message') return kind === 'progress' ? 'its robots ended a wait' : 'a notification, with no text';
-  return content?.text ?? JSON.stringify(content?.data ?? content?.intents ?? '');
+  return content?.text ?? inBrief(content?.data ?? content?.intents ?? '');
 }
 
 function lineOf(event: Happening): [what: string, who: string, text: string] {
@@ -29,13 +29,7 @@ function lineOf(event: Happening): [what: string, who: string, text: string] {
     case 'action':
       return ['failure', event.robot, `${formatAction(event.action)}: ${event.error?.message}`];
     case 'world':
-      return [
-        'world',
-        event.name,
-        JSON.stringify(event.data ?? '')
-          .replace(/^\{|\}$|"/g, '')
-          .replace(/[:,]/g, '$& '),
-      ];
+      return ['world', event.name, inBrief(event.data ?? '')];
     case 'operator':
       return ['operator', '', event.text];
     case 'fault':

@@ -9,7 +9,7 @@ import { usePalette } from '../../page/shell.tsx';
 import { amount } from '../../wording.ts';
 import { Canvas, useSize } from '../canvas.tsx';
 import type { Selection } from '../navigation.tsx';
-import { toneAt } from '../terms.ts';
+import { inkOn, toneAt } from '../terms.ts';
 import { inDrawingOrder, type Point, Projection, type RobotLook, WorldPainter } from './paint.ts';
 
 export interface WorldProps {
@@ -59,7 +59,7 @@ export function WorldMap(props: WorldProps & { layer: SceneLayer; scene: Scene }
       return {
         typeIndex: types.indexOf(robot.type),
         colour: palette[tone],
-        textColour: tone === 'frozen' ? palette.ink : tone === 'W' ? '#3a2c00' : '#ffffff',
+        textColour: inkOn(tone, palette),
         text: agents.length > 1 ? String(robot.team) : (id.match(/\d+$/)?.[0] ?? ''),
         target: named.map((name) => scene.get(String(name))).find(Boolean),
         isSelected: selection?.episode === episode && (selection.id === id || selection.id === agent),

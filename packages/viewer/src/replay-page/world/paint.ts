@@ -43,6 +43,8 @@ const ROLE_ORDER: readonly ShapeRole[] = [
   'item',
 ];
 const PADDING = 6;
+/** From this many pixels to a metre there is room for the furniture's names. */
+const FIXTURE_LABEL_SCALE = 45;
 
 /** How the episode, and not the scene, dresses a robot. */
 export interface RobotLook {
@@ -127,12 +129,24 @@ export class WorldPainter {
     const movesAbout = ({ role }: Shape): boolean => role === 'robot' || role === 'person' || role === 'item';
     const [ground, movers] = [shapes.filter((shape) => !movesAbout(shape)), shapes.filter(movesAbout)];
     for (const shape of ground) this.#shape(shape, step);
-    for (const shape of ground) if (shape.label && shape.role !== 'fixture') this.#label(shape, shape.label);
+    const hasRoom = (shape: Shape): boolean => shape.role !== 'fixture' || this.#projection.scale > FIXTURE_LABEL_SCALE;
+    for (const shape of ground) if (shape.label && hasRoom(shape)) this.#label(shape, shape.label);
     const looks = new Map(movers.map((shape) => [shape, shape.role === 'robot' ? lookOf(shape.id) : undefined]));
     for (const [shape, look] of looks) if (look?.target) this.#heading(shape, look.target);
+    const robotsAt = new Map<string, Shape>();
     for (const [shape, look] of looks) {
-      if (look) this.#robot(shape, look);
-      else this.#shape(shape, step);
+      const spot = String(this.#projection.centre(shape));
+      if (look) {
+        this.#robot(shape, look);
+        robotsAt.set(spot, shape);
+        continue;
+      }
+      // What a robot carries goes on its shoulder, so as not to hide its number.
+      const carrier = robotsAt.get(spot);
+      const shift = carrier ? 0.8 * this.#projection.reach(carrier)[0] : 0;
+      this.#context.translate(shift, -shift);
+      this.#shape(shape, step);
+      this.#context.translate(-shift, shift);
     }
     for (const shape of movers) if (shape.label && shape.role === 'person') this.#label(shape, shape.label);
   }
