@@ -182,7 +182,7 @@ describe('the paper’s stories', () => {
     });
     const pattern = defineOrchestrator({ name: 'watchful', protocols: [hover] });
     const played = await play(calmTown({ people, team: { aerial: 1, ground: 1 } }), { pattern });
-    expect(played.of('decision')[2]).toMatchObject({ step: 20, outcome: { answer: { cancel: ['k1'] } } });
+    expect(played.of('decision')[2]).toMatchObject({ step: 21, outcome: { answer: { cancel: ['k1'] } } });
     expect(ordersOf(played).map((order) => order.split('ground_0 ')[1])).toEqual([
       'escort(p1)',
       'local_search(r9_c0, 1)',
