@@ -17,6 +17,7 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
   check: () => import('./commands/check.ts'),
   task: () => import('./commands/task.ts'),
   list: () => import('./commands/list.ts'),
+  init: () => import('./commands/init.ts'),
 };
 
 const program = new Command('teamgraph')

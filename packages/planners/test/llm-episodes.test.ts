@@ -3,11 +3,8 @@ import { household } from '@teamgraph/household';
 import { builtInPatterns } from '@teamgraph/patterns';
 import { rescue } from '@teamgraph/rescue';
 import { describe, expect, test } from 'vitest';
-import { z } from 'zod';
 import { replayPlanner, rulePlanner, withTokenCounts } from '../src/index.ts';
-import { encodeDecision } from '../src/wire/encode.ts';
-import { plannerAt } from './support/garden.ts';
-import { completion, startMockServer } from './support/mock-server.ts';
+import { rulesOverHttp } from './support/rules-over-http.ts';
 
 async function episodeOf(environment: Environment, task: string, name: string, robots: number) {
   const pattern = builtInPatterns.find((candidate) => candidate.name === name);
@@ -18,28 +15,6 @@ async function episodeOf(environment: Environment, task: string, name: string, r
 async function run(episode: Omit<Episode, 'planner'>, planner: Planner) {
   const events: TraceEvent[] = [];
   return { ...(await simulate({ ...episode, planner, onEvent: (event) => events.push(event) })), events };
-}
-
-/**
- * The LLM planner, against a server whose "model" writes down what the rule-based planner would do. So whatever the
- * rules can do must get through the schema, the HTTP client and the parser.
- */
-async function rulesOverHttp() {
-  const replies = new Map<string, unknown>();
-  const offSchema: string[] = [];
-  const server = await startMockServer(({ messages, response_format }) => {
-    const reply = replies.get(/You are (\w+)\./.exec(messages[1]?.content ?? '')?.[1] ?? '');
-    const { error } = z.fromJSONSchema(response_format?.json_schema?.schema ?? {}).safeParse(reply);
-    if (error) offSchema.push(`${JSON.stringify(reply)}\n${z.prettifyError(error)}`);
-    return completion(reply);
-  });
-  const [rules, llm] = [rulePlanner(), plannerAt(server)];
-  const plan: Planner['plan'] = async (request, context) => {
-    const { decision = {}, answer } = await rules.plan(request, context);
-    replies.set(request.agent, answer ?? encodeDecision(decision, request, true));
-    return llm.plan(request, context);
-  };
-  return { planner: { ...llm, plan }, server, offSchema };
 }
 
 describe.each(['individual', 'centralized', 'chain', 'shape', 'shared-channel', 'lease', 'orchestrator'])(

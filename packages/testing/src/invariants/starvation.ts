@@ -6,7 +6,7 @@ import type { Invariant } from '../types.ts';
 const NEVER_FED_SHARE = 1 / 3;
 
 interface Hunger {
-  /** Since it last had work, or its planner was last free to choose some. */
+  /** Since it last had work, or its planner last declined all that there was. */
   steps: number;
   wasEverFed: boolean;
   job?: JobId;
@@ -26,17 +26,25 @@ class HungerWatch {
   readonly #plannedJobs = new Map<RobotId, readonly JobId[]>();
   /** Broken robots and silent agents, which no pattern can help. */
   readonly #excused = new Set<string>();
+  /** The requests in which the planner could choose among all jobs. */
+  readonly #freeRequests = new Set<number>();
+  #lastRequest = 0;
   #agents: readonly string[] = [];
 
   note(event: TraceEvent): void {
     if (event.type === 'start') this.#agents = event.teams.map(({ agent }) => agent);
     if (event.type === 'fault') this.#excused.add(event.subject);
     if (event.type === 'plans') for (const { robot, jobs = [] } of event.plans) this.#plannedJobs.set(robot, jobs);
+    if (event.type === 'request') this.#lastRequest = event.id;
+    if (event.type !== 'decision' || !this.#freeRequests.delete(event.id)) return;
+    // A planner that could take any job and takes none has its own reasons, which are not the pattern's fault.
+    const hasPlans = event.outcome.decision?.plans?.some(({ actions }) => actions.length > 0);
+    if (!hasPlans) this.#feed(this.#agents.indexOf(event.agent));
   }
 
-  /** A planner that may choose among all jobs and takes none has its own reasons. */
-  noteRequest({ agent, wants, focus }: Request): void {
-    if (wants.plans && !focus) this.#feed(this.#agents.indexOf(agent));
+  /** Follows the request's event. */
+  noteRequest({ wants, focus }: Request): void {
+    if (wants.plans && !focus) this.#freeRequests.add(this.#lastRequest);
   }
 
   /** The agents that go hungry in the coming steps. */
@@ -126,6 +134,6 @@ export const starvesNobody: Invariant = async (episode) => {
   const { agent, steps, job } = starved;
   const message =
     `${agent}’s robots stood idle for ${steps} steps while nobody worked on jobs that they could do, such as ` +
-    `"${job}", and its planner was never free to take one. Wake the agent, give it work, or let it decide().`;
+    `"${job}". See that the agent gets turns and work, and that its turn returns the plans of decide().`;
   return { code: 'STARVED_AGENT', message, events: leadUp(events.slice(0, eventsBeforeStarving), [agent]) };
 };

@@ -21,13 +21,17 @@ function probing(episode: Episode, pattern: Pattern): Episode {
   return { ...episode, pattern, patternOptions: undefined, settings: { ...episode.settings, maxSteps } };
 }
 
+/** Stops each robot in the first of its actions that lasts more than a step. */
 const aborter = definePattern({
   name: 'plan, then abort',
-  memory: () => ({ turns: 0 }),
+  memory: () => ({ actionsLeft: new Map<string, number>() }),
   triggers: () => ({ everySteps: 1 }),
-  async turn(agent, { memory }) {
-    if (memory.turns++ === 0) return (await agent.decide()).plans;
-    return memory.turns === 2 ? agent.robots.map(({ id }) => ({ robot: id, actions: [] })) : undefined;
+  async turn(agent, { memory: { actionsLeft } }) {
+    const midway = agent.robots.filter(({ id, actions }) => actions.length > 0 && actions.length === actionsLeft.get(id));
+    const plans = agent.step === 0 ? (await agent.decide()).plans : midway.map(({ id }) => ({ robot: id, actions: [] }));
+    for (const { id, actions } of agent.robots) actionsLeft.set(id, actions.length);
+    for (const { robot, actions } of plans) actionsLeft.set(robot, actions.length);
+    return plans;
   },
 });
 
