@@ -22,7 +22,7 @@ function encodeAction({ do: name, ...values }: Action, { actions }: Request): st
   );
 }
 
-function encodeGraphCalls(calls: readonly TeamGraphCall[], { graph, agent }: Request): WireGraphCall[] {
+function encodeGraphCalls(calls: readonly TeamGraphCall[], { graph, agent, wants }: Request): WireGraphCall[] {
   const taskOfVersion = new Map(graph?.tasks.map(({ id, version }) => [version.id, id]));
   let [madeVersions, madeTasks] = [0, 0];
   const task = (id = ''): string => taskOfVersion.get(id) ?? id;
@@ -34,8 +34,10 @@ function encodeGraphCalls(calls: readonly TeamGraphCall[], { graph, agent }: Req
   });
   const making = (op: string, ids: string[], { spec, state }: Part, kept?: string): WireGraphCall => {
     taskOfVersion.set(`$${++madeVersions}`, kept ?? newTaskId(++madeTasks));
-    // A model states its own intents only; those of others stay on the task by themselves.
-    const intents = state?.data?.intents?.filter((intent) => intent.kind === 'assign' || intent.agent === agent);
+    // A model states only the intents that it may make now; the others stay on the task by themselves.
+    const intents = state?.data?.intents?.filter((intent) =>
+      intent.kind === 'assign' ? wants.assign : intent.agent === agent,
+    );
     return { ...plain(op, ids, spec.goal), jobs: [...(spec.data?.jobs ?? [])], intents: encodeIntents(intents) };
   };
   return calls.flatMap((call) => {

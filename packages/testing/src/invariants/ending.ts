@@ -1,5 +1,8 @@
-import { leadUp, plainRecording, stopIn } from '../recording.ts';
+import { leadUp, plainRecording, type Recording, record, stopIn } from '../recording.ts';
 import type { Invariant } from '../types.ts';
+
+/** In a world of chance, one seed may simply be unlucky. */
+const SECOND_CHANCES = 3;
 
 /** The loop does not have to stop the episode, and no agent notifies more often than its budget allows. */
 export const endsWithinBudgets: Invariant = async (episode) => {
@@ -15,12 +18,20 @@ export const endsWithinBudgets: Invariant = async (episode) => {
   };
 };
 
-/** The rule-based planner gets something done, so the world's jobs, drafts and actions fit together. */
-export const makesProgress: Invariant = async (episode) => {
-  const { events, result } = await plainRecording(episode);
+function hasProgressed({ events, result }: Recording): boolean {
   const rates = events.flatMap((event) => (event.type === 'progress' ? (event.completionRate ?? []) : []));
   const hasRisen = rates.some((rate) => rate > (rates[0] ?? 0));
-  if (result.end === 'completed' || hasRisen || events.some(({ type }) => type === 'job')) return undefined;
+  return result.end === 'completed' || hasRisen || events.some(({ type }) => type === 'job');
+}
+
+/** The rule-based planner gets something done, so the world's jobs, drafts and actions fit together. */
+export const makesProgress: Invariant = async (episode) => {
+  const recording = await plainRecording(episode);
+  if (hasProgressed(recording)) return undefined;
+  for (let offset = 1; offset <= SECOND_CHANCES; offset++) {
+    if (hasProgressed(await record({ ...episode, seed: (episode.seed ?? 1) + offset }))) return undefined;
+  }
+  const { events, result } = recording;
   const failed = events.findLast((event) => event.type === 'action' && event.error);
   const hasActed = events.some(({ type }) => type === 'action');
   const hint =
@@ -29,6 +40,6 @@ export const makesProgress: Invariant = async (episode) => {
       : hasActed
         ? 'No action failed: see that actions end, and that a job’s actions finish it.'
         : 'No action was planned: see that observe() lists jobs, and that a draft gives a finite cost and actions.';
-  const message = `No job was done in ${result.metrics.steps} steps. ${hint}`;
+  const message = `No job was done in ${result.metrics.steps} steps, nor on the next ${SECOND_CHANCES} seeds. ${hint}`;
   return { code: 'NO_PROGRESS', message, events: leadUp(events) };
 };

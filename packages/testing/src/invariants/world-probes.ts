@@ -27,8 +27,11 @@ const aborter = definePattern({
   memory: () => ({ actionsLeft: new Map<string, number>() }),
   triggers: () => ({ everySteps: 1 }),
   async turn(agent, { memory: { actionsLeft } }) {
-    const midway = agent.robots.filter(({ id, actions }) => actions.length > 0 && actions.length === actionsLeft.get(id));
-    const plans = agent.step === 0 ? (await agent.decide()).plans : midway.map(({ id }) => ({ robot: id, actions: [] }));
+    const midway = agent.robots.filter(
+      ({ id, actions }) => actions.length > 0 && actions.length === actionsLeft.get(id),
+    );
+    const plans =
+      agent.step === 0 ? (await agent.decide()).plans : midway.map(({ id }) => ({ robot: id, actions: [] }));
     for (const { id, actions } of agent.robots) actionsLeft.set(id, actions.length);
     for (const { robot, actions } of plans) actionsLeft.set(robot, actions.length);
     return plans;
