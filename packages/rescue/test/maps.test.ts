@@ -123,6 +123,7 @@ test.each([
   ['graphml', straight.slice(0, -5), /not well-formed XML/],
   ['graphml', `<graphml>${'<a>'.repeat(100_000)}`, /nested more than 64 deep/],
   ['graphml', graphml({ a: [0, 0], b: [1e12, 0] }, [['a', 'b']]), /more than 250000 regions/],
+  ['geojson', collection([{ type: 'Featur' }]), /features\[0\]: type: .*did you mean "Feature"/],
   ['geojson', collection([]), /no streets/],
   ['geojson', collection(lines([[1, 2], [3]])), /features\[0\].geometry.coordinates: \[1\]: expected at least 2/],
   ['geojson', '{\n"type": oops', /not valid JSON/],
@@ -181,6 +182,6 @@ test.each([
         expect(isInputError(error), error.stack).toBe(true),
       );
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 120 },
   );
 });

@@ -29,9 +29,14 @@ export class PathPlanner {
   /** Marks the regions that the path in hand has seen already. */
   readonly #seenBy: Float64Array;
   #mark = 0;
+  /** For one move on a grid, since a power for every move would take much of the search's time. */
+  readonly #surveyDiscount: number;
+  readonly #driveDiscount: number;
 
   constructor(map: SemanticMap) {
     this.#map = map;
+    this.#surveyDiscount = DISCOUNT ** map.paces.survey;
+    this.#driveDiscount = DISCOUNT ** map.paces.drive;
     this.#unclaimed = new Float64Array(map.city.regions.length).fill(1);
     this.#seenBy = new Float64Array(map.city.regions.length);
   }
@@ -68,19 +73,21 @@ export class PathPlanner {
       for (const { index } of viewFrom(robot, part.region)) this.#seenBy[index] = mark;
     }
     const pace = map.paces[robot.flies ? 'survey' : 'drive'];
+    const unitDiscount = robot.flies ? this.#surveyDiscount : this.#driveDiscount;
     for (const { to, length } of robot.flies ? path.region.airLinks : path.region.links) {
       if (!robot.flies && !map.isOpen(to)) continue;
       let found = 0;
       for (const { index } of viewFrom(robot, to)) {
         if (this.#seenBy[index] !== mark) found += (expected[index] as number) * (this.#unclaimed[index] as number);
       }
-      const discount = path.discount * DISCOUNT ** (length * pace);
+      const discount = path.discount * (length === 1 ? unitDiscount : DISCOUNT ** (length * pace));
       const gain = path.gain + found * discount;
       const rate = gain / (1 - discount);
-      const rival = beam.findIndex(({ region }) => region === to);
-      const weakest = rival >= 0 ? rival : BEAM_WIDTH - 1;
+      if (rate <= (beam[BEAM_WIDTH - 1]?.rate ?? -1)) continue;
+      let weakest = 0;
+      while (weakest < BEAM_WIDTH - 1 && weakest < beam.length && beam[weakest]?.region !== to) weakest++;
       if (rate <= (beam[weakest]?.rate ?? -1)) continue;
-      let rank = Math.min(weakest, beam.length);
+      let rank = weakest;
       for (; rank > 0 && (beam[rank - 1] as Path).rate < rate; rank--) beam[rank] = beam[rank - 1] as Path;
       beam[rank] = { region: to, previous: path, steps: path.steps + length * pace, discount, gain, rate };
     }

@@ -1,5 +1,4 @@
 import type { SemanticMap } from '../belief/semantic-map.ts';
-import type { Region } from '../city/city.ts';
 
 /** What the patrol assumes. It is stated beforehand, and never read from the scenario. */
 export interface PatrolPrior {
@@ -21,7 +20,6 @@ export class Undetected {
   #spare: Float64Array;
   readonly #map: SemanticMap;
   readonly #prior: PatrolPrior;
-  readonly #safeZones: ReadonlySet<Region>;
   /** The chance that people can be in each region. */
   readonly #habitable: Float64Array;
   #step: number;
@@ -30,7 +28,6 @@ export class Undetected {
     const { regions } = map.city;
     this.#map = map;
     this.#prior = prior;
-    this.#safeZones = new Set(map.safeZones);
     this.#step = map.step - 1;
     this.#habitable = new Float64Array(regions.length);
     this.#spare = new Float64Array(regions.length);
@@ -48,7 +45,7 @@ export class Undetected {
       const share = map.of(region).terrain === 'unknown' ? STREET_SHARE : 1;
       this.#habitable[region.index] = map.isOpen(region) ? share : 0;
     }
-    for (const zone of this.#safeZones) this.#habitable[zone.index] = 0;
+    for (const zone of map.safeZones) this.#habitable[zone.index] = 0;
     for (; this.#step < map.step; this.#step++) this.#arriveAndWander();
     const { expected } = this;
     for (const region of regions) {

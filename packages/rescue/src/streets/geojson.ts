@@ -6,7 +6,17 @@ const MAX_DEPTH = 16;
 
 const line = z.array(z.array(z.number()).min(2));
 const objectSchema = z.object({
-  type: z.string(),
+  type: z.enum([
+    'FeatureCollection',
+    'Feature',
+    'GeometryCollection',
+    'LineString',
+    'MultiLineString',
+    'Point',
+    'MultiPoint',
+    'Polygon',
+    'MultiPolygon',
+  ]),
   features: z.array(z.unknown()).optional(),
   geometries: z.array(z.unknown()).optional(),
   geometry: z.unknown().optional(),
@@ -19,7 +29,7 @@ function parseJson(text: string, file: string): unknown {
   } catch (error) {
     const { message } = error as Error;
     const offset = /position (\d+)/.exec(message)?.[1];
-    throw new InputError(`not valid JSON: ${message}`, {
+    throw new InputError(`not valid JSON: ${message.replace(/\s+/g, ' ')}`, {
       file,
       line: offset ? text.slice(0, Number(offset)).split('\n').length : undefined,
     });
@@ -47,23 +57,25 @@ export function readGeojson(text: string, file: string): Network {
       from = to;
     }
   };
+  const skip = (type: string): void => {
+    skipped.set(type, (skipped.get(type) ?? 0) + 1);
+  };
   const visit = (value: unknown, path: readonly string[]): void => {
     const where = path.join('.');
     if (path.length > MAX_DEPTH) throw new InputError(`collections are nested more than ${MAX_DEPTH} deep`, { file });
-    const { type, features, geometries, geometry, coordinates } = checked(
-      objectSchema,
-      value ?? { type: 'empty' },
-      where,
-    );
-    const kind = type.toLowerCase();
-    if (kind === 'linestring') addLine(checked(line, coordinates, `${where}.coordinates`));
-    else if (kind === 'multilinestring') checked(z.array(line), coordinates, `${where}.coordinates`).forEach(addLine);
-    else if (kind === 'feature') visit(geometry, [...path, 'geometry']);
-    else if (kind === 'featurecollection' || kind === 'geometrycollection') {
+    if (value === null || value === undefined) {
+      skip('empty');
+      return;
+    }
+    const { type, features, geometries, geometry, coordinates } = checked(objectSchema, value, where);
+    if (type === 'LineString') addLine(checked(line, coordinates, `${where}.coordinates`));
+    else if (type === 'MultiLineString') checked(z.array(line), coordinates, `${where}.coordinates`).forEach(addLine);
+    else if (type === 'Feature') visit(geometry, [...path, 'geometry']);
+    else if (type === 'FeatureCollection' || type === 'GeometryCollection') {
       (features ?? geometries)?.forEach((part, index) => {
         visit(part, [...path, `${features ? 'features' : 'geometries'}[${index}]`]);
       });
-    } else skipped.set(type, (skipped.get(type) ?? 0) + 1);
+    } else skip(type);
   };
   visit(parseJson(text, file), []);
 
