@@ -1,4 +1,4 @@
-import { closeSync, fsyncSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { InputError } from '@teamgraph/core';
 
@@ -68,6 +68,17 @@ export class WriteError extends Error {
   }
 }
 
+/** `recursive` alone never returns for a folder that cannot be made under one that exists, as in /proc. */
+export function makeFolder(folder: string): void {
+  if (existsSync(folder)) return;
+  if (dirname(folder) !== folder) makeFolder(dirname(folder));
+  try {
+    mkdirSync(folder);
+  } catch (error) {
+    if (!existsSync(folder)) throw error;
+  }
+}
+
 /** Writes text in large pieces, making the file's folder if need be. */
 export class TextWriter {
   readonly #file: string;
@@ -77,7 +88,7 @@ export class TextWriter {
   constructor(file: string, flags: 'w' | 'a' = 'w') {
     this.#file = file;
     try {
-      mkdirSync(dirname(file), { recursive: true });
+      makeFolder(dirname(file));
       this.#descriptor = openSync(file, flags);
     } catch (error) {
       throw new InputError(new WriteError(file, error).message);

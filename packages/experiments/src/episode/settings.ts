@@ -28,6 +28,7 @@ export function settingKeys(schemas: SettingSchemas): string[] {
 
 /** Says whose option a key is, if it is some other planner's or pattern's, or else suggests the nearest. */
 export function unknownSetting(key: string, known: readonly string[]): string {
+  if (key === 'mission') return 'this environment takes its mission from its task, and has no option "mission"';
   const has = ({ options }: { options?: z.ZodType }): boolean => findName(key, schemaKeys(options)) !== undefined;
   const planner = plannerKinds.find(has);
   if (planner) return `"${key}" is an option of the planner "${planner.name}", which is not the one chosen`;

@@ -1,7 +1,6 @@
 import { once } from 'node:events';
 import { availableParallelism, hostname } from 'node:os';
 import { setTimeout } from 'node:timers/promises';
-import { isInputError } from '@teamgraph/core';
 import { type Job as BullJob, DelayedError, Worker } from 'bullmq';
 import { VERSION } from '../locations.ts';
 import { admitCall, BudgetReached } from '../sweep/gate.ts';
@@ -78,7 +77,7 @@ export async function serveQueue(options: QueueWorkerOptions): Promise<void> {
     } catch (error) {
       if (signal.aborted || orphaned.signal.aborted) return;
       const { message: text } = error as Error;
-      if (!(error instanceof Refusal || isInputError(error))) {
+      if (!(error instanceof Refusal)) {
         return deliver({ type: error instanceof BudgetReached ? 'budget' : 'failure', text });
       }
       if (!refusals.has(sweep + text)) onNotice(`refused a job: ${text}`);

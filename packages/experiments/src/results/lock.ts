@@ -1,10 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { hostname } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { InputError } from '@teamgraph/core';
 import { nanoid } from 'nanoid';
-import { WriteError } from '../lines.ts';
+import { makeFolder, WriteError } from '../lines.ts';
 
 const LOCK_NAME = /^lock\.(\d+)\.(\w+)\.[\w-]+@(.*)$/;
 /** Time for a rival that started in the same moment to step back. */
@@ -41,7 +41,7 @@ export async function lockFolder(folder: string): Promise<() => void> {
       return false;
     });
   try {
-    mkdirSync(folder, { recursive: true });
+    makeFolder(folder);
     writeFileSync(join(folder, own), '');
   } catch (error) {
     throw new InputError(new WriteError(folder, error).message);

@@ -1,3 +1,4 @@
+import { computeMetrics, type Metrics, type Stop } from '@teamgraph/core';
 import type { EpisodeRecord, Identity } from '../episode/record.ts';
 import { type Ending, joinResult } from '../episode/run-episode.ts';
 import type { Sample } from '../statistics/samples.ts';
@@ -48,6 +49,15 @@ export interface FinishedRow {
 export function finishedRow(cell: Cell, ending: Ending): FinishedRow {
   return { id: rowId(cell, ending.seed), line: rowLine(cell, ending), isError: ending.end === 'error' };
 }
+
+/** The row of an episode that left no result, and so no measure. */
+export function failedRow(cell: Cell, seed: number, stop: Stop): FinishedRow {
+  const unknown = Object.fromEntries(Object.keys(computeMetrics([])).map((name) => [name, null]));
+  return finishedRow(cell, { seed, end: 'error', stop, metrics: unknown as unknown as Metrics });
+}
+
+/** The code of a `stop` for an episode whose world refused its robots or its seed. */
+export const BAD_INPUT = 'BAD_INPUT';
 
 /** Episodes for a worker. It is plain data, with no code and no key. */
 export interface Job {

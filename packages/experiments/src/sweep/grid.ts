@@ -67,7 +67,7 @@ export class GridExpansion {
 
   /** Gives an error that has no place of its own this one, or that of the setting that it names. */
   async #at<Value>(
-    path: Path,
+    path: Path | undefined,
     work: () => Value | Promise<Value>,
     owners: readonly [Path, object][] = [],
   ): Promise<Value> {
@@ -77,7 +77,8 @@ export class GridExpansion {
       if (!isInputError(error) || error.place.line !== undefined) throw error;
       const key = error.message.match(/^(\w+)[:.[]/)?.[1] ?? '';
       const owner = owners.find(([, settings]) => findName(key, Object.keys(settings)));
-      throw new InputError(error.message, this.#grid.placeOf(owner ? [...owner[0], key] : path));
+      const found = owner ? [...owner[0], key] : path;
+      throw found ? new InputError(error.message, this.#grid.placeOf(found)) : error;
     }
   }
 
@@ -121,7 +122,7 @@ export class GridExpansion {
             expandAxes(shared, own, schemas, !label),
           )) {
             const choice = { env, task, pattern, planner, robots, metrics: data.metrics, settings, folder };
-            const loaded = await this.#at(taskPath, () => loadEpisode(choice, { needsKey: this.#needsKey }), owners);
+            const loaded = await this.#at(undefined, () => loadEpisode(choice, { needsKey: this.#needsKey }), owners);
             const record = await this.#at(
               robots ? ['robots', robotsIndex] : taskPath,
               () => this.#check(loaded),

@@ -1,7 +1,9 @@
+import { InputError } from '@teamgraph/core';
 import type { LoadedEpisode } from '../episode/load.ts';
 import { identityOf, recordOf } from '../episode/record.ts';
 import type { Result } from '../episode/run-episode.ts';
 import { portablePath } from '../episode/source.ts';
+import { BAD_INPUT } from './cell.ts';
 import { EpisodePool, type RunOptions } from './pool.ts';
 
 export interface GuardOptions extends Omit<RunOptions, 'admit'> {
@@ -30,5 +32,6 @@ export async function playGuarded(
     await pool.close();
   }
   const { id: _, ...result } = JSON.parse(lines.join());
+  if (result.stop?.code === BAD_INPUT) throw new InputError(result.stop.message);
   return result;
 }

@@ -7,6 +7,7 @@ import type { TableOptions } from '../statistics/tables.ts';
 import type { CellRecord, Portion } from './cell.ts';
 import type { Experiment, Grid } from './experiment-file.ts';
 import { type Draft, GridExpansion, type LeftOut } from './grid.ts';
+import { isNamedByParameters } from './task-files.ts';
 
 const DEFAULT_SEEDS = 10;
 const MAX_EPISODES = 10_000_000;
@@ -66,8 +67,11 @@ function checkTable(
     const rows = new Set(compared.flatMap((name) => samples.map((sample) => String(dimensionOf(sample, name)))));
     requireName('baseline', options.baseline, [...rows], grid.placeOf(['table', 'baseline']));
   }
+  // A mean over swept parameters would hide what was swept.
+  const sweepsTasks = grid.data.tasks?.some(isNamedByParameters);
   const extra = [...own].filter((name) => !DEFAULT_METRICS.includes(name));
   return {
+    ...(sweepsTasks && { byTask: true }),
     ...(extra.length > 0 && { extraMetrics: extra }),
     ...options,
     ...(metrics && { metrics }),

@@ -1,10 +1,9 @@
 import { once } from 'node:events';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
-import { computeMetrics, InputError, type Metrics } from '@teamgraph/core';
 import type { Piscina } from 'piscina';
 import { isPluginFile } from '../episode/plugin-file.ts';
 import { threadArguments, workerUrl } from '../locations.ts';
-import { type FinishedRow, finishedRow, type Job, type Portion, SweepError, sliceJob, usesModel } from './cell.ts';
+import { type FinishedRow, failedRow, type Job, type Portion, SweepError, sliceJob, usesModel } from './cell.ts';
 import type { Release } from './gate.ts';
 import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from './protocol.ts';
 
@@ -41,9 +40,7 @@ function casualtyRow({ cell, seeds: [seed = 0] }: Portion, { code, message }: Ca
   const { env, pattern, planner, metrics = [] } = cell.record.source;
   const files = [env, pattern, planner, ...metrics].filter((reference) => reference && isPluginFile(reference));
   const plugin = files.join(' or ') || `pattern "${cell.record.pattern}"`;
-  const unknown = Object.fromEntries(Object.keys(computeMetrics([])).map((name) => [name, null]));
-  const stop = { code, plugin, message: `${plugin} ${message}` };
-  return finishedRow(cell, { seed, end: 'error', stop, metrics: unknown as unknown as Metrics });
+  return failedRow(cell, seed, { code, plugin, message: `${plugin} ${message}` });
 }
 
 /** Answers a thread's requests to call a model until its port closes, and then frees what it still held. */
@@ -165,6 +162,6 @@ export class EpisodePool {
       await serving;
     }
     if ('rows' in answer) return answer.rows;
-    throw answer.isBadInput ? new InputError(answer.refusal) : new Refusal(answer.refusal);
+    throw 'refusal' in answer ? new Refusal(answer.refusal) : new SweepError(answer.failure);
   }
 }

@@ -17,8 +17,8 @@ export interface Assignment {
   readonly trace?: string;
 }
 
-/** The rows of the job's first episodes, or why the thread will not run it. */
-export type Answer = { readonly rows: FinishedRow[] } | { readonly refusal: string; readonly isBadInput: boolean };
+/** The rows of the job's first episodes, or why the thread will not run it, or could not. */
+export type Answer = { readonly rows: FinishedRow[] } | { readonly refusal: string } | { readonly failure: string };
 
 /** From a thread. The pool answers `acquire` with the call's number when the call may start. */
 export type PortMessage =

@@ -3,6 +3,11 @@ import { resolve } from 'node:path';
 import { InputError } from '@teamgraph/core';
 import { portablePath } from '../episode/source.ts';
 
+/** Such as `generated:P=5`, and not `C:/tasks`. */
+export function isNamedByParameters(reference: string): boolean {
+  return /^\w{2,}:/.test(reference);
+}
+
 /** `generated:P={1,5}` is `generated:P=1` and `generated:P=5`. */
 function expandBraces(name: string): string[] {
   const [, before, values, after] = name.match(/^(.*?)\{([^{}]*)\}(.*)$/) ?? [];
@@ -13,7 +18,7 @@ function expandBraces(name: string): string[] {
 export async function expandTasks(reference: string, folder: string): Promise<string[] | undefined> {
   const stats = statSync(resolve(folder, reference), { throwIfNoEntry: false });
   if (stats ? !stats.isDirectory() : !/[*?[{]/.test(reference)) return undefined;
-  if (!stats && /^\w{2,}:/.test(reference)) return expandBraces(reference);
+  if (!stats && isNamedByParameters(reference)) return expandBraces(reference);
   const { glob } = await import('tinyglobby');
   const [pattern, cwd] = stats ? ['**/*', resolve(folder, reference)] : [reference, folder];
   const files = await glob(pattern, { cwd, absolute: true });

@@ -1,13 +1,13 @@
 // The entry point of a worker thread.
 import { Console } from 'node:console';
-import { join } from 'node:path';
+import { join, sep } from 'node:path';
 import type { MessagePort } from 'node:worker_threads';
 import { isInputError, type Planner, simulate } from '@teamgraph/core';
 import type { ModelGate } from '@teamgraph/planners';
 import { choiceFrom, type LoadedEpisode, loadEpisode } from '../episode/load.ts';
 import { differences, identityOf, recordOf } from '../episode/record.ts';
 import { endingOf, playEpisode } from '../episode/run-episode.ts';
-import { type Cell, type FinishedRow, finishedRow, type Job, SweepError } from './cell.ts';
+import { BAD_INPUT, type Cell, type FinishedRow, failedRow, finishedRow, type Job, SweepError } from './cell.ts';
 import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from './protocol.ts';
 
 /** A thread reports back this often, so that little is lost to a kill and no thread is left with a long tail. */
@@ -79,10 +79,22 @@ async function runSlice({ job, pulse, trace }: Assignment): Promise<FinishedRow[
     const loaded = await load(cell, job);
     for (const seed of seeds) {
       Atomics.store(pulse, EPISODE, rows.length + 1);
-      const result = await (trace === undefined
-        ? simulate({ ...loaded.episode, seed, onEvent })
-        : playEpisode(loaded, { seed, onEvent, trace }));
-      rows.push(finishedRow(cell, endingOf(loaded, result)));
+      const playing =
+        trace === undefined
+          ? simulate({ ...loaded.episode, seed, onEvent })
+          : playEpisode(loaded, { seed, onEvent, trace });
+      rows.push(
+        await playing.then(
+          (result) => finishedRow(cell, endingOf(loaded, result)),
+          (error) => {
+            if (!isInputError(error)) throw error;
+            return failedRow(cell, seed, {
+              code: BAD_INPUT,
+              message: error.message.replaceAll(loaded.folder + sep, ''),
+            });
+          },
+        ),
+      );
       if (performance.now() >= endMs) return rows;
     }
   }
@@ -95,7 +107,9 @@ export default async function work(assignment: Assignment): Promise<Answer> {
   try {
     return { rows: await runSlice(assignment) };
   } catch (error) {
-    return { refusal: (error as Error).message, isBadInput: isInputError(error) };
+    const { message } = error as Error;
+    const wasLoading = Atomics.load(assignment.pulse, EPISODE) === 0;
+    return wasLoading ? { refusal: message } : { failure: message };
   } finally {
     clearInterval(ticker);
     plansUnderWay = 0;
