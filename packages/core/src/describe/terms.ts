@@ -143,9 +143,11 @@ function readValues(text: string, signature: Signature): Term['values'] {
     return hasBrackets && !take(']') ? fail() : ids;
   };
   const entries = signature.parameters.map((parameter, index) =>
-    index > 0 && !take(',') ? fail() : ([parameter.name, read(parameter)] as const),
+    index > 0 && !take(',')
+      ? fail(`${parameter.name} is missing; write it as ${formatSignature(signature)}`)
+      : ([parameter.name, read(parameter)] as const),
   );
-  return rest === '' ? Object.fromEntries(entries) : fail();
+  return rest === '' ? Object.fromEntries(entries) : fail(`it has more arguments than ${formatSignature(signature)}`);
 }
 
 /** The term, or why the text is not a legal one. `what` is its kind, such as `action`. */

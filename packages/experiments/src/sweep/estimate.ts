@@ -1,5 +1,5 @@
-import { createRandom, schemaKeys, simulate } from '@teamgraph/core';
-import { costOf, llmOptionsSchema, promptOptionsSchema } from '@teamgraph/planners';
+import { createRandom, simulate } from '@teamgraph/core';
+import { costOf, modelOnlyKeys } from '@teamgraph/planners';
 import { mean } from 'simple-statistics';
 import { choiceFrom, loadEpisode } from '../episode/load.ts';
 import { modelsOf } from '../episode/record.ts';
@@ -24,11 +24,10 @@ export async function estimateModelUse(pending: readonly Portion[], folder: stri
   const episodesOf = (some: readonly Portion[]): number => some.reduce((sum, { seeds }) => sum + seeds.length, 0);
   const tried = createRandom(0, 'estimate').shuffle(portions).slice(0, MAX_TRIED_CELLS);
   const scale = episodesOf(portions) / episodesOf(tried);
-  const modelKeys = schemaKeys(llmOptionsSchema).filter((key) => !schemaKeys(promptOptionsSchema).includes(key));
   const totals = { calls: 0, inputTokens: 0, outputTokens: 0, cost: 0 };
   for (const { cell, seeds } of tried) {
     const { source, plannerSettings } = cell.record;
-    const kept = Object.entries(source.settings).filter(([key]) => !modelKeys.includes(key));
+    const kept = Object.entries(source.settings).filter(([key]) => !modelOnlyKeys.includes(key));
     const settings = { ...Object.fromEntries(kept), countTokens: true };
     const { episode } = await loadEpisode(choiceFrom({ ...source, planner: 'rules', settings }, folder));
     const { metrics } = await simulate({ ...episode, seed: seeds[0] });

@@ -1,9 +1,10 @@
 import {
   type Action,
-  type ActionDefinition,
   type Job,
   type Protocol,
+  parseTerm,
   type RobotId,
+  signatureOf,
   unknownName,
 } from '@teamgraph/core';
 import { DirectedGraph } from 'graphology';
@@ -30,47 +31,25 @@ export interface Review {
   readonly problems: readonly string[];
 }
 
-function parsePrimitive(name: string, list: string, primitives: readonly ActionDefinition[]): Action | string {
-  const definition = primitives.find((primitive) => primitive.name === name);
-  if (!definition)
-    return unknownName(
-      'primitive',
-      name,
-      primitives.map((primitive) => primitive.name),
-    );
-  const values = list
-    .split(',')
-    .map((value) => value.replace(/["'[\]]/g, '').trim())
-    .filter(Boolean);
-  const usage = `expected ${name}(${Object.keys(definition.arguments).join(', ')})`;
-  const parsed: Record<string, Action[string]> = {};
-  for (const [key, argument] of Object.entries(definition.arguments)) {
-    const [value] = values;
-    if (value === undefined) return `${usage}, but ${key} is missing`;
-    const taken = values.splice(0, argument.kind === 'ids' ? values.length : 1);
-    if (argument.kind !== 'integer') parsed[key] = argument.kind === 'ids' ? taken : value;
-    else if (Number.isInteger(Number(value)) && Number(value) >= argument.min && Number(value) <= argument.max)
-      parsed[key] = Number(value);
-    else return `${usage} with ${key} a whole number from ${argument.min} to ${argument.max}`;
-  }
-  return values.length > 0 ? `${usage}, but there are more arguments` : { do: name, ...parsed };
-}
-
 function readTask(
   task: string,
   { observation, primitives, jobs }: Situation,
 ): Pick<NewSubtask, 'job' | 'action'> | string {
   const listed = observation.job(task);
   if (listed) return { job: listed };
-  const [, name, list = ''] = /^(\w+)\s*\((.*)\)$/s.exec(task) ?? [];
-  if (name === undefined)
+  if (!task.includes('('))
     return unknownName(
       'job',
       task,
       jobs.map(({ id }) => id),
     );
-  const action = parsePrimitive(name, list, primitives);
-  if (typeof action === 'string') return action;
+  const term = parseTerm(
+    task,
+    primitives.map((primitive) => signatureOf(primitive)),
+    'primitive',
+  );
+  if (typeof term === 'string') return term;
+  const action = { do: term.name, ...term.values };
   const job = observation.jobFor?.(action) ?? 'there are no primitives here';
   return typeof job === 'string' ? job : { job, action };
 }
