@@ -4,7 +4,7 @@ import type { Chore } from '../goals/goals.ts';
 import { distance, gap, REACH_CM } from '../model/geometry.ts';
 import { isMet } from '../model/predicates.ts';
 import { canLift } from '../model/rules.ts';
-import { type Body, type Entity, moveTo, type Point, siteOf, toCentimetres } from '../model/state.ts';
+import { ancestorsOf, type Body, type Entity, moveTo, type Point, siteOf, toCentimetres } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
 import type { Stage } from '../world/stage.ts';
 import { Moves } from './moves.ts';
@@ -26,8 +26,10 @@ export class HouseholdDraft implements Draft {
   readonly #moves: Moves;
   /** When each added job is expected to be done; Infinity if that is not in the agent's hands. */
   readonly #doneSteps = new Map<Chore, number>();
+  readonly #crews = new Map<Chore, readonly Body[]>();
   /** Robots and objects whose actions have stopped short, so that what follows cannot be foreseen. */
   readonly #stalled = new Set<Entity>();
+  readonly #moved = new Set<Entity>();
 
   constructor(stage: Stage, knowledge: Knowledge, { waits, reports }: DraftOptions) {
     this.#stage = stage;
@@ -70,14 +72,25 @@ export class HouseholdDraft implements Draft {
     const doneStep = Math.floor(this.cost(job, crew));
     if (doneStep === Infinity) return [];
     const chore = this.#stage.goals.choreById.get(job.id) as Chore;
-    const robots = crew.flatMap((id) => this.#member(id) ?? []);
+    const robots = crew.map((id) => this.#member(id)).filter((robot) => robot !== undefined);
     const own = robots.filter((robot) => this.#knowledge.isOwn(robot));
     const [lead] = own;
+    if (chore.demand !== 'hand') this.#moved.add(chore.object);
     if (!lead) {
       this.#assume(chore, robots, doneStep);
       return [];
     }
-    for (const robot of own) this.#script.occupy(robot, this.#readyStep(chore));
+    // The caller makes the crew wait for predecessors in other hands. Those of its own are in its timing already.
+    for (const earlier of chore.after) {
+      if (this.#crews.get(earlier)?.every((robot) => own.includes(robot))) continue;
+      for (const robot of own) this.#script.occupy(robot, this.#doneSteps.get(earlier) ?? 0);
+    }
+    this.#crews.set(chore, own);
+    // What the crew puts down to free its hands is left to a later plan, when it is known to be down.
+    for (const robot of own) {
+      const { load } = this.#view.get(robot);
+      if (load && load !== chore.object) this.#stalled.add(load);
+    }
     const isFinished = this.#write(chore, crew, lead, own.length === crew.length);
     this.#doneSteps.set(chore, isFinished ? this.#script.freeStep(lead) : Infinity);
     if (!isFinished) for (const entity of [...own, chore.object]) this.#stalled.add(entity);
@@ -144,12 +157,16 @@ export class HouseholdDraft implements Draft {
   }
 
   /** Whether no other robot has the job's things, and the crew can get rid of whatever else it has. */
-  #canTouch({ object, target }: Chore, crew: Crew, worker: Body | undefined, carrier: Body | undefined): boolean {
+  #canTouch(chore: Chore, crew: Crew, worker: Body | undefined, carrier: Body | undefined): boolean {
+    const { object, target } = chore;
     const view = this.#view;
     const knowledge = this.#knowledge;
     const isSplit = crew.length > 1 && !(worker && carrier && worker.team === carrier.team);
     const { load } = carrier && knowledge.isOwn(carrier) ? view.get(carrier) : { load: undefined };
     if (load && load !== object && (isSplit || !canLift((worker as Body).type, load))) return false;
+    // Nothing orders it after the job that carries off what it rests on.
+    const isRiding = this.#moved.size > 0 && ancestorsOf(view, object).some((base) => this.#moved.has(base));
+    if (isRiding && !chore.after.some((earlier) => this.#doneSteps.has(earlier))) return false;
     const bearer = siteOf(view, target);
     if (bearer.kind === 'robot' && bearer !== worker && target !== object && !this.#isLost(target)) return false;
     const holder = siteOf(view, object);

@@ -1,17 +1,17 @@
 import type { House } from '../model/house.ts';
 import { listAt } from '../model/lists.ts';
 import { isMet, type Literal } from '../model/predicates.ts';
+import { accepts, doorsBefore, isPlacing, type Placing, put, type Switching, setSwitch } from '../model/rules.ts';
 import {
-  accepts,
-  doorsBefore,
-  isPlacing,
-  type Placing,
-  put,
-  type Switching,
-  setSwitch,
-  wouldLoop,
-} from '../model/rules.ts';
-import { ancestorsOf, closedAround, type Entity, Overlay, type Store, type Thing, type View } from '../model/state.ts';
+  ancestorsOf,
+  closedAround,
+  type Entity,
+  MAX_STACK_HEIGHT,
+  Overlay,
+  type Store,
+  type Thing,
+  type View,
+} from '../model/state.ts';
 
 /** One thing to move or switch, and the literal that this makes true. */
 export interface Move {
@@ -50,7 +50,7 @@ function supportMoves(literals: readonly Literal[]): Map<Entity, Move> {
   for (const literal of supports.sort((a, b) => isLoose(a) - isLoose(b))) {
     const { predicate, other } = literal;
     let { subject } = literal;
-    for (let hops = 0; moves.has(subject) && subject !== other && hops < moves.size; hops++) {
+    for (let hops = 0; moves.has(subject) && subject !== other && hops < MAX_STACK_HEIGHT; hops++) {
       subject = (moves.get(subject) as Move).target;
     }
     const isFree = subject.kind === 'object' && subject !== other && !moves.has(subject);
@@ -120,8 +120,8 @@ export function arrange(house: House, start: View, literals: readonly Literal[])
   /** For each container, the moves that reach into it. It is closed only after them. */
   const visitors = new Map<Entity, Move[]>();
 
-  function take(move: Move): void {
-    if (entered.has(move)) return;
+  function take(move: Move, depth = 0): void {
+    if (entered.has(move) || depth >= MAX_STACK_HEIGHT) return;
     entered.add(move);
     const { verb, object, target } = move;
     // Whatever carries either end along is moved first, so that no crew aims at something that is under way.
@@ -130,7 +130,7 @@ export function arrange(house: House, start: View, literals: readonly Literal[])
         const earlier = placings.get(mover);
         if (!earlier || earlier === move) continue;
         if (end === object && isPlacing(verb) && earlier.target === object) continue;
-        take(earlier);
+        take(earlier, depth + 1);
         if (played.has(earlier) && !move.after.includes(earlier)) move.after.push(earlier);
         if (!earlier.isNeedless) break;
       }
@@ -138,7 +138,20 @@ export function arrange(house: House, start: View, literals: readonly Literal[])
     if (verb === 'close') move.after.push(...(visitors.get(object) ?? []));
     move.isNeedless = isMet(store, move.literal);
     if (!move.isNeedless) {
-      if (!accepts(verb, target) || (isPlacing(verb) && wouldLoop(store, object, target))) return;
+      const isUnfit = target === object || ancestorsOf(store, target).length >= MAX_STACK_HEIGHT - 1;
+      if (!accepts(verb, target) || (isPlacing(verb) && isUnfit)) return;
+      if (isPlacing(verb) && ancestorsOf(store, target).includes(object)) {
+        // The target is on or in the object, and must come off it first.
+        const { room } = store.get(target);
+        const clearing = moveOf(
+          { predicate: 'ontop', subject: target, other: room, isWanted: true },
+          'place_on_top',
+          target,
+          room,
+        );
+        take(clearing);
+        move.after.push(clearing);
+      }
       for (const container of new Set([...ancestorsOf(store, object), target, ...ancestorsOf(store, target)])) {
         if (accepts('close', container)) listAt(visitors, container).push(move);
       }

@@ -32,6 +32,8 @@ const PLACINGS: Readonly<Record<string, 'on' | 'inside' | 'nextTo' | 'under'>> =
 export interface LayoutOptions {
   readonly seed: number;
   readonly heavyShare?: number;
+  /** Robots are named with these and a number, so nothing else may be. */
+  readonly robotPrefixes: readonly string[];
   /** The objects that the goal bears on, and those of them that it opens, switches or puts somewhere. */
   readonly named: ReadonlySet<string>;
   readonly opened: ReadonlySet<string>;
@@ -119,7 +121,7 @@ export function layOut({ objectsByType, init }: Problem, options: LayoutOptions)
     const base = withoutSenses(wanted)
       .replace(/[^\w.-]/g, '_')
       .replace(/^(?![a-z])/, 'x');
-    let id = base;
+    let id = options.robotPrefixes.includes(base.replace(/_\d+$/, '')) ? `the_${base}` : base;
     for (let copy = 2; taken.has(id); copy++) id = `${base}_${copy}`;
     taken.add(id);
     return id;

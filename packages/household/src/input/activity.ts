@@ -41,13 +41,22 @@ export function taskFromActivity(file: string, { layoutSeed, heavyShare }: House
   checkPredicates(goal, placeOf);
   const parts = new Parts(() => ({ file }), '.');
   const types = parts.robotTypes();
+  const robotPrefixes = types.map(({ idPrefix }) => idPrefix);
   const named = new Set(namesIn(goal, objectsByType));
   const opened = new Set(namesIn(goal, objectsByType, ['open']));
   const switched = new Set(namesIn(goal, objectsByType, ['toggled_on']));
   const moved = new Set(namesIn(goal, objectsByType, ['ontop', 'inside', 'under', 'onfloor', 'touching']));
 
   function settingFor(seed: number): Setting {
-    const { scene, objects, ids } = layOut(problem, { seed, heavyShare, named, opened, switched, moved });
+    const { scene, objects, ids } = layOut(problem, {
+      seed,
+      heavyShare,
+      robotPrefixes,
+      named,
+      opened,
+      switched,
+      moved,
+    });
     const agent = [...named].find((name) => !ids.has(name));
     if (agent) throw new InputError(`the goal names ${agent}, but the robots stand in for the agent`, placeOf(goal));
     const house = new House({ scene, objects, placeInScene: () => ({ file }), placeInObjects: () => ({ file }) });

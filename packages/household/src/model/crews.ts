@@ -33,7 +33,8 @@ function role(name: string, types: readonly Machine[]): Role {
 
 /** An arm and a carrier, if the types hold both. */
 export function pairRoles(types: readonly Machine[], demand: Demand): Role[] | undefined {
-  const arms = liftersOf(types, demand);
+  const lifters = liftersOf(types, demand);
+  const arms = lifters.some(needsCarrier) ? lifters.filter(needsCarrier) : lifters;
   const carriers = types.filter((type) => type.carries);
   return arms.length > 0 && carriers.length > 0 ? [role('arm', arms), role('carrier', carriers)] : undefined;
 }

@@ -58,7 +58,8 @@ export class Fleet {
   readonly byId = new Map<string, Body>();
   readonly #house: House;
   readonly #broken = new Set<Body>();
-  #roles = new Map<string, readonly Role[] | undefined>();
+  readonly #roles = new Map<string, readonly Role[] | undefined>();
+  readonly #lacksPartner: (boolean | undefined)[] = [];
 
   constructor(house: House, types: readonly Machine[], robots: readonly Robot[]) {
     this.#house = house;
@@ -80,7 +81,8 @@ export class Fleet {
 
   breakDown(robot: Body): void {
     this.#broken.add(robot);
-    this.#roles = new Map();
+    this.#roles.clear();
+    this.#lacksPartner[robot.team] = undefined;
   }
 
   /** The smallest crew of working robots. `asPair` prefers an arm and a carrier, for cargo that one of them has. */
@@ -95,8 +97,10 @@ export class Fleet {
 
   /** Whether the team has an arm but no carrier or the reverse, and so must look to other teams. */
   lacksPartner(team: number): boolean {
-    const working = this.#working(this.teams[team] ?? []);
-    return working.some(({ type }) => type.carries) !== working.some(({ type }) => needsCarrier(type));
+    const has = (test: (type: Machine) => boolean): boolean =>
+      this.#working(this.teams[team] ?? []).some(({ type }) => test(type));
+    this.#lacksPartner[team] ??= has(({ carries }) => carries) !== has(needsCarrier);
+    return this.#lacksPartner[team];
   }
 
   #working(robots: readonly Body[]): readonly Body[] {

@@ -60,7 +60,7 @@ function slide(
   y: number,
   limit: number,
   way: 1 | -1,
-  obstacles: Footprint[],
+  obstacles: readonly Footprint[],
   clearance: number,
 ): number {
   let x = start;
@@ -84,7 +84,7 @@ function slide(
 export function findSpot({ type, from, room, target, robots, clearance = type.radius }: SpotQuery): Point | undefined {
   const { bounds } = room;
   const reach = REACH_CM + type.radius + target.radius;
-  const obstacles = type.flies ? [...robots] : [...room.furniture, ...robots];
+  const obstacles = type.flies ? robots : robots.concat(room.furniture);
   const south = Math.max(bounds.y - bounds.halfDepth + clearance, target.y - target.halfDepth - reach);
   const north = Math.min(bounds.y + bounds.halfDepth - clearance, target.y + target.halfDepth + reach);
   const firstRow = Math.ceil(south / GRID_CM);

@@ -1,7 +1,6 @@
 import type { ActionError } from '@teamgraph/core';
 import { isInReach } from './geometry.ts';
 import {
-  ancestorsOf,
   type Body,
   closedAround,
   type Entity,
@@ -159,9 +158,4 @@ export function applyHand(store: Store, robot: Body, verb: HandVerb, target: Ent
     put(store, object, verb, target);
   }
   return object;
-}
-
-/** Whether putting the object at the target would put it on itself. */
-export function wouldLoop(view: View, object: Thing, target: Entity): boolean {
-  return target === object || ancestorsOf(view, target).includes(object);
 }

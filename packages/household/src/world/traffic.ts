@@ -174,7 +174,7 @@ export function blocks(other: Body, robot: Body): boolean {
 }
 
 /** A docking robot needs only a grid point of its own. */
-export function squeezeIn(query: SpotQuery): Point | undefined {
+function squeezeIn(query: SpotQuery): Point | undefined {
   return findSpot({ ...query, clearance: 1, robots: query.robots.map((other) => disc(other, GRID_CM / 2)) });
 }
 

@@ -1,6 +1,6 @@
 import type { House } from '../model/house.ts';
 import { listAt, remove } from '../model/lists.ts';
-import { type Entity, moveTo, type State, type Store, type Thing } from '../model/state.ts';
+import { copyOf, type Entity, moveTo, type State, type Store, type Thing } from '../model/state.ts';
 
 /** The true state, with every earlier state of each entity behind it. Beliefs are read from that history. */
 export class Truth implements Store {
@@ -21,7 +21,7 @@ export class Truth implements Store {
 
   edit(entity: Entity): State {
     const previous = this.#states[entity.index] as State;
-    const state = { ...previous };
+    const state = copyOf(previous);
     state.sinceStep = this.step;
     state.previous = previous;
     state.isPublic = false;

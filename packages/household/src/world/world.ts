@@ -57,7 +57,8 @@ export class HouseholdWorld implements World {
   constructor(setting: Setting, fleet: Fleet, starts: readonly State[], context: WorldContext) {
     const truth = new Truth(setting.house, starts);
     const traffic = new Traffic(setting.house, fleet, truth, (robot) => context.isIdle(robot.id));
-    this.#stage = { ...setting, fleet, truth, traffic, tally: new Tally(setting.goals, truth) };
+    const { house, goals, types, verbs } = setting;
+    this.#stage = { house, goals, types, verbs, fleet, truth, traffic, tally: new Tally(setting.goals, truth) };
     this.#random = context.random('conflicts');
     this.#knowledge = traffic.sights.map((sight, team) => new Knowledge(truth, sight, team));
   }
@@ -156,12 +157,14 @@ export class HouseholdWorld implements World {
   #launch(step: number): void {
     const errands = this.#starting;
     this.#starting = [];
-    if (errands.length > 1) {
+    const [first] = errands;
+    let teamRanks: Map<number, number> | undefined;
+    if (errands.some(({ robot }) => robot.team !== first?.robot.team)) {
       const teams = [...new Set(errands.map(({ robot }) => robot.team))].sort((a, b) => a - b);
-      const ranks = new Map(this.#random.shuffle(teams).map((team, rank) => [team, rank]));
-      const rankOf = ({ robot }: Errand): number => 2 * (ranks.get(robot.team) as number) + Number(robot.type.carries);
-      errands.sort((a, b) => rankOf(a) - rankOf(b) || a.robot.index - b.robot.index);
+      teamRanks = new Map(this.#random.shuffle(teams).map((team, rank) => [team, rank]));
     }
+    const rankOf = ({ robot }: Errand): number => 2 * (teamRanks?.get(robot.team) ?? 0) + Number(robot.type.carries);
+    if (errands.length > 1) errands.sort((a, b) => rankOf(a) - rankOf(b) || a.robot.index - b.robot.index);
     for (const errand of errands) {
       if (this.#running.get(errand.robot) !== errand) continue;
       const isTrip = errand.verb === 'navigate_to' && errand.target !== undefined;
