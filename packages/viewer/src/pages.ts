@@ -16,7 +16,7 @@ export class Page {
 
   /** Stores a value, and gives the number by which the page reads it. As base64, no text in it can be markup. */
   addPart(value: unknown): number {
-    const packed = gzipSync(JSON.stringify(value), { level: 3 }).toString('base64');
+    const packed = gzipSync(JSON.stringify(value), { level: 2 }).toString('base64');
     return this.#parts.push(`<script type="application/gzip">${packed}</script>\n`) - 1;
   }
 

@@ -4,7 +4,8 @@ import { EpisodeModel } from './episode/model.ts';
 import { type CallEvent, MAX_EVENTS, type PackedTrace, type ReplayPayload } from './episode/payload.ts';
 import { Page } from './pages.ts';
 
-const EVENTS_PER_PART = 10_000;
+const EVENTS_PER_PART = 5000;
+const SCENES_PER_PART = 500;
 const CALL_EVENTS_PER_PART = 200;
 
 export interface ReplayPage {
@@ -19,46 +20,54 @@ function withoutTexts(event: CallEvent): CallEvent {
   return { ...event, outcome: { calls, invalid: event.outcome.invalid } };
 }
 
+function batches<Item>(size: number, store: (batch: Item[]) => void): { add(item: Item): void; flush(): void } {
+  const items: Item[] = [];
+  const flush = (): void => {
+    if (items.length > 0) store(items.splice(0));
+  };
+  return { add: (item) => void (items.push(item) === size && flush()), flush };
+}
+
 function pack(page: Page, file: string, environments: readonly Environment[], notes: string[]): PackedTrace {
   const { header, events: readEvents } = openTrace(file);
   const { metrics: own = [] } = environments.find(({ name }) => name === header.env) ?? {};
   // The page builds the same model, so what it could not read is refused here, where the file can be named.
   const model = new EpisodeModel(header, own);
-  const eventParts: number[] = [];
+  const [eventParts, beliefParts]: [number[], number[]] = [[], []];
   const callParts: PackedTrace['callParts'][number][] = [];
-  const events: TraceEvent[] = [];
-  const calls: CallEvent[] = [];
-  const storeEvents = (): void => void eventParts.push(page.addPart(events.splice(0)));
-  const storeCalls = (): void => {
-    const ids = calls.map(({ id }) => id);
-    callParts.push({ part: page.addPart(calls.splice(0)), firstId: Math.min(...ids), lastId: Math.max(...ids) });
-  };
+  const events = batches<TraceEvent>(EVENTS_PER_PART, (batch) => eventParts.push(page.addPart(batch)));
+  const beliefs = batches<TraceEvent>(SCENES_PER_PART, (batch) => beliefParts.push(page.addPart(batch)));
+  const calls = batches<CallEvent>(CALL_EVENTS_PER_PART, (batch) => {
+    const ids = batch.map(({ id }) => id);
+    callParts.push({ part: page.addPart(batch), firstId: Math.min(...ids), lastId: Math.max(...ids) });
+  });
   let isTooLong = false;
   for (const event of readEvents()) {
     isTooLong = model.eventCount === MAX_EVENTS;
     if (isTooLong) break;
     const number = model.eventCount + 1;
     const isCall = event.type === 'request' || event.type === 'decision';
+    let slim = event;
     try {
-      const slim = isCall ? withoutTexts(event) : event;
+      if (isCall) slim = withoutTexts(event);
       model.add(slim);
-      events.push(slim);
     } catch (error) {
       const cause = error instanceof TypeError ? `this ${event.type} event lacks a field` : (error as Error).message;
       throw new InputError(`the trace is damaged at event ${number}: ${cause}`, { file });
     }
-    if (isCall && calls.push(event) === CALL_EVENTS_PER_PART) storeCalls();
-    if (events.length === EVENTS_PER_PART) storeEvents();
+    if (isCall) calls.add(event);
+
+    if (event.type === 'scene' && event.layer === 'belief') beliefs.add(event);
+    else events.add(slim);
   }
-  storeEvents();
-  if (calls.length > 0) storeCalls();
+  for (const batch of [events, beliefs, calls]) batch.flush();
   if (isTooLong) notes.push(`${file}: the page holds the first ${MAX_EVENTS.toLocaleString('en-US')} events only`);
   else if (!model.end) notes.push(`${file} is cut off before the episode’s end; the page shows it as far as it goes`);
   const metrics = model.metrics();
   const measures = Object.fromEntries(
     own.flatMap(({ name }) => (typeof metrics[name] === 'number' ? [[name, metrics[name]]] : [])),
   );
-  return { header, isTooLong, measures, eventParts, callParts };
+  return { header, isTooLong, measures, eventParts, beliefParts, callParts };
 }
 
 export async function replayPageOf(files: readonly string[]): Promise<ReplayPage> {

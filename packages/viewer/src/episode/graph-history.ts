@@ -1,6 +1,6 @@
 import type { EventOf, TaskSpecData, TaskStateData, TeamTask } from '@teamgraph/core';
 import { TaskGraph, type TaskId, type TaskStatus } from '@teamgraph/task-graph';
-import { countUntil } from './timed.ts';
+import { countUntil, latestAt } from './timed.ts';
 
 /** A task after one change to it. */
 export interface TaskMoment {
@@ -19,10 +19,21 @@ export interface GraphPicture {
   readonly finished: number;
 }
 
+interface Life {
+  readonly number: number;
+  /** When it was opened. */
+  readonly timeMs: number;
+  /** When it was closed or replaced. */
+  finishedMs: number;
+  readonly moments: TaskMoment[];
+}
+
 /** Every state of every task in one graph, recorded while its log is replayed once. */
 export class GraphHistory {
   readonly #graph = new TaskGraph<TaskSpecData, TaskStateData>();
-  readonly #moments = new Map<TaskId, TaskMoment[]>();
+  readonly #lives = new Map<TaskId, Life>();
+  readonly #opened: Life[] = [];
+  readonly #finished: { readonly timeMs: number; readonly life: Life }[] = [];
 
   add({ entry, timeMs }: EventOf<'graph'>): void {
     if (!this.#graph.replay(entry)) throw new Error('a graph call does not follow from those before it');
@@ -41,34 +52,36 @@ export class GraphHistory {
   }
 
   #record(id: TaskId, timeMs: number): void {
-    const moments = this.#moments.get(id) ?? [];
-    const last = moments.at(-1);
+    const life = this.#lives.get(id) ?? { number: this.#opened.length, timeMs, finishedMs: Infinity, moments: [] };
+    const last = life.moments.at(-1);
     const task = this.#graph.task(id) ?? last?.task;
     const status = this.#graph.status(id);
     if (!task || !status || (task === last?.task && status === last.status)) return;
     const versions = (last?.versions ?? 0) + (task.version === last?.task.version ? 0 : 1);
-    moments.push({ timeMs, status, task, versions });
-    this.#moments.set(id, moments);
+    life.moments.push({ timeMs, status, task, versions });
+    if (!last) {
+      this.#lives.set(id, life);
+      this.#opened.push(life);
+    }
+    if (status !== 'open' && life.finishedMs === Infinity) {
+      life.finishedMs = timeMs;
+      this.#finished.push({ timeMs, life });
+    }
   }
 
   /** One task's changes up to a moment, oldest first. */
   story(id: TaskId, timeMs: number): readonly TaskMoment[] {
-    const moments = this.#moments.get(id) ?? [];
+    const moments = this.#lives.get(id)?.moments ?? [];
     return moments.slice(0, countUntil(moments, timeMs));
   }
 
-  /** At most `maxTasks`: open ones before finished ones, and of each the most recently changed. */
+  /** At most `maxTasks`: the newest open ones, then those that finished last. */
   at(timeMs: number, maxTasks: number): GraphPicture {
-    const all: TaskMoment[] = [];
-    for (const moments of this.#moments.values()) {
-      const moment = moments[countUntil(moments, timeMs) - 1];
-      if (!moment) break;
-      all.push(moment);
-    }
-    const open = all.filter(({ status }) => status === 'open');
-    const finished = all.filter(({ status }) => status !== 'open');
-    const newestFirst = (moments: TaskMoment[]): TaskMoment[] => moments.toSorted((a, b) => b.timeMs - a.timeMs);
-    const chosen = new Set([...newestFirst(open), ...newestFirst(finished)].slice(0, maxTasks));
-    return { tasks: all.filter((moment) => chosen.has(moment)), open: open.length, finished: finished.length };
+    const open = this.#opened.filter((life) => life.timeMs <= timeMs && timeMs < life.finishedMs);
+    const finished = countUntil(this.#finished, timeMs);
+    const room = Math.max(0, maxTasks - open.length);
+    const lately = this.#finished.slice(Math.max(0, finished - room), finished).map(({ life }) => life);
+    const shown = [...open.slice(-maxTasks), ...lately].sort((a, b) => a.number - b.number);
+    return { tasks: shown.flatMap(({ moments }) => latestAt(moments, timeMs) ?? []), open: open.length, finished };
   }
 }

@@ -138,12 +138,11 @@ export class EpisodeModel {
     for (const stretch of [left, listens.at(-1)]) if (stretch?.endMs === Infinity) stretch.endMs = timeMs;
     if (left?.startMs === timeMs && !isTurn(left)) spans.pop();
 
-    let span: Span = { agent, stage, startMs: timeMs, endMs: Infinity };
-    if (stage === 'R' || stage === 'I') {
-      const turn: Turn = { ...span, causes, by, calls: [], sent: [], refusals: [], listens: [] };
-      turns.push(turn);
-      span = turn;
-    }
+    const span: Span | Turn =
+      stage === 'R' || stage === 'I'
+        ? { agent, stage, startMs: timeMs, endMs: Infinity, causes, by, calls: [], sent: [], refusals: [], listens: [] }
+        : { agent, stage, startMs: timeMs, endMs: Infinity };
+    if (isTurn(span)) turns.push(span);
     spans.push(span);
     this.causes.move(left, span);
     if (this.clock.worldStops) this.#markStop(timeMs);

@@ -15,6 +15,8 @@ export interface PackedTrace {
   readonly measures: Readonly<Record<string, number>>;
   /** Each part is a list of events, with the long texts left out. */
   readonly eventParts: readonly number[];
+  /** The scenes of what the team believes, which are left out of those too. */
+  readonly beliefParts: readonly number[];
   /** Each part is a list of whole `CallEvent`s, with ids in this range. */
   readonly callParts: readonly { readonly part: number; readonly firstId: number; readonly lastId: number }[];
 }

@@ -24,13 +24,11 @@ function applyDelta(scene: Map<string, Shape>, { set, remove }: EventOf<'scene'>
   for (const shape of set) scene.set(shape.id, shape);
 }
 
-function cornersOf(shape: Shape): readonly (readonly [number, number])[] {
-  if (shape.kind === 'line') return shape.points;
-  const [dx, dy] = shape.kind === 'rect' ? [shape.width / 2, shape.height / 2] : [shape.radius, shape.radius];
-  return [
-    [shape.x - dx, shape.y - dy],
-    [shape.x + dx, shape.y + dy],
-  ];
+function widen(bounds: Bounds, x: number, y: number, halfWidth = 0, halfHeight = halfWidth): void {
+  bounds.left = Math.min(bounds.left, x - halfWidth);
+  bounds.right = Math.max(bounds.right, x + halfWidth);
+  bounds.bottom = Math.min(bounds.bottom, y - halfHeight);
+  bounds.top = Math.max(bounds.top, y + halfHeight);
 }
 
 /** One layer's scenes. Any moment costs time in proportion to the scene's size, however long the episode is. */
@@ -48,11 +46,10 @@ export class SceneHistory {
 
   add(delta: EventOf<'scene'>): void {
     const { bounds } = this;
-    for (const [x, y] of delta.set.flatMap(cornersOf)) {
-      bounds.left = Math.min(bounds.left, x);
-      bounds.right = Math.max(bounds.right, x);
-      bounds.bottom = Math.min(bounds.bottom, y);
-      bounds.top = Math.max(bounds.top, y);
+    for (const shape of delta.set) {
+      if (shape.kind === 'rect') widen(bounds, shape.x, shape.y, shape.width / 2, shape.height / 2);
+      else if (shape.kind === 'circle') widen(bounds, shape.x, shape.y, shape.radius);
+      else for (const [x, y] of shape.points) widen(bounds, x, y);
     }
     this.#deltas.push(delta);
     applyDelta(this.#latest, delta);

@@ -1,7 +1,7 @@
 import type { Metrics } from '@teamgraph/core';
 import type { CauseCost } from '../episode/cause-ledger.ts';
 
-import { amount, percent, seconds } from '../wording.ts';
+import { amount, figure, percent, seconds } from '../wording.ts';
 import type { Recording } from './recording.ts';
 import { causeNames, type Tone } from './terms.ts';
 
@@ -47,7 +47,7 @@ function headlineOfOne(overview: Overview): Headline {
   if (agents.size === 1) {
     return {
       title: `One agent decided for ${seconds(toneMs.R + toneMs.I)}, ${percent((toneMs.R + toneMs.I) / totalMs)} of the mission`,
-      reason: `It had nobody to wait for. Of its ${amount(turnsIn(overview), 'turn')}, ${main.turns} came because ${causeText(main)}.`,
+      reason: `It had nobody to wait for. Of its ${amount(turnsIn(overview), 'turn')}, ${figure(main.turns)} came because ${causeText(main)}.`,
     };
   }
   const lostMs = toneMs.W + toneMs.I + toneMs.frozen;
@@ -56,7 +56,7 @@ function headlineOfOne(overview: Overview): Headline {
   return {
     title: `${agents.size} agents spent ${percent(lostMs / totalMs)} of their time waiting, interrupted or frozen`,
     reason: [
-      `The costliest turns were the ${main.turns} that came because ${causeText(main)}: they took ${seconds(main.decidingMs)}`,
+      `The costliest turns were the ${figure(main.turns)} that came because ${causeText(main)}: they took ${seconds(main.decidingMs)}`,
       heldUpMs > 0 ? ` and held the others up for ${seconds(heldUpMs)}.` : '.',
       caused > 0 ? ` ${culprit} caused the most waiting.` : '',
       ' Times are summed over agents.',
@@ -88,7 +88,7 @@ function headlineOfTwo(first: Overview, second: Overview): Headline {
     title: `Agents waited ${seconds(more.toneMs.W)} in all under ${name}, and ${seconds(less.toneMs.W)} under ${otherName}`,
     reason:
       main.cause === 'message'
-        ? `${rule} Messages interrupted agents ${amount(interruptionsIn(more), 'time')} under ${name} and ${interruptionsIn(less)} under ${otherName}; waiting for them to decide again makes ${gap}.`
+        ? `${rule} Messages interrupted agents ${amount(interruptionsIn(more), 'time')} under ${name} and ${figure(interruptionsIn(less))} under ${otherName}; waiting for them to decide again makes ${gap}.`
         : `${rule} Waiting for turns that came because ${causeText(main)} makes ${gap}.`,
   };
 }

@@ -12,7 +12,7 @@ interface PanelProps {
   readonly children: ComponentChildren;
 }
 
-/** A titled part of the page, which can be enlarged over the summary and its own column. */
+/** A titled part of the page, which can be enlarged. The slider stays in view. */
 export function Panel({ name, title, heading, tools, children }: PanelProps): JSX.Element {
   const [isLarge, setLarge] = useState(false);
   return (

@@ -1,4 +1,4 @@
-import type { TraceEvent, TraceHeader } from '@teamgraph/core';
+import type { EventOf, TraceEvent, TraceHeader } from '@teamgraph/core';
 import type { Call } from '../episode/lanes.ts';
 import { EpisodeModel } from '../episode/model.ts';
 import type { CallEvent, LiveBatch, PackedTrace } from '../episode/payload.ts';
@@ -14,11 +14,16 @@ export interface Recording {
   isLive: boolean;
   isTooLong: boolean;
   readonly measures: PackedTrace['measures'];
+  /** Whether it has scenes of what the team believes. */
+  hasBelief(): boolean;
+  /** Unpacks them into the model, the first time that it is called. */
+  loadBelief(): Promise<void>;
   /** The call with its long texts. */
   wholeCall(call: Call): Promise<Call>;
 }
 
-export async function unpack({ header, isTooLong, measures, eventParts, callParts }: PackedTrace): Promise<Recording> {
+export async function unpack(trace: PackedTrace): Promise<Recording> {
+  const { header, isTooLong, measures, eventParts, beliefParts, callParts } = trace;
   const model = new EpisodeModel(header);
   for (const part of eventParts.map((number) => readPart<TraceEvent[]>(number))) {
     for (const event of await part) model.add(event);
@@ -40,12 +45,31 @@ export async function unpack({ header, isTooLong, measures, eventParts, callPart
       decision: events.find((event) => event.type === 'decision'),
     };
   };
-  return { model, name: header.pattern, isLive: false, isTooLong, measures, wholeCall };
+  const readBelief = async (): Promise<void> => {
+    for (const part of beliefParts)
+      for (const delta of await readPart<EventOf<'scene'>[]>(part)) model.scenes.belief.add(delta);
+  };
+  let belief: Promise<void> | undefined;
+  const loadBelief = (): Promise<void> => {
+    belief ??= readBelief();
+    return belief;
+  };
+  const hasBelief = (): boolean => beliefParts.length > 0;
+  return { model, name: header.pattern, isLive: false, isTooLong, measures, hasBelief, loadBelief, wholeCall };
 }
 
 export function liveRecording(header: TraceHeader): Recording {
   const model = new EpisodeModel(header);
-  return { model, name: header.pattern, isLive: true, isTooLong: false, measures: {}, wholeCall: async (call) => call };
+  return {
+    model,
+    name: header.pattern,
+    isLive: true,
+    isTooLong: false,
+    measures: {},
+    hasBelief: () => !model.scenes.belief.isEmpty,
+    loadBelief: async () => {},
+    wholeCall: async (call) => call,
+  };
 }
 
 /** Takes in a running episode's events until it ends, or its server goes away. */

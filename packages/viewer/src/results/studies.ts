@@ -10,7 +10,7 @@ import {
 } from '@teamgraph/experiments/statistics';
 import { mean } from 'simple-statistics';
 import { amount } from '../wording.ts';
-import type { PublishedTable } from './published.ts';
+import type { PublishedRow, PublishedTable } from './published.ts';
 
 /** All that a report is made from. */
 export interface ReportData {
@@ -119,10 +119,12 @@ export function ownPoints({ tables }: Study, metric: string): Point[] {
 }
 
 /** The paper's means over the same tasks. One that lacks any of the tasks is left out. */
-export function publishedPoints({ published, tasks }: Study, metric: string): Point[] {
-  const rows = (published?.rows ?? []).filter(
-    ({ task, means }) => metric in means && (task === null || tasks.includes(task)),
-  );
+export function publishedPoints({ published, tasks, series }: Study, metric: string): Point[] {
+  const placeOf = ({ pattern }: PublishedRow): number =>
+    series.includes(pattern) ? series.indexOf(pattern) : series.length;
+  const rows = (published?.rows ?? [])
+    .toSorted((a, b) => placeOf(a) - placeOf(b))
+    .filter(({ task, means }) => metric in means && (task === null || tasks.includes(task)));
   return distinct(rows.map(({ pattern, robots }) => JSON.stringify([pattern, robots]))).flatMap((id) => {
     const alike = rows.filter(({ pattern, robots }) => JSON.stringify([pattern, robots]) === id);
     const [first] = alike;

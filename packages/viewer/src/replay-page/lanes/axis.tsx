@@ -31,7 +31,7 @@ export function Axis({
           </i>
         ))}
         <p class="clock" style={{ left: now, translate: `-${now}` }}>
-          <b>{tenths.format(timeMs / 1000)} s</b> step {steps.join(' and ')}
+          <b>{tenths.format(timeMs / 1000)} s</b> step {steps.map(exact.format).join(' and ')}
         </p>
       </div>
     </div>

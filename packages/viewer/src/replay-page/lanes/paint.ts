@@ -10,6 +10,7 @@ import type { AgentRow, RobotRow, Row } from './rows.ts';
 
 /** With more than one to this many pixels, arrows would hide the lanes. */
 export const PIXELS_PER_ARROW = 4;
+const PIXELS_PER_SIGN = 18;
 const MIN_LABEL_WIDTH = 11;
 
 /** Draws the rows of the lanes. The work for a row is bounded by its width in pixels. */
@@ -41,11 +42,15 @@ export class LanePainter {
     return this.#range.fromMs + (x / this.#width) * lengthOf(this.#range);
   }
 
-  /** Visits the stretches in view or, where they outnumber the pixels, the one under each pixel. */
+  /**
+   * Visits the stretches in view or, where they outnumber the pixels, the one under each pixel.
+   * Those under a pixel wide are widened to one, or left out.
+   */
   #each<Item extends Stretch>(
     model: EpisodeModel,
     items: readonly Item[],
     visit: (item: Item, x: number, width: number) => void,
+    showsHairlines = true,
   ): void {
     const inView = overlapping(items, this.#range.fromMs, this.#range.toMs);
     if (inView.length > this.#width / 2) {
@@ -56,20 +61,22 @@ export class LanePainter {
       return;
     }
     for (const item of inView) {
-      const left = Math.max(-2, Math.round(this.#x(item.startMs)));
-      const right = Math.min(this.#width + 2, Math.round(this.#x(model.endOf(item))));
-      visit(item, left, Math.max(1, right - left));
+      const [left, right] = [
+        Math.max(-2, this.#x(item.startMs)),
+        Math.min(this.#width + 2, this.#x(model.endOf(item))),
+      ];
+      if (right - left < 1 && !showsHairlines) continue;
+      visit(item, Math.round(left), Math.max(1, Math.round(right) - Math.round(left)));
     }
   }
 
-  /** Visits the instants in view, at most one to every few pixels. */
-  #eachMark<Item extends Instant>(items: readonly Item[], visit: (x: number, item: Item) => void): void {
-    let lastX = -Infinity;
-    for (const item of between(items, this.#range.fromMs, this.#range.toMs)) {
-      const x = Math.min(this.#x(item.timeMs), this.#width - 4);
-      if (x - lastX < 5) continue;
-      visit(x, item);
-      lastX = x;
+  /** Draws a sign for each instant in view, or just a tick where signs would crowd each other. */
+  #marks(items: readonly Instant[], colour: string, tickY: number, drawSign: (x: number) => void): void {
+    const inView = between(items, this.#range.fromMs, this.#range.toMs);
+    const xs = new Set(inView.map(({ timeMs }) => Math.round(Math.min(this.#x(timeMs), this.#width - 4))));
+    for (const x of xs) {
+      if (xs.size * PIXELS_PER_SIGN > this.#width) this.#fill(colour, x, tickY, 1, 4);
+      else drawSign(x);
     }
   }
 
@@ -113,7 +120,7 @@ export class LanePainter {
     // X is a thinner band, so that even a hairline of another stage stands out from it.
     const [bandTop, bandHeight] = [top + 3, height - 6];
     this.#fill(palette.X, 0, bandTop, Math.min(this.#width, Math.round(this.#x(model.endMs))), bandHeight);
-    this.#each(model, model.stops, (_, x, width) => this.#fill(palette.frozen, x, bandTop, width, bandHeight));
+    this.#each(model, model.stops, (_, x, width) => this.#fill(palette.frozen, x, bandTop, width, bandHeight), false);
     this.#each(model, lane.spans, (span, x, width) => {
       if (span.stage === 'X') return;
       this.#fill(palette[span.stage], x, top, width, height);
@@ -143,21 +150,17 @@ export class LanePainter {
     });
     // An action makes no headway while the world stands still.
     context.globalAlpha = 0.68;
-    this.#each(
-      model,
-      model.stops,
-      (_, x, width) => width > 1 && this.#fill(palette.panel, x, top + 1, width, height - 1),
-    );
+    this.#each(model, model.stops, (_, x, width) => this.#fill(palette.panel, x, top + 1, width, height - 1), false);
     context.globalAlpha = 1;
     context.font = `${height > 14 ? 10.5 : 9}px ${FONT}`;
     this.#each(model, lane.acts, ({ event: { action } }, x, width) => {
       if (width > 30 && !isWait(action.do))
         this.#label([formatAction(action), action.do], palette.ink, x + 2, middle, width - 4);
     });
-    this.#eachMark(lane.jobsDone, (x) =>
+    this.#marks(lane.jobsDone, palette.X, middle - 4, (x) =>
       this.#polygon(palette.X, [x - 5, middle], [x, middle - 5], [x + 5, middle], [x, middle + 5]),
     );
-    this.#eachMark(lane.failures, (x) =>
+    this.#marks(lane.failures, palette.I, middle, (x) =>
       this.#stroke(
         palette.I,
         2,

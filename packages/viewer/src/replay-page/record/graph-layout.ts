@@ -36,27 +36,22 @@ export function relationsOf(
   );
 }
 
-const MAX_REMEMBERED = 500;
-const remembered = new Map<string, Cluster>();
+type Placing = Omit<Cluster, 'cards' | 'arrows'> & { readonly places: readonly (Position & typeof CARD)[] };
 
-function layOutCluster(
-  tasks: readonly (readonly [id: string, isOpen: boolean])[],
-  relations: readonly Relation[],
-): Cluster {
-  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 4, edgesep: 4, ranksep: 52 });
-  for (const [id, isOpen] of tasks) graph.setNode(id, { ...(isOpen ? CARD : CHIP) });
-  for (const { from, to } of relations) graph.setEdge(from, to, {});
+const MAX_REMEMBERED = 2000;
+/** By a cluster's form, whatever its tasks are called. Few forms occur, so scrubbing seldom needs a layout. */
+const remembered = new Map<string, Placing>();
+
+function place(areOpen: readonly boolean[], edges: readonly (readonly number[])[]): Placing {
+  const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 6, edgesep: 4, ranksep: 52 });
+  for (const [index, isOpen] of areOpen.entries()) graph.setNode(String(index), { ...(isOpen ? CARD : CHIP) });
+  for (const [from, to] of edges) graph.setEdge(String(from), String(to), {});
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
-  return {
-    width,
-    height,
-    cards: new Map(tasks.map(([id]) => [id, graph.node(id)])),
-    arrows: relations,
-  };
+  return { width, height, places: areOpen.map((_, index) => graph.node(String(index))) };
 }
 
-/** Each connected group is laid out on its own, and once, so that scrubbing seldom needs a layout. */
+/** Each connected group is laid out on its own. */
 export function clustersOf(isOpen: ReadonlyMap<string, boolean>, allRelations: readonly Relation[]): Cluster[] {
   const groups = new Map([...isOpen.keys()].map((id) => [id, [id]]));
   const relations = allRelations.filter(({ from, to }) => groups.has(from) && groups.has(to));
@@ -66,11 +61,12 @@ export function clustersOf(isOpen: ReadonlyMap<string, boolean>, allRelations: r
   }
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
   return [...new Set(groups.values())].map((members) => {
-    const own = relations.filter(({ to }) => members.includes(to));
-    const tasks = members.map((id) => [id, isOpen.get(id) === true] as const);
-    const key = JSON.stringify([tasks, own]);
-    const cluster = remembered.get(key) ?? layOutCluster(tasks, own);
-    remembered.set(key, cluster);
-    return cluster;
+    const arrows = relations.filter(({ to }) => members.includes(to));
+    const areOpen = members.map((id) => isOpen.get(id) === true);
+    const edges = arrows.map(({ from, to }) => [members.indexOf(from), members.indexOf(to)]);
+    const form = JSON.stringify([areOpen, edges]);
+    const placing = remembered.get(form) ?? place(areOpen, edges);
+    remembered.set(form, placing);
+    return { ...placing, arrows, cards: new Map(placing.places.map((spot, index) => [members[index] ?? '', spot])) };
   });
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { GraphHistory, TaskMoment } from '../../episode/graph-history.ts';
-import { amount } from '../../wording.ts';
+import { amount, figure } from '../../wording.ts';
 import { type Cluster, clustersOf, relationsOf } from './graph-layout.ts';
 
 const MAX_TASKS = 40;
@@ -95,18 +95,15 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
   const isOpen = new Map(tasks.map(({ task, status }) => [task.id, status === 'open']));
   const hasOpen = ({ cards }: Cluster): number => Number([...cards.keys()].some((id) => isOpen.get(id)));
   const clusters = clustersOf(isOpen, relations).sort((a, b) => hasOpen(b) - hasOpen(a));
+  // With no keys, a jump in time reuses the elements that are there.
   return (
     <div class="graph">
       <p class="muted">
-        {open} open, {finished} finished
-        {tasks.length < open + finished && `; ${tasks.length} are shown, open ones first`}
+        {figure(open)} open, {figure(finished)} finished (small)
+        {tasks.length < open + finished && `, ${tasks.length} shown`}
       </p>
       {clusters.map((cluster) => (
-        <div
-          key={[...cluster.cards.keys()][0]}
-          class="cluster"
-          style={{ width: `${cluster.width}px`, height: `${cluster.height}px` }}
-        >
+        <div class="cluster" style={{ width: `${cluster.width}px`, height: `${cluster.height}px` }}>
           {cluster.arrows.length > 0 && <Arrows {...cluster} />}
           {[...cluster.cards].map(([id, { x, y, width, height }]) => {
             const place = {
@@ -116,7 +113,7 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
               height: `${height}px`,
             };
             return (
-              <div key={id} style={place}>
+              <div style={place}>
                 <Card
                   moment={byId.get(id) as TaskMoment}
                   isSelected={id === selectedTask}

@@ -10,7 +10,8 @@ import { amount } from '../../wording.ts';
 import { Canvas, useSize } from '../canvas.tsx';
 import type { Selection } from '../navigation.tsx';
 import { inkOn, toneAt } from '../terms.ts';
-import { inDrawingOrder, type Point, Projection, type RobotLook, WorldPainter } from './paint.ts';
+import { inDrawingOrder, type RobotLook, WorldPainter } from './paint.ts';
+import { type Point, Projection } from './projection.ts';
 
 export interface WorldProps {
   readonly model: EpisodeModel;

@@ -1,9 +1,6 @@
 import type { Shape, ShapeRole } from '@teamgraph/core';
-import type { Bounds } from '../../episode/scene-history.ts';
 import { FONT, type Palette } from '../../page/palette.ts';
-import type { Size } from '../canvas.tsx';
-
-export type Point = readonly [x: number, y: number];
+import type { Point, Projection } from './projection.ts';
 
 /** The corners of the marker of each robot type in turn, as a circle where there are none. */
 export const MARKERS: readonly (readonly Point[])[] = [
@@ -42,7 +39,6 @@ const ROLE_ORDER: readonly ShapeRole[] = [
   'person',
   'item',
 ];
-const PADDING = 6;
 /** From this many pixels to a metre there is room for the furniture's names. */
 const FIXTURE_LABEL_SCALE = 45;
 
@@ -55,34 +51,6 @@ export interface RobotLook {
   /** The shape that its running action names. */
   readonly target?: Shape;
   readonly isSelected: boolean;
-}
-
-export class Projection {
-  readonly scale: number;
-  readonly #origin: Point;
-
-  constructor({ left, right, bottom, top }: Bounds, { width, height }: Size) {
-    const fit = (pixels: number, metres: number): number => Math.max(1, pixels - 2 * PADDING) / Math.max(metres, 1e-6);
-    this.scale = Math.min(fit(width, right - left), fit(height, top - bottom));
-    this.#origin = [width / 2 - (this.scale * (left + right)) / 2, height / 2 + (this.scale * (top + bottom)) / 2];
-  }
-
-  of([x, y]: Point): Point {
-    return [this.#origin[0] + x * this.scale, this.#origin[1] - y * this.scale];
-  }
-
-  centre(shape: Shape): Point {
-    return this.of(shape.kind === 'line' ? (shape.points[0] ?? [0, 0]) : [shape.x, shape.y]);
-  }
-
-  /** Half of its width and height on the screen. Things that move are never too small to see. */
-  reach(shape: Shape): Point {
-    if (shape.kind === 'line') return [0, 0];
-    const least = { robot: 6, person: 5, item: 3, goal: 4 }[shape.role as string] ?? 0;
-    const half = shape.kind === 'rect' ? [shape.width / 2, shape.height / 2] : [shape.radius, shape.radius];
-    const most = shape.role === 'robot' ? 11 : Infinity;
-    return half.map((metres) => Math.min(most, Math.max(least, metres * this.scale))) as [number, number];
-  }
 }
 
 /** Bottom first. Among robots the small ones are on top, as a drone is above its carrier. */
@@ -110,16 +78,34 @@ export function colourOf(role: ShapeRole, palette: Palette): string {
   }[role];
 }
 
+const hatches = new Map<string, CanvasPattern>();
+
+/** Tells what is blocked from what is only shaded. */
+function hatchIn(colour: string, context: CanvasRenderingContext2D): CanvasPattern {
+  const known = hatches.get(colour);
+  if (known) return known;
+  const tile = new OffscreenCanvas(4, 4);
+  const pen = tile.getContext('2d') as OffscreenCanvasRenderingContext2D;
+  pen.fillStyle = colour;
+  pen.globalAlpha = 0.6;
+  for (let at = 0; at < 4; at++) pen.fillRect(at, 3 - at, 1, 1);
+  const hatch = context.createPattern(tile, 'repeat') as CanvasPattern;
+  hatches.set(colour, hatch);
+  return hatch;
+}
+
 export class WorldPainter {
   readonly #context: CanvasRenderingContext2D;
   readonly #palette: Palette;
   readonly #projection: Projection;
+  readonly #hatch: CanvasPattern;
   readonly #taken: { x: number; y: number; halfWidth: number }[] = [];
 
   constructor(context: CanvasRenderingContext2D, palette: Palette, projection: Projection) {
     this.#context = context;
     this.#palette = palette;
     this.#projection = projection;
+    this.#hatch = hatchIn(palette.faint, context);
     context.textAlign = 'center';
     context.textBaseline = 'middle';
     context.lineJoin = 'round';
@@ -161,7 +147,7 @@ export class WorldPainter {
     else for (const point of shape.points) context.lineTo(...this.#projection.of(point));
   }
 
-  #fill(colour: string, alpha = 1): void {
+  #fill(colour: string | CanvasPattern, alpha = 1): void {
     this.#context.globalAlpha = alpha;
     this.#context.fillStyle = colour;
     this.#context.fill();
@@ -183,6 +169,7 @@ export class WorldPainter {
       return;
     }
     this.#fill(colour, shape.role === 'goal' ? (shape.done ? 0.85 : 0.14) : 1);
+    if (shape.role === 'blocked') this.#fill(this.#hatch);
     if (shape.seenStep !== undefined && shape.role !== 'hazard') {
       const age = shape.seenStep === null ? 1 : Math.min(1, (step - shape.seenStep) / STALE_STEPS);
       this.#fill(palette.stale, 0.6 * Math.max(0, age));
@@ -190,7 +177,6 @@ export class WorldPainter {
     if (shape.role === 'goal') this.#stroke(colour, 1.25);
     else if (shape.role === 'area' && shape.label) this.#stroke(palette.wall, 1.25);
     else if (shape.role === 'item' || shape.role === 'person') this.#stroke(palette.panel, 1);
-    else if (this.#projection.reach(shape)[0] > 4) this.#stroke(palette.panel, 0.5);
   }
 
   /** Leaves out a label that would cover another, or not fit its area. */
@@ -234,9 +220,9 @@ export class WorldPainter {
     for (const [dx, dy] of corners) context.lineTo(x + dx * radius, y + dy * radius);
     context.closePath();
     this.#fill(colour);
-    this.#stroke(this.#palette.ink, isSelected ? 2.5 : 0.75);
+    this.#stroke(this.#palette.ink, isSelected ? 2 : 0.75);
     context.font = `600 ${radius > 7 ? 10 : 8.5}px ${FONT}`;
     context.fillStyle = textColour;
-    context.fillText(text, x, y + 0.5);
+    if (radius > 5) context.fillText(text, x, y + 0.5);
   }
 }

@@ -1,6 +1,6 @@
 import type { SceneLayer, ShapeRole } from '@teamgraph/core';
 import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useEffect, useMemo, useState } from 'preact/hooks';
 import type { Scene } from '../../episode/scene-history.ts';
 import { latestAt } from '../../episode/timed.ts';
 import { Tabs, usePalette } from '../../page/shell.tsx';
@@ -63,8 +63,13 @@ interface WorldPanelProps extends Pick<WorldProps, 'timeMs' | 'selection' | 'onS
 }
 
 export function WorldPanel({ recordings, timeMs, revision, layer, onLayer, ...shared }: WorldPanelProps): JSX.Element {
-  const hasBelief = recordings.some(({ model }) => !model.scenes.belief.isEmpty);
-  const shown = hasBelief ? layer : 'truth';
+  const hasBelief = recordings.some((recording) => recording.hasBelief());
+  const [isBeliefLoaded, setBeliefLoaded] = useState(false);
+  useEffect(() => {
+    if (layer === 'belief')
+      Promise.all(recordings.map(({ loadBelief }) => loadBelief())).then(() => setBeliefLoaded(true));
+  }, [layer]);
+  const shown = hasBelief && isBeliefLoaded ? layer : 'truth';
   const scenes = useMemo(
     () => recordings.map(({ model }) => model.scenes[shown].at(timeMs)),
     [timeMs, shown, revision],

@@ -1,0 +1,91 @@
+import type { EventOf, Shape, TraceEvent } from '@teamgraph/core';
+import { type EpisodeOptions, runEpisode } from '@teamgraph/experiments';
+import { TaskGraph } from '@teamgraph/task-graph';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { EpisodeModel } from '../src/episode/model.ts';
+import { blameFor } from '../src/episode/waits.ts';
+
+async function modelOf(options: EpisodeOptions) {
+  const events: TraceEvent[] = [];
+  const result = await runEpisode({ ...options, onEvent: (event) => events.push(event) });
+  const model = new EpisodeModel({ ...result, type: 'header' });
+  for (const event of events) model.add(event);
+  return { model, events, metrics: result.metrics };
+}
+
+const sum = (values: number[]) => values.reduce((total, value) => total + value, 0);
+const episodes = fc.record({
+  task: fc.constantFrom('merom/hh', 'beechwood/ll'),
+  pattern: fc.constantFrom('individual', 'centralized', 'chain', 'shape', 'lease'),
+  robots: fc.constantFrom(6, 9),
+  seed: fc.integer({ min: 1, max: 1000 }),
+  worldStops: fc.boolean(),
+  messageDelaySeconds: fc.constantFrom(0, 2),
+  maxSteps: fc.constantFrom(40, 6000),
+});
+
+test('the lanes, the blame for each wait and the causes add up to the episode’s metrics', async () => {
+  const property = fc.asyncProperty(episodes, async (options) => {
+    const { model, events, metrics } = await modelOf(options);
+    const spans = [...model.agents.values()].flatMap((lane) => lane.spans);
+    const secondsIn = (stage: string) =>
+      sum(spans.filter((span) => span.stage === stage).map((span) => model.durationOf(span))) / 1000;
+    expect(secondsIn('W')).toBeCloseTo(metrics.waitingSeconds ?? 0);
+    expect(secondsIn('I')).toBeCloseTo(metrics.interruptionSeconds ?? 0);
+    expect(secondsIn('X')).toBeCloseTo(metrics.executingSeconds);
+    const blames = spans.filter(({ stage }) => stage === 'W').flatMap((wait) => blameFor(model, wait));
+    expect(sum(blames.map(({ shareMs }) => shareMs)) / 1000).toBeCloseTo(metrics.waitingSeconds ?? 0);
+    if (metrics.listeningSeconds === 0) {
+      for (const [agent, caused] of Object.entries(metrics.waitingCausedSeconds)) {
+        expect(sum(blames.filter(({ turn }) => turn.agent === agent).map(({ shareMs }) => shareMs)) / 1000).toBeCloseTo(
+          caused,
+        );
+      }
+    }
+    const { costs } = model.causes;
+    expect(sum(costs.map(({ waitingMs }) => waitingMs)) / 1000).toBeCloseTo(metrics.waitingSeconds ?? 0);
+    expect(sum(costs.map(({ frozenMs }) => frozenMs)) / 1000).toBeCloseTo(metrics.frozenSeconds);
+    expect(events.filter(({ timeMs, step }) => model.clock.stepAt(timeMs) !== step)).toEqual([]);
+    for (const { acts } of model.robots.values()) {
+      expect(
+        acts.filter(({ startMs, endMs }, index) => startMs > endMs || startMs < (acts[index - 1]?.endMs ?? 0)),
+      ).toEqual([]);
+    }
+  });
+  await fc.assert(property, { seed: 1, numRuns: 25 });
+});
+
+test('a scene from a checkpoint is the scene of all deltas up to then', async () => {
+  const { model, events } = await modelOf({ env: 'rescue', pattern: 'orchestrator', fullTrace: true, maxSteps: 150 });
+  const scene = new Map<string, Shape>();
+  const deltas = events.filter(
+    (event): event is EventOf<'scene'> => event.type === 'scene' && event.layer === 'belief',
+  );
+  expect(sum(deltas.map(({ set }) => set.length))).toBeGreaterThan(1500);
+  for (const [index, { set, remove, timeMs }] of deltas.entries()) {
+    for (const id of remove) scene.delete(id);
+    for (const shape of set) scene.set(shape.id, shape);
+    if (index % 7 === 0 && deltas[index + 1]?.timeMs !== timeMs) expect(model.scenes.belief.at(timeMs)).toEqual(scene);
+  }
+});
+
+test.each(['shape', 'lease'])(
+  'the task graph of %s at each moment is the one that its log rebuilds',
+  async (pattern) => {
+    const { model, events } = await modelOf({ task: 'merom/hh', robots: 9, pattern });
+    const entries = events.filter((event) => event.type === 'graph');
+    const essence = ({ id, version, lease, evidence }) => ({ id, version, lease, evidence });
+    expect(entries.length).toBeGreaterThan(10);
+    for (const timeMs of new Set(entries.map((entry) => entry.timeMs))) {
+      const rebuilt = TaskGraph.fromLog(
+        entries.filter((event) => event.timeMs <= timeMs).map(({ entry }) => entry),
+      ).view({ maxTasks: 1000 });
+      const { tasks } = model.graphs.get(entries[0].graph).at(timeMs, 1000);
+      expect(tasks.filter(({ status }) => status === 'open').map(({ task }) => essence(task))).toEqual(
+        rebuilt.tasks.map(essence),
+      );
+      expect(tasks.filter(({ status }) => status === 'closed')).toHaveLength(rebuilt.closedTasks);
+    }
+  },
+);
