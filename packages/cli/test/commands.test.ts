@@ -49,12 +49,11 @@ describe('the command line', () => {
     expect(stderr).not.toMatch(/^\s+at /m);
   });
 
-  it('exits 1 for a plug-in that hangs', async () => {
-    const { run } = scratch({ 'mine.ts': patternSource('for (;;);') });
-    expect(await run('run', '--pattern', 'mine.ts', '--hang-seconds', '1')).toMatchObject({
-      status: 1,
-      stderr: expect.stringContaining('./mine.ts did not return'),
-    });
+  it('exits 1 for a plug-in that hangs, and keeps what it logged and the trace so far', async () => {
+    const { run, lines } = scratch({ 'mine.ts': patternSource('console.log("one"); console.log("two"); for (;;);') });
+    const { status, stderr } = await run('run', '--pattern', 'mine.ts', '--hang-seconds', '2', '--trace', 't.jsonl');
+    expect([status, stderr]).toEqual([1, expect.stringContaining('one\ntwo\nerror: ./mine.ts did not return')]);
+    expect(lines('t.jsonl').at(-1)).toContain('"stage":"R"');
   });
 
   it('prints a table that fits 100 columns, shows failures, and lets no escape code through', async () => {

@@ -71,6 +71,15 @@ describe('a sweep with a model', () => {
     expect(server.received).toHaveLength(paidFor());
   });
 
+  it('asks afresh for each repeat, and not at all for a second folder with the same cache', async () => {
+    const { bench, server, path, read, paidFor } = await modelSweep();
+    const overrides = { seeds: 1, repeat: [1, 2, 3], cache: path('cache') };
+    await bench({ overrides });
+    await bench({ overrides, out: path('again') });
+    expect(server.received).toHaveLength(paidFor());
+    expect(read('again/results.jsonl')).toBe(read('out/results.jsonl'));
+  });
+
   it('takes up an episode that an outage ended', async () => {
     const { bench, server, rows, paidFor } = await modelSweep((index) =>
       index === 5 ? failure(401, 'no') : undefined,

@@ -72,7 +72,17 @@ export function placeIn(text: string, files: readonly string[]): Place | undefin
 type Exports = Record<string, unknown>;
 const modules = new Map<string, { digest: string; exported: Promise<Exports> }>();
 
+/** Plain JavaScript that a plug-in imports is loaded by Node itself, which never loads a module twice. */
+const nativeDigests = new Map<string, string>();
+
 async function evaluate(file: string, files: readonly string[]): Promise<Exports> {
+  for (const imported of files.filter((one) => one !== file && /\.[cm]?js$/.test(one))) {
+    const digest = digestOfFiles([imported]);
+    if ((nativeDigests.get(imported) ?? digest) !== digest) {
+      throw new InputError('has changed since this process loaded it; start the process again', { file: imported });
+    }
+    nativeDigests.set(imported, digest);
+  }
   const jiti = await getLoader();
   try {
     return (await jiti.evalModule(readTextFile(file), {

@@ -1,5 +1,7 @@
 import { bisect } from 'simple-statistics';
 
+const NEGLIGIBLE = 1e-30;
+
 /** P(|T| > t) for Student's t with whole degrees of freedom, by the finite series in powers of cos θ. */
 export function twoSidedP(t: number, degrees: number): number {
   const angle = Math.atan(Math.abs(t) / Math.sqrt(degrees));
@@ -7,7 +9,7 @@ export function twoSidedP(t: number, degrees: number): number {
   const firstPower = degrees % 2;
   let term = cosine ** firstPower;
   let series = 0;
-  for (let power = firstPower; power <= degrees - 2; power += 2) {
+  for (let power = firstPower; power <= degrees - 2 && term > NEGLIGIBLE; power += 2) {
     series += term;
     term *= (cosine * cosine * (power + 1)) / (power + 2);
   }

@@ -59,7 +59,9 @@ export async function admitCall(ledger: Ledger, limits: ModelLimits, signal: Abo
       return async (report) => leave(spendingOf(report, limits), report.backOffSeconds);
     }
     await leave();
-    if (reached) throw new BudgetReached(`the budget for ${reached}, ${limits[reached]}, is used up`);
+    // Calls under way are paid for, so they are waited for.
+    if (reached && view.others === 0)
+      throw new BudgetReached(`the budget for ${reached}, ${limits[reached]}, is used up`);
     // Two that enter together both step back, and must not do so for ever.
     await setTimeout(POLL_MS * (0.5 + Math.random()), undefined, { signal });
   }

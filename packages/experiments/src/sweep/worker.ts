@@ -1,6 +1,7 @@
 // The entry point of a worker thread.
-import { Console } from 'node:console';
+import { writeFileSync } from 'node:fs';
 import { join, sep } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { MessagePort } from 'node:worker_threads';
 import { isInputError, type Planner, simulate } from '@teamgraph/core';
 import type { ModelGate } from '@teamgraph/planners';
@@ -12,11 +13,15 @@ import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from '
 
 /** A thread reports back this often, so that little is lost to a kill and no thread is left with a long tail. */
 const SLICE_MS = 200;
+const STANDARD_ERROR = 2;
 const TICK_MS = 100;
 const MAX_LOADED_CELLS = 256;
 
-// Standard output belongs to the command, whatever a plug-in logs.
-globalThis.console = new Console(process.stderr);
+// Standard output belongs to the command. And what a plug-in logs is written at once, or a hang would swallow it.
+process.stdout.write = process.stderr.write = (text: string | Uint8Array): boolean => {
+  writeFileSync(STANDARD_ERROR, text);
+  return true;
+};
 
 const loadedCells = new Map<string, LoadedEpisode>();
 const waitingCalls = new Map<number, () => void>();
@@ -34,7 +39,8 @@ const gate: ModelGate = {
       post({ type: 'acquire', call });
     });
     waitingCalls.delete(call);
-    return (report) => post({ type: 'release', call, report });
+    // Not before the reply is on disk, since the news may use up the budget and so end this thread.
+    return (report) => void setImmediate(post, { type: 'release', call, report });
   },
 };
 
@@ -51,7 +57,8 @@ function counted(planner: Planner): Planner {
 
 /** Refuses a cell that would run with other code or files here than where it was planned. */
 async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job): Promise<LoadedEpisode> {
-  const known = loadedCells.get(id);
+  const key = JSON.stringify([id, folder, callsFolder, record.source]);
+  const known = loadedCells.get(key);
   if (known) return known;
   const onNotice = (text: string): void => post({ type: 'notice', text });
   const loaded = await loadEpisode(choiceFrom(record.source, folder), {
@@ -64,7 +71,7 @@ async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job
   const [oldest] = loadedCells.keys();
   if (oldest !== undefined && loadedCells.size >= MAX_LOADED_CELLS) loadedCells.delete(oldest);
   const watched = { ...loaded, episode: { ...loaded.episode, planner: counted(loaded.episode.planner) } };
-  loadedCells.set(id, watched);
+  loadedCells.set(key, watched);
   return watched;
 }
 
@@ -113,6 +120,7 @@ export default async function work(assignment: Assignment): Promise<Answer> {
   } finally {
     clearInterval(ticker);
     plansUnderWay = 0;
+    await nextTurn();
     port?.close();
   }
 }
