@@ -109,13 +109,30 @@ function exactly(count: number, cases: readonly { yes: Need[]; no: Need[] }[]): 
   return [choose];
 }
 
+/** The literals that come of taking the first way at every choice, which is nearly always good enough. */
+function firstChoices(needs: readonly Need[]): Literal[] | undefined {
+  const literals: Literal[] = [];
+  const open = [...needs];
+  for (const need of open) {
+    const way = typeof need === 'function' ? need()[0] : [];
+    if (!way) return undefined;
+    if (typeof need !== 'function') literals.push(need);
+    for (const part of way) open.push(part);
+  }
+  return literals;
+}
+
 /**
  * Chooses one way to meet the conditions from `start`, trying first what is least work, and gives its moves; or says
  * why it found none.
  */
 export function solve(house: House, vocabulary: Vocabulary, start: View, goals: readonly Condition[]): Move[] | string {
   const needs = new Needs(vocabulary, start);
-  const stack = [{ settled: [] as Literal[], open: goals.flatMap((goal) => needs.of(goal, true)) }];
+  const open = goals.flatMap((goal) => needs.of(goal, true));
+  const guess = firstChoices(open);
+  const guessed = guess && arrange(house, start, guess);
+  if (Array.isArray(guessed)) return guessed;
+  const stack = [{ settled: [] as Literal[], open }];
   let obstacle: Literal | undefined;
   let checked = 0;
   for (let top = stack.pop(); top; top = stack.pop()) {
