@@ -1,5 +1,5 @@
 // Each function loads its own code when it is first called, so that importing this costs next to nothing.
-import type { TraceHeader } from '@teamgraph/core';
+import type { EpisodeIdentity } from '@teamgraph/core';
 import type { ReportFiles, ReportOptions } from './report.ts';
 import type { PublishedRow, PublishedTable } from './results/published.ts';
 import type { ReplayPage } from './view.ts';
@@ -13,8 +13,8 @@ export async function replayPage(trace: string, other?: string): Promise<ReplayP
 }
 
 /** Serves the replay page on loopback for an episode that is about to run. */
-export async function liveView(header: TraceHeader): Promise<LiveView> {
-  return (await import('./watch.ts')).serveLiveView(header);
+export async function liveView(episode: EpisodeIdentity): Promise<LiveView> {
+  return (await import('./watch.ts')).serveLiveView(episode);
 }
 
 /** Writes `report.html`, the tables and the figures of a results folder or file. */

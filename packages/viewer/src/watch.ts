@@ -2,7 +2,7 @@ import { once } from 'node:events';
 import type { Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { serve } from '@hono/node-server';
-import type { TraceEvent, TraceHeader } from '@teamgraph/core';
+import { type EpisodeIdentity, TRACE_FORMAT, type TraceEvent } from '@teamgraph/core';
 import { Hono } from 'hono';
 import { nanoid } from 'nanoid';
 import { type LiveBatch, MAX_EVENTS, type ReplayPayload } from './episode/payload.ts';
@@ -21,9 +21,9 @@ export interface LiveView {
   close(): Promise<void>;
 }
 
-export async function serveLiveView(header: TraceHeader): Promise<LiveView> {
+export async function serveLiveView(episode: EpisodeIdentity): Promise<LiveView> {
   // Alone among the pages, this one may talk to a server: its own.
-  const payload: ReplayPayload = { live: header };
+  const payload: ReplayPayload = { live: { ...episode, type: 'header', format: TRACE_FORMAT } };
   const html = new Page('replay').html(payload).replace("connect-src 'none'", "connect-src 'self'");
   const events: TraceEvent[] = [];
   let isTooLong = false;

@@ -1,4 +1,4 @@
-import { runBench, runEpisode } from '@teamgraph/experiments';
+import { readExperiment, runBench, runEpisode } from '@teamgraph/experiments';
 import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
 import { scratch } from '../../experiments/test/support/scratch.ts';
@@ -101,7 +101,6 @@ describe('report', () => {
   });
 
   test('every published table belongs to a grid of its preset', async () => {
-    const { readExperiment } = await import('@teamgraph/experiments');
     for (const { preset, grid } of await publishedResults()) {
       const names = readExperiment(preset).grids.map(({ name }) => name ?? null);
       expect(names).toContain(grid);

@@ -11,7 +11,7 @@ import {
   pairedFigure,
   titleOf,
 } from '../results/figures.ts';
-import { type ReportData, robotsOf, type Study, studiesOf } from '../results/studies.ts';
+import { publishedPoints, type ReportData, robotsOf, type Study, studiesOf } from '../results/studies.ts';
 import { amount } from '../wording.ts';
 import { FigureCard } from './figure-card.tsx';
 import { Findings } from './findings.tsx';
@@ -95,7 +95,10 @@ function StudyView({ study }: { study: Study }): JSX.Element {
   const sizes = tables.map(robotsOf);
   const [robots, setRobots] = useChoice(sizes, sizes.at(-1));
   const table = tables.find((one) => robotsOf(one) === robots);
-  const figures = useMemo(() => metrics.map((metric) => metricFigure(study, metric)), [study]);
+  const figures = useMemo(() => {
+    const isPublished = (metric: string): number => Number(publishedPoints(study, metric).length > 0);
+    return metrics.toSorted((a, b) => isPublished(b) - isPublished(a)).map((metric) => metricFigure(study, metric));
+  }, [study]);
   const sizeTool = sizes.length > 1 && (
     <Select label="Robots" options={sizes.map((size) => [size, String(size)])} value={robots} onChange={setRobots} />
   );
@@ -107,9 +110,9 @@ function StudyView({ study }: { study: Study }): JSX.Element {
       <Section title={sizes.length > 1 ? 'Against team size' : 'Measure by measure'}>
         {published && (
           <p class="lead muted">
-            Beside this run’s figures stand those that the paper reports ({published.paper}, {published.part}), where{' '}
-            {published.model} planned in the paper’s own simulator. Compare the order of the patterns, not the sizes: a
-            likeness is not a replication.
+            Published figures stand beside this run’s. Source: {published.paper}, {published.part}. There{' '}
+            {published.model} planned, in the paper’s own simulator, so compare the order of the patterns and not the
+            sizes. A likeness is not a replication.
             {!hasPublished(study) && ' It has none for all of these tasks: choose a single task.'}
           </p>
         )}

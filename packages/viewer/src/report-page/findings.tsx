@@ -21,7 +21,7 @@ function verdictOf({ verdict, leader, seedsNeeded }: Ranking): string {
   if (verdict === 'winner') return `${leader} beats every other on the same seeds`;
   if (verdict === 'tie') return 'A tie at the top';
   if (verdict === 'cut-short') return `${leader} leads, but more of its runs were cut short`;
-  return `${leader} leads, but ${seedsNeeded ? `it takes about ${seedsNeeded}` : 'it takes more'} seeds to be sure`;
+  return `Not settled: ${leader} leads, and needs ${seedsNeeded ? `about ${seedsNeeded}` : 'more'} seeds`;
 }
 
 function Finding({ study, table, metric }: { study: Study; table: ResultTable; metric: string }): JSX.Element {
@@ -58,7 +58,9 @@ function Finding({ study, table, metric }: { study: Study; table: ResultTable; m
 
 /** The main measures at one team size, and whether the data names a winner. */
 export function Findings({ study, table }: { study: Study; table: ResultTable }): JSX.Element {
-  const metrics = HEADLINE_METRICS.filter((metric) => table.metrics.includes(metric)).slice(0, MAX_FINDINGS);
+  const metrics = (study.hasNamedMetrics ? study.metrics : HEADLINE_METRICS)
+    .filter((metric) => table.metrics.includes(metric))
+    .slice(0, MAX_FINDINGS);
   return (
     <div class="findings">
       {metrics.map((metric) => (

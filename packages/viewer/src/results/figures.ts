@@ -27,8 +27,8 @@ export const fileName = (text: string): string =>
 /** `Waiting time`, with no unit. */
 export const titleOf = (metric: string): string => capitalised(metricStyle(metric).description.replace(/ \(.*\)$/, ''));
 
-const rowsHeight = (points: readonly Point[]): number =>
-  distinct(points.map(({ series }) => series)).length * ROW_HEIGHT + 52;
+const namesIn = (points: readonly Point[]): string[] => distinct(points.map(({ series }) => series));
+const rowsHeight = (points: readonly Point[]): number => namesIn(points).length * ROW_HEIGHT + 52;
 const ownTitle = ({ planner }: Study): string => `This run: ${planner}`;
 
 function figureOf(
@@ -63,7 +63,7 @@ function publishedNote({ published }: Study, metric: string, points: readonly Po
   const spread = points.some(({ low }) => low !== undefined) ? ', bars of one standard deviation' : '';
   const conversion =
     metric === 'waitingSeconds' ? '; its sum over robots is divided by 3, to be a sum over agents' : '';
-  return ` Right: ${published.paper}, ${published.runs} runs each${spread}${conversion}. Another planner and simulator, on a scale of its own.`;
+  return ` Right: ${published.paper}, ${published.runs} runs each${spread}${conversion}; own simulator, own scale.`;
 }
 
 export function hasPublished(study: Study): boolean {
@@ -75,6 +75,7 @@ export function metricFigure(study: Study, metric: string): Figure {
   const [own, published] = [ownPoints(study, metric), publishedPoints(study, metric)];
   const sizes = study.tables.map(robotsOf);
   const hasSizes = sizes.length > 1;
+  const names = namesIn([...own, ...published]);
   const { better } = metricStyle(metric);
   const panels = [
     { title: ownTitle(study), points: own },
@@ -82,22 +83,23 @@ export function metricFigure(study: Study, metric: string): Figure {
   ].filter(({ points }) => points.length > 0);
   return figureOf(study, metric, hasPublished(study), (look) => ({
     title: `${titleOf(metric)}${better ? ` (${better} is better)` : ''}`,
-    plotHeight: hasSizes ? PLOT_HEIGHT : Math.max(rowsHeight(own), rowsHeight(published)),
-    facets: panels.map(({ title, points }) => ({
+    plotHeight: hasSizes ? PLOT_HEIGHT : rowsHeight([...own, ...published]),
+    facets: panels.map(({ title, points }, index) => ({
       title,
-      options:
-        hasSizes && points[0]?.robots !== null
-          ? againstTeamSize(metric, points, sizes, look)
-          : inRows(metric, points, look),
+      options: hasSizes
+        ? againstTeamSize(metric, points, sizes, look)
+        : inRows(metric, points, names, index === 0, look),
     })),
-    legend: hasSizes ? distinct([...own, ...published].map(({ series }) => series)).map(look.styleOf) : undefined,
+    legend: hasSizes ? names.map(look.styleOf) : undefined,
     note: ownNote(own) + publishedNote(study, metric, published),
   }));
 }
 
-/** What others are compared with unless the reader chooses: the experiment's baseline, or its last row. */
+/** What others are compared with unless the reader chooses: the baseline, or the first row that has every measure. */
 export function defaultReference({ tables, series }: Study): string {
-  return tables[0]?.baseline ?? series.at(-1) ?? '';
+  const { baseline, rows = [] } = tables.at(-1) ?? {};
+  const complete = rows.find(({ summaries }) => Object.values(summaries).every(({ mean }) => mean !== null));
+  return baseline ?? complete?.name ?? series[0] ?? '';
 }
 
 export function differencesFrom({ tables, series }: Study, metric: string, reference: string): Difference[] {

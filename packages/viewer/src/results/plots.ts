@@ -32,14 +32,7 @@ function valueScale(metric: string, points: readonly Point[], mayBeLog = false):
   const ends = points.flatMap(({ mean, low = mean, high = mean }) => [low, high]);
   const [least, most] = [Math.min(...ends), Math.max(...ends)];
   const common = { label, labelArrow: 'none', grid: true, tickSize: 0, ticks: 5 } as const;
-  if (metric === 'completionRate')
-    return {
-      ...common,
-      label: `${label} (%)`,
-      domain: [0, 1],
-      clamp: true,
-      tickFormat: (share: number) => Math.round(share * 100),
-    };
+  if (metric === 'completionRate') return { ...common, domain: [0, 1], clamp: true, tickFormat };
   if (mayBeLog && least > 0 && most / least > WIDE_SPAN ** 2)
     return { ...common, label: `${label}, log scale`, type: 'log', nice: true, tickFormat: '~s' };
   return { ...common, domain: [Math.min(0, least), Math.max(0, most) || (least < 0 ? 0 : 1)], nice: 5, tickFormat };
@@ -145,7 +138,13 @@ function rowMarks<Item extends Point>(
       stroke: style.colour,
       strokeWidth: 1.8,
     }),
-    Plot.dot(own, { y: 'series', x: 'mean', fx, title: tooltip, ...dotOptions(style, look, isHollow) }),
+    Plot.dot(own, {
+      y: 'series',
+      x: 'mean',
+      fx,
+      title: tooltip,
+      ...dotOptions({ ...style, symbol: 'circle' }, look, isHollow),
+    }),
     Plot.text(own, {
       y: 'series',
       x: 'mean',
@@ -158,13 +157,19 @@ function rowMarks<Item extends Point>(
   ]);
 }
 
-/** For a single team size: a row for each series. */
-export function inRows(metric: string, points: readonly Point[], look: Look): Plot.PlotOptions {
-  const isShare = metric === 'completionRate';
-  const scale = isShare ? { label: 'Completion rate', tickFormat } : { ticks: 4 };
+/** For a single team size: a row for each name. A plot to the right of another shares that one's labels. */
+export function inRows(
+  metric: string,
+  points: readonly Point[],
+  names: readonly string[],
+  isFirst: boolean,
+  look: Look,
+): Plot.PlotOptions {
+  const rows = rowAxis(names);
   return {
-    ...rowAxis(distinct(points.map(seriesOf))),
-    x: { ...valueScale(metric, points), ...scale, labelAnchor: 'center' },
+    ...rows,
+    ...(!isFirst && { marginLeft: 14, y: { ...rows.y, axis: null } }),
+    x: { ...valueScale(metric, points), labelAnchor: 'center' },
     marks: rowMarks(points, look, isLimited),
   };
 }

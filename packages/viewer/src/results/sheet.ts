@@ -1,4 +1,5 @@
 import * as Plot from '@observablehq/plot';
+import { sum } from 'd3-array';
 import { FONT, type Palette } from '../page/palette.ts';
 
 /** Where figures are drawn: the page's document, or one that Node has made. */
@@ -51,7 +52,7 @@ export function textWidth(text: string, fontSize = 11): number {
 }
 
 function linesOf(text: string, width: number, fontSize: number): string[] {
-  const most = Math.floor(width / (fontSize * (EM_PER_CHARACTER - 0.03)));
+  const most = Math.floor(width / (fontSize * (EM_PER_CHARACTER - 0.04)));
   return text.match(new RegExp(`\\S.{0,${most - 1}}(?=\\s|$)|\\S{1,${most}}`, 'g')) ?? [];
 }
 
@@ -100,10 +101,15 @@ export function drawSheet({ document, palette }: Medium, content: SheetContent):
     x += textWidth(name) + 26;
   }
   y += 22;
-  const facetWidth = (width - MARGIN) / facets.length;
+  // The plotting areas are equally wide, whatever their axes take.
+  const margins = facets.map(({ options }) => options.marginLeft ?? 0);
+  const areaWidth = (width - MARGIN - sum(margins)) / facets.length;
+  x = MARGIN / 2;
   for (const [index, { title, options }] of facets.entries()) {
-    write(title, MARGIN + index * facetWidth, y, 11.5, palette.ink, 600);
-    place({ ...options, width: facetWidth, height: plotHeight }, MARGIN / 2 + index * facetWidth, y + 4);
+    const facetWidth = areaWidth + (margins[index] ?? 0);
+    write(title, x + MARGIN / 2, y, 11.5, palette.ink, 600);
+    place({ ...options, width: facetWidth, height: plotHeight }, x, y + 4);
+    x += facetWidth;
   }
   y += plotHeight + 6;
   paragraph(content.note, 10, palette.muted);

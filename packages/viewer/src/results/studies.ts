@@ -32,7 +32,9 @@ export interface Study {
   readonly tasks: readonly string[];
   /** The rows' names: patterns, or the values of a swept setting. */
   readonly series: readonly string[];
+  /** Those that the experiment names for its table come first. */
   readonly metrics: readonly string[];
+  readonly hasNamedMetrics: boolean;
   /** The smallest team first. */
   readonly tables: readonly ResultTable[];
   readonly published?: PublishedTable;
@@ -88,6 +90,10 @@ export function studiesOf({ manifest, samples: all, published }: ReportData, tas
       ),
     );
     const tasks = distinct(own.map((sample) => sample.task));
+    const bySize = tables.toSorted((a, b) => robotsOf(a) - robotsOf(b));
+    const measured = bySize.toReversed().flatMap(({ metrics }) => metrics);
+    const named = gridTables[String(key.grid)]?.metrics ?? table.metrics ?? [];
+    const paper = published.find(({ grid }) => grid === null || grid === key.grid);
     return {
       id: JSON.stringify(key),
       name: conditions
@@ -100,9 +106,11 @@ export function studiesOf({ manifest, samples: all, published }: ReportData, tas
       planner: distinct(own.map(plannerLabel)).join(' and '),
       tasks,
       series: distinct(tables.flatMap(({ rows }) => rows.map(({ name }) => name))),
-      metrics: distinct(tables.toReversed().flatMap(({ metrics }) => metrics)),
-      tables: tables.toSorted((a, b) => robotsOf(a) - robotsOf(b)),
-      published: published.find(({ grid }) => grid === null || grid === key.grid),
+      metrics: distinct([...named.filter((metric) => measured.includes(metric)), ...measured]),
+      hasNamedMetrics: named.length > 0,
+      tables: bySize,
+      // Figures with no team size have no place on an axis of team sizes.
+      published: tables.length > 1 && paper?.rows[0]?.robots === null ? undefined : paper,
     };
   });
 }
@@ -119,12 +127,16 @@ export function ownPoints({ tables }: Study, metric: string): Point[] {
 }
 
 /** The paper's means over the same tasks. One that lacks any of the tasks is left out. */
-export function publishedPoints({ published, tasks, series }: Study, metric: string): Point[] {
+export function publishedPoints({ published, tasks, series, tables }: Study, metric: string): Point[] {
+  const sizes = tables.map(robotsOf);
   const placeOf = ({ pattern }: PublishedRow): number =>
     series.includes(pattern) ? series.indexOf(pattern) : series.length;
   const rows = (published?.rows ?? [])
     .toSorted((a, b) => placeOf(a) - placeOf(b))
-    .filter(({ task, means }) => metric in means && (task === null || tasks.includes(task)));
+    .filter(
+      ({ task, robots, means }) =>
+        metric in means && (robots === null || sizes.includes(robots)) && (task === null || tasks.includes(task)),
+    );
   return distinct(rows.map(({ pattern, robots }) => JSON.stringify([pattern, robots]))).flatMap((id) => {
     const alike = rows.filter(({ pattern, robots }) => JSON.stringify([pattern, robots]) === id);
     const [first] = alike;

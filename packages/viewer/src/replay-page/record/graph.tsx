@@ -98,10 +98,6 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
   // With no keys, a jump in time reuses the elements that are there.
   return (
     <div class="graph">
-      <p class="muted">
-        {figure(open)} open, {figure(finished)} finished (small)
-        {tasks.length < open + finished && `, ${tasks.length} shown`}
-      </p>
       {clusters.map((cluster) => (
         <div class="cluster" style={{ width: `${cluster.width}px`, height: `${cluster.height}px` }}>
           {cluster.arrows.length > 0 && <Arrows {...cluster} />}
@@ -124,6 +120,11 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
           })}
         </div>
       ))}
+      <p class="muted">
+        {figure(open)} open and {figure(finished)} finished
+        {tasks.length < open + finished && `, of which the latest ${tasks.length} are shown`}. Small ones are closed
+        (✓), or replaced by a split or a join. ▤ marks evidence.
+      </p>
     </div>
   );
 }

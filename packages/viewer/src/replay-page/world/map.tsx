@@ -9,6 +9,7 @@ import { usePalette } from '../../page/shell.tsx';
 import { amount } from '../../wording.ts';
 import { Canvas, useSize } from '../canvas.tsx';
 import type { Selection } from '../navigation.tsx';
+import { clamp } from '../playback.ts';
 import { inkOn, toneAt } from '../terms.ts';
 import { inDrawingOrder, type RobotLook, WorldPainter } from './paint.ts';
 import { type Point, Projection } from './projection.ts';
@@ -45,7 +46,9 @@ export function WorldMap(props: WorldProps & { layer: SceneLayer; scene: Scene }
   const palette = usePalette();
   const [frame, size] = useSize();
   const [pointer, setPointer] = useState<Point>();
-  const projection = new Projection(model.scenes[model.scenes.truth.isEmpty ? layer : 'truth'].bounds, size);
+  const { bounds } = model.scenes[model.scenes.truth.isEmpty ? layer : 'truth'];
+  const projection = new Projection(bounds, size);
+  const aspectRatio = String(clamp((bounds.right - bounds.left) / (bounds.top - bounds.bottom) || 1, 1 / 2, 2));
   const shapes = inDrawingOrder(scene.values());
 
   const paint = (context: CanvasRenderingContext2D): void => {
@@ -81,6 +84,7 @@ export function WorldMap(props: WorldProps & { layer: SceneLayer; scene: Scene }
   return (
     <div
       class="map"
+      style={{ aspectRatio }}
       ref={frame}
       onPointerMove={({ offsetX, offsetY }) => setPointer([offsetX, offsetY])}
       onPointerLeave={() => setPointer(undefined)}

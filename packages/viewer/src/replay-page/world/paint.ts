@@ -115,10 +115,12 @@ export class WorldPainter {
     const movesAbout = ({ role }: Shape): boolean => role === 'robot' || role === 'person' || role === 'item';
     const [ground, movers] = [shapes.filter((shape) => !movesAbout(shape)), shapes.filter(movesAbout)];
     for (const shape of ground) this.#shape(shape, step);
+    this.#context.font = `9.5px ${FONT}`;
     const hasRoom = (shape: Shape): boolean => shape.role !== 'fixture' || this.#projection.scale > FIXTURE_LABEL_SCALE;
     for (const shape of ground) if (shape.label && hasRoom(shape)) this.#label(shape, shape.label);
     const looks = new Map(movers.map((shape) => [shape, shape.role === 'robot' ? lookOf(shape.id) : undefined]));
     for (const [shape, look] of looks) if (look?.target) this.#heading(shape, look.target);
+    this.#context.font = `600 9px ${FONT}`;
     const robotsAt = new Map<string, Shape>();
     for (const [shape, look] of looks) {
       const spot = String(this.#projection.centre(shape));
@@ -182,7 +184,7 @@ export class WorldPainter {
   /** Leaves out a label that would cover another, or not fit its area. */
   #label(shape: Shape, text: string): void {
     const context = this.#context;
-    context.font = `${shape.role === 'person' ? 600 : 400} 9.5px ${FONT}`;
+
     const halfWidth = context.measureText(text).width / 2;
     const [centreX, centreY] = this.#projection.centre(shape);
     const [dx, dy] = this.#projection.reach(shape);
@@ -194,9 +196,6 @@ export class WorldPainter {
     );
     if (isCovered || (isArea && halfWidth + 3 > dx)) return;
     this.#taken.push({ x, y, halfWidth });
-    context.strokeStyle = this.#palette.floor;
-    context.lineWidth = 2.5;
-    context.strokeText(text, x, y);
     context.fillStyle = isArea ? this.#palette.muted : this.#palette.ink;
     context.fillText(text, x, y);
   }
@@ -221,7 +220,7 @@ export class WorldPainter {
     context.closePath();
     this.#fill(colour);
     this.#stroke(this.#palette.ink, isSelected ? 2 : 0.75);
-    context.font = `600 ${radius > 7 ? 10 : 8.5}px ${FONT}`;
+
     context.fillStyle = textColour;
     if (radius > 5) context.fillText(text, x, y + 0.5);
   }
