@@ -156,7 +156,7 @@ export function costFigure(study: Study, metric = costMetricsOf(study)[0] ?? '')
     plotHeight: PLOT_HEIGHT,
     facets: [{ title: ownTitle(study), options: scatter(metric, 'completionRate', pairs, look) }],
     legend: study.series.map(look.styleOf),
-    note: `${study.tables.length > 1 ? 'Numbers: robots. ' : ''}${ownNote(costs)}`,
+    note: `${study.tables.length > 1 ? `Larger marks: larger teams (${study.tables.map(robotsOf).join(', ')} robots). ` : ''}${ownNote(costs)}`,
   }));
 }
 

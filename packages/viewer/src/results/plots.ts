@@ -168,7 +168,7 @@ export function inRows(
   const rows = rowAxis(names);
   return {
     ...rows,
-    ...(!isFirst && { marginLeft: 14, y: { ...rows.y, axis: null } }),
+    ...(!isFirst && { marginLeft: 30, y: { ...rows.y, axis: null } }),
     x: { ...valueScale(metric, points), labelAnchor: 'center' },
     marks: rowMarks(points, look, isLimited),
   };
@@ -178,17 +178,17 @@ export function differences(label: string, points: readonly Difference[], look: 
   return {
     ...rowAxis(distinct(points.map(seriesOf))),
     marginTop: 24,
-    x: { ...valueScale('', points), label, labelAnchor: 'center', ticks: 3, inset: 8 },
-    fx: { label: null, tickFormat: (robots: number) => `${robots} robots`, padding: 0.12, axis: 'top' },
-    marks: [
-      Plot.ruleX([0], { stroke: look.palette.ink }),
+    x: { ...valueScale('', points), label, labelAnchor: 'center', ticks: 3, inset: 18 },
+    fx: { label: null, tickFormat: (robots: number) => `${robots} robots`, padding: 0.06, axis: 'top' },
+    marks: [Plot.frame({ stroke: look.palette.line }), Plot.ruleX([0], { stroke: look.palette.ink }),
       ...rowMarks(points, look, ({ isSupported }) => !isSupported, 'robots'),
     ],
   };
 }
 
 export function scatter(xMetric: string, yMetric: string, pairs: readonly Pair[], look: Look): Plot.PlotOptions {
-  const hasSizes = distinct(pairs.map(({ x }) => x.robots)).length > 1;
+  const sizes = distinct(pairs.map(({ x }) => x.robots));
+const radiusOf = ({ x }: Pair): number => (sizes.length > 1 ? 2.6 + (3 * sizes.indexOf(x.robots)) / (sizes.length - 1) : 4);
   const at = { x: ({ x }: Pair) => x.mean, y: ({ y }: Pair) => y.mean };
   const ys = pairs.map(({ y }) => y);
   // Completion rates crowd near the top, and here the axis need not start at zero.
@@ -204,6 +204,7 @@ export function scatter(xMetric: string, yMetric: string, pairs: readonly Pair[]
       labelAnchor: 'center',
     },
     y: { ...valueScale(yMetric, ys), domain: [floor, 1], insetTop: 8 },
+r: { type: 'identity' },
     marks: bySeries(
       pairs,
       ({ x }) => x.series,
@@ -217,19 +218,9 @@ export function scatter(xMetric: string, yMetric: string, pairs: readonly Pair[]
           Plot.dot(own, {
             ...at,
             title: ({ x, y }: Pair) => `${tooltip(y)}\n${tooltip(x)}`,
-            ...dotOptions(style, look, ({ y }: Pair) => y.isLimited),
+            ...dotOptions(style, look, ({ y }: Pair) => y.isLimited), r: radiusOf,
           }),
-          hasSizes
-            ? Plot.text(own, {
-                ...at,
-                text: ({ x }: Pair) => String(x.robots),
-                dy: -10,
-                dx: 5,
-                fontSize: 9.5,
-                fill: style.colour,
-              })
-            : null,
-        ];
+          ];
       },
     ),
   };

@@ -65,7 +65,7 @@ export class LanePainter {
         Math.max(-2, this.#x(item.startMs)),
         Math.min(this.#width + 2, this.#x(model.endOf(item))),
       ];
-      if (right - left < 1 && !showsHairlines) continue;
+      if (right === left || (right - left < 1 && !showsHairlines)) continue;
       visit(item, Math.round(left), Math.max(1, Math.round(right) - Math.round(left)));
     }
   }

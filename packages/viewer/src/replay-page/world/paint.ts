@@ -190,7 +190,7 @@ export class WorldPainter {
     const [dx, dy] = this.#projection.reach(shape);
     const isArea = shape.role === 'area';
     const x = Math.max(halfWidth + 1, isArea ? centreX - dx + halfWidth + 4 : centreX);
-    const y = isArea ? centreY - dy + 8 : centreY + dy + 6;
+    const y = isArea ? centreY - dy + 8 : Math.min(centreY + dy + 6, context.canvas.height / devicePixelRatio - 5);
     const isCovered = this.#taken.some(
       (other) => Math.abs(other.y - y) < 10 && Math.abs(other.x - x) < other.halfWidth + halfWidth + 2,
     );
