@@ -31,6 +31,7 @@ export class EpisodeModel {
   eventCount = 0;
   readonly #folds: MetricFolds;
   readonly #messagesById = new Map<number, EventOf<'message'>>();
+  readonly #lost = new Set<string>();
   readonly #openCalls = new Map<number, Call>();
 
   constructor(header: TraceHeader, ownMetrics?: readonly Metric[]) {
@@ -44,6 +45,10 @@ export class EpisodeModel {
 
   message(id: number): EventOf<'message'> | undefined {
     return this.#messagesById.get(id);
+  }
+
+  wasLost(message: number, receiver: AgentId): boolean {
+    return this.#lost.has(`${message} ${receiver}`);
   }
 
   /** Of a stretch that may still last. */
@@ -109,6 +114,9 @@ export class EpisodeModel {
         this.log.push(event);
         break;
       case 'delivery':
+        if (event.fate === 'lost') this.#lost.add(`${event.id} ${event.to}`);
+        this.log.push(event);
+        break;
       case 'post':
       case 'world':
       case 'operator':

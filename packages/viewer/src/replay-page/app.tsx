@@ -16,8 +16,8 @@ import { Summary } from './summary.tsx';
 import { Transport } from './transport.tsx';
 import { WorldPanel } from './world/world.tsx';
 
-/** Two episodes with more robots than this start with their robots' rows folded away, so that both are in view. */
-const MAX_ROBOTS_BESIDE = 4;
+/** With more robots than this, their rows start folded away, so that more of the agents are in view. */
+const MAX_ROBOTS = { alone: 30, beside: 4 };
 
 function conditionsOf(recordings: readonly Recording[]): string[] {
   const facts = recordings.map(({ model: { header, agents } }) => [
@@ -51,7 +51,7 @@ export function App({ recordings }: { recordings: readonly Recording[] }): JSX.E
   const [selection, setSelection] = useState<Selection>();
   const [layer, setLayer] = useState<SceneLayer>('truth');
   const [showsRobots, setShowsRobots] = useState(
-    models.length === 1 || models.every(({ robots }) => robots.size <= MAX_ROBOTS_BESIDE),
+    models.every(({ robots }) => robots.size <= MAX_ROBOTS[models.length > 1 ? 'beside' : 'alone']),
   );
   const playback = usePlayback(
     Math.max(...models.map(({ endMs }) => endMs)),

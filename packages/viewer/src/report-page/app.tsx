@@ -175,7 +175,7 @@ export function App({ data }: { data: ReportData }): JSX.Element {
           {tasks.length > 1 && (
             <Select
               label="Task"
-              options={[[undefined, `Mean of all ${tasks.length}`], ...tasks]}
+              options={[[undefined, `All ${tasks.length}`], ...tasks]}
               value={task}
               onChange={setTask}
             />

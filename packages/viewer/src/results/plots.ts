@@ -1,5 +1,6 @@
 import * as Plot from '@observablehq/plot';
 import { formatNumber, metricStyle } from '@teamgraph/experiments/statistics';
+import { range } from 'd3-array';
 import type { Palette } from '../page/palette.ts';
 import { capitalised } from '../wording.ts';
 import { type SeriesStyle, textWidth } from './sheet.ts';
@@ -33,8 +34,22 @@ function valueScale(metric: string, points: readonly Point[], mayBeLog = false):
   const [least, most] = [Math.min(...ends), Math.max(...ends)];
   const common = { label, labelArrow: 'none', grid: true, tickSize: 0, ticks: 5 } as const;
   if (metric === 'completionRate') return { ...common, domain: [0, 1], clamp: true, tickFormat };
-  if (mayBeLog && least > 0 && most / least > WIDE_SPAN ** 2)
-    return { ...common, label: `${label}, log scale`, type: 'log', nice: true, tickFormat: '~s' };
+  const leastPositive = Math.min(...ends.filter((end) => end > 0));
+  if (mayBeLog && least >= 0 && most / Math.max(1, leastPositive) > WIDE_SPAN ** 2) {
+    // A symmetric log has a place for 0, which some patterns reach.
+    const powers = range(Math.max(0, Math.floor(Math.log10(leastPositive))), Math.log10(most) + 1).map(
+      (power) => 10 ** power,
+    );
+    const ticks = least < 1 ? [0, ...powers.filter((power) => power > 1)] : powers;
+    return {
+      ...common,
+      label: `${label}, log scale`,
+      type: 'symlog',
+      domain: [ticks[0], ticks.at(-1)],
+      ticks,
+      tickFormat,
+    };
+  }
   return { ...common, domain: [Math.min(0, least), Math.max(0, most) || (least < 0 ? 0 : 1)], nice: 5, tickFormat };
 }
 
@@ -152,6 +167,8 @@ function rowMarks<Item extends Point>(
       dy: -10,
       fontSize: 10,
       fill: look.palette.muted,
+      stroke: look.palette.panel,
+      strokeWidth: 3,
       text: ({ mean }: Point) => tickFormat(mean),
     }),
   ]);
@@ -180,7 +197,9 @@ export function differences(label: string, points: readonly Difference[], look: 
     marginTop: 24,
     x: { ...valueScale('', points), label, labelAnchor: 'center', ticks: 3, inset: 18 },
     fx: { label: null, tickFormat: (robots: number) => `${robots} robots`, padding: 0.06, axis: 'top' },
-    marks: [Plot.frame({ stroke: look.palette.line }), Plot.ruleX([0], { stroke: look.palette.ink }),
+    marks: [
+      Plot.frame({ stroke: look.palette.line }),
+      Plot.ruleX([0], { stroke: look.palette.ink }),
       ...rowMarks(points, look, ({ isSupported }) => !isSupported, 'robots'),
     ],
   };
@@ -188,7 +207,8 @@ export function differences(label: string, points: readonly Difference[], look: 
 
 export function scatter(xMetric: string, yMetric: string, pairs: readonly Pair[], look: Look): Plot.PlotOptions {
   const sizes = distinct(pairs.map(({ x }) => x.robots));
-const radiusOf = ({ x }: Pair): number => (sizes.length > 1 ? 2.6 + (3 * sizes.indexOf(x.robots)) / (sizes.length - 1) : 4);
+  const radiusOf = ({ x }: Pair): number =>
+    sizes.length > 1 ? 2.6 + (3 * sizes.indexOf(x.robots)) / (sizes.length - 1) : 4;
   const at = { x: ({ x }: Pair) => x.mean, y: ({ y }: Pair) => y.mean };
   const ys = pairs.map(({ y }) => y);
   // Completion rates crowd near the top, and here the axis need not start at zero.
@@ -204,7 +224,7 @@ const radiusOf = ({ x }: Pair): number => (sizes.length > 1 ? 2.6 + (3 * sizes.i
       labelAnchor: 'center',
     },
     y: { ...valueScale(yMetric, ys), domain: [floor, 1], insetTop: 8 },
-r: { type: 'identity' },
+    r: { type: 'identity' },
     marks: bySeries(
       pairs,
       ({ x }) => x.series,
@@ -218,9 +238,10 @@ r: { type: 'identity' },
           Plot.dot(own, {
             ...at,
             title: ({ x, y }: Pair) => `${tooltip(y)}\n${tooltip(x)}`,
-            ...dotOptions(style, look, ({ y }: Pair) => y.isLimited), r: radiusOf,
+            ...dotOptions(style, look, ({ y }: Pair) => y.isLimited),
+            r: radiusOf,
           }),
-          ];
+        ];
       },
     ),
   };

@@ -4,6 +4,7 @@ import {
   candidateMetrics,
   dimensionOf,
   formatSetting,
+  groupSamples,
   plannerLabel,
   type ResultTable,
   type Sample,
@@ -56,7 +57,11 @@ export const robotsOf = ({ key }: ResultTable): number => Number(key.robots);
 
 function scopeOf(tasks: readonly string[], samples: readonly Sample[]): string {
   const seeds = amount(distinct(samples.map(({ seed }) => seed)).length, 'seed');
-  return `${tasks.length === 1 ? tasks[0] : `mean of ${tasks.length} tasks`}, ${seeds}`;
+  if (tasks.length === 1) return `${tasks[0]}, ${seeds}`;
+  const isShared = groupSamples(samples, ['robots']).every(
+    (team) => distinct(team.samples.map(({ task }) => task)).length === tasks.length,
+  );
+  return `${isShared ? `mean of ${tasks.length} tasks` : 'tasks that differ by team size'}, ${seeds}`;
 }
 
 /** Every mean is over all the tasks, or of the one that is named. */
@@ -97,7 +102,9 @@ export function studiesOf({ manifest, samples: all, published }: ReportData, tas
     return {
       id: JSON.stringify(key),
       name: conditions
-        .filter(([dimension, value]) => value !== null && (dimension === 'grid' || isTelling(dimension)))
+        .filter(
+          ([dimension, value]) => value !== null && isTelling(dimension) && (dimension !== 'env' || key.grid === null),
+        )
         .map(([dimension, value]) =>
           ['grid', 'env', 'planner', 'pattern'].includes(dimension) ? value : formatSetting(dimension, value),
         )

@@ -1,3 +1,4 @@
+import { sum } from 'd3-array';
 import type { JSX } from 'preact';
 import { type AgentLane, isTurn, type Span, type Turn } from '../../episode/lanes.ts';
 import { latestBegun, overlapping } from '../../episode/timed.ts';
@@ -18,6 +19,7 @@ export interface Subject {
 }
 
 function reasonFor({ by, causes }: Turn): string {
+  if (causes.includes('start')) return 'at the start';
   return by ? `interrupted by ${by}` : causes.map((cause) => (causeNames[cause] ?? cause).toLowerCase()).join(', ');
 }
 
@@ -93,6 +95,13 @@ export function AgentDetails({ lane, ...subject }: Subject & { lane: AgentLane }
   const shown = stop
     ? { ...span, startMs: Math.max(stop.startMs, span.startMs), endMs: Math.min(stop.endMs, span.endMs) }
     : span;
+  const frozenMs =
+    tone === 'X'
+      ? sum(
+          overlapping(model.stops, span.startMs, span.endMs),
+          (one) => Math.min(model.endOf(one), span.endMs) - Math.max(one.startMs, span.startMs),
+        )
+      : 0;
   return (
     <>
       <p class="state">
@@ -103,6 +112,7 @@ export function AgentDetails({ lane, ...subject }: Subject & { lane: AgentLane }
         <span class="muted">
           from {seconds(shown.startMs)}
           {isTurn(span) && `: ${reasonFor(span)}`}
+          {frozenMs > 0 && `, ${seconds(frozenMs)} of it frozen`}
         </span>
       </p>
       {(tone === 'W' || tone === 'frozen') && <Culprits {...subject} span={shown} />}

@@ -185,7 +185,7 @@ export class LanePainter {
     this.#label(['share of the task done'], palette.muted, 0, top + height / 2, endX);
   }
 
-  /** An arrow from each sender's lane, with a head in each receiver's. */
+  /** An arrow from each sender's lane, with a head in the lane of each agent that the message reached. */
   arrows(model: EpisodeModel, rows: ReadonlyMap<string, AgentRow>): void {
     const context = this.#context;
     const messages = between(model.messages, this.#range.fromMs, this.#range.toMs);
@@ -195,17 +195,18 @@ export class LanePainter {
       return row ? [row.top + row.height / 2] : [];
     };
     const { ink } = this.#palette;
-    for (const { timeMs, from, to, interrupts } of messages) {
+    for (const { id, timeMs, from, to, interrupts } of messages) {
       const x = Math.round(this.#x(timeMs)) + 0.5;
       const [fromY = 0] = middleOf(from);
       const toYs = to.flatMap(middleOf);
       context.globalAlpha = interrupts ? 0.9 : 0.65;
       context.setLineDash(interrupts ? [] : [2, 2]);
       this.#stroke(ink, 1, [x, Math.min(fromY, ...toYs), x, Math.max(fromY, ...toYs)]);
-      for (const y of toYs) {
+      for (const y of to.filter((agent) => !model.wasLost(id, agent)).flatMap(middleOf)) {
         const back = y > fromY ? -6 : 6;
         this.#polygon(ink, [x, y - back / 6], [x - 3, y + back], [x + 3, y + back]);
       }
+      context.fillStyle = ink;
       context.beginPath();
       context.arc(x, fromY, 2.5, 0, 2 * Math.PI);
       context.fill();

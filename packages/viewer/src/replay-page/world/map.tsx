@@ -47,7 +47,7 @@ export function WorldMap(props: WorldProps & { layer: SceneLayer; scene: Scene }
   const [frame, size] = useSize();
   const [pointer, setPointer] = useState<Point>();
   const { bounds } = model.scenes[model.scenes.truth.isEmpty ? layer : 'truth'];
-  const projection = new Projection(bounds, size);
+  const projection = new Projection(bounds, size, model.robots.size);
   const aspectRatio = String(clamp((bounds.right - bounds.left) / (bounds.top - bounds.bottom) || 1, 1 / 2, 2));
   const shapes = inDrawingOrder(scene.values());
 

@@ -1,23 +1,26 @@
 import type { Shape, ShapeRole } from '@teamgraph/core';
 import type { Bounds } from '../../episode/scene-history.ts';
 import type { Size } from '../canvas.tsx';
+import { clamp } from '../playback.ts';
 
 export type Point = readonly [x: number, y: number];
 
 const PADDING = 6;
+/** Markers have their full size while each robot has a square this wide to itself. */
+const PIXELS_PER_ROBOT = 50;
 const LEAST_RADIUS: Partial<Record<ShapeRole, number>> = { robot: 6, person: 5, item: 3, goal: 4 };
 
 /** From metres, with y pointing up, to a picture's pixels. */
 export class Projection {
   readonly scale: number;
   readonly #origin: Point;
-  /** In a small picture, markers shrink. */
+  /** In a small or crowded picture, markers shrink. */
   readonly #markerScale: number;
 
-  constructor({ left, right, bottom, top }: Bounds, { width, height }: Size) {
+  constructor({ left, right, bottom, top }: Bounds, { width, height }: Size, robots: number) {
     const fit = (pixels: number, metres: number): number => Math.max(1, pixels - 2 * PADDING) / Math.max(metres, 1e-6);
     this.scale = Math.min(fit(width, right - left), fit(height, top - bottom));
-    this.#markerScale = Math.min(1, Math.max(0.6, Math.min(width, height) / 200));
+    this.#markerScale = clamp(Math.min(width, height) / (PIXELS_PER_ROBOT * Math.sqrt(Math.max(robots, 15))), 0.4, 1);
     this.#origin = [width / 2 - (this.scale * (left + right)) / 2, height / 2 + (this.scale * (top + bottom)) / 2];
   }
 
