@@ -18,7 +18,12 @@ import {
 /** One route and five, light cargo and heavy, both houses, and a world that changes. */
 const PATTERN_TASKS = ['merom/lh', 'merom/hl', 'beechwood/hh', 'downtown'];
 /** Rescue never completes, and its later steps are much like these. */
-const SHORTENED: Readonly<Record<string, number>> = { downtown: 120 };
+const SHORTENED: Readonly<Record<string, number>> = {
+  downtown: 120,
+  'downtown-b': 120,
+  'downtown-narrow': 120,
+  'downtown-endless': 120,
+};
 const MAX_SEEDS = 100_000;
 
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[] | undefined> =>
