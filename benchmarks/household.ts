@@ -117,7 +117,8 @@ async function scale(): Promise<Row[]> {
       return (1000 * ms) / actions;
     });
     rows.push({ feature: 'An action, planned and played, a route a team', size, value: microseconds, unit: 'µs' });
-    if (robots < 150) continue;
+    // Smaller fleets are lost in the noise of the heap.
+    if (robots < 1500) continue;
     const beforeMb = liveHeapMb();
     let afterMb = 0;
     await playRoutes(task, () => {
