@@ -13,7 +13,7 @@ export interface Lane {
 /** When a crew would be done with its runs, from the steps of each run after each other. */
 function endStepModel(lanes: readonly Lane[], newDraft: () => Draft): (lane: Lane, runs: readonly Run[]) => number {
   const runs = lanes.flatMap((lane) => lane.runs);
-  const { crew: probe } = lanes.at(-1) as Lane;
+  const { crew: probe } = lanes[0] as Lane;
   const tailSteps = new Map<Run, number>();
   const headSteps = new Map<Run | Lane, Map<Run, number>>();
   const measureHeads = (from: Run | Lane, draft: Draft, crew: Lane['crew'], fromStep: number): void => {
@@ -23,13 +23,13 @@ function endStepModel(lanes: readonly Lane[], newDraft: () => Draft): (lane: Lan
   for (const lane of lanes) measureHeads(lane, start, lane.crew, 0);
   for (const run of runs) {
     const draft = newDraft();
-    const endSteps = run.jobs.map((job) => {
-      const endStep = draft.cost(job, probe);
-      draft.add(job, probe);
-      return endStep;
-    });
-    const endStep = endSteps.at(-1) as number;
-    tailSteps.set(run, endStep - (endSteps[0] as number));
+    const headEndStep = draft.cost(run.jobs[0], probe);
+    let endStep = 0;
+    for (const job of run.jobs) {
+      // The actions of the agent's own robots are timed more closely than a cost is.
+      endStep = Math.max(draft.cost(job, probe), ...draft.add(job, probe).map((action) => action.endStep));
+    }
+    tailSteps.set(run, endStep - headEndStep);
     measureHeads(run, draft, probe, endStep);
   }
   return (lane, sequence) =>

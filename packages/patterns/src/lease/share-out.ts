@@ -82,7 +82,7 @@ export class ShareOut {
 
   /** This share-out, or one of the same runs in which the last crew is done sooner. */
   balanced(): ShareOut {
-    const { byCost, holdersOf, newDraft } = this.#market;
+    const { byCost, holdersOf, newDraft, teamOf } = this.#market;
     const lanes = new Map<string, Lane>();
     const tied = new Set<Run>();
     for (const [run, crew] of this.#crews) {
@@ -95,6 +95,8 @@ export class ShareOut {
       for (const earlier of run.after) tied.add(earlier);
     }
     const free = [...lanes.values()].filter(({ runs }) => !runs.some((run) => tied.has(run)));
+    // The agent's own crew comes first, to serve as the yardstick.
+    free.sort((a, b) => (teamOf(a.crew[0] as RobotId) ?? 0) - (teamOf(b.crew[0] as RobotId) ?? 0));
     const moving = new Set(free.flatMap(({ runs }) => runs));
     if (!byCost || !balance(free, newDraft)) return this;
     const better = new ShareOut(this.#market);
