@@ -10,13 +10,14 @@ const POLICY =
   "default-src 'none'; connect-src 'none'; style-src 'unsafe-inline'; img-src data:; base-uri 'none'; form-action 'none'";
 
 async function buildPage(name) {
-  const root = join(import.meta.dirname, 'src', `${name}-page`);
+  const root = join(import.meta.dirname, 'src');
+  const handler = (html) => html.replace('PAGE_SCRIPT', `/${name}-page/main.tsx`);
   const { output } = await build({
     root,
     configFile: false,
     logLevel: 'warn',
-    plugins: [viteSingleFile()],
-    build: { write: false, modulePreload: false, rolldownOptions: { input: join(root, `${name}.html`) } },
+    plugins: [{ name: 'page-script', transformIndexHtml: { order: 'pre', handler } }, viteSingleFile()],
+    build: { write: false, modulePreload: false, rolldownOptions: { input: join(root, 'page', 'page.html') } },
   });
   const html = output.find(({ fileName }) => fileName.endsWith('.html')).source;
   // The page's content security policy lets this one script run, and no other.

@@ -3,9 +3,13 @@ import { readPart } from '../page/parts.ts';
 import { mount } from '../page/shell.tsx';
 import { App } from './app.tsx';
 import { liveRecording, nameApart, unpack } from './recording.ts';
+import './tones.css';
+import './summary.css';
 import './layout.css';
 import './lanes/lanes.css';
-import './panels.css';
+import './world/world.css';
+import './record/record.css';
+import './inspector/inspector.css';
 
 mount(async () => {
   const payload = await readPart<ReplayPayload>();

@@ -13,6 +13,8 @@ export const PIXELS_PER_ARROW = 4;
 const PIXELS_PER_SIGN = 18;
 const MIN_LABEL_WIDTH = 11;
 
+const snap = (pixels: number): number => Math.round(pixels * devicePixelRatio) / devicePixelRatio;
+
 /** Draws the rows of the lanes. The work for a row is bounded by its width in pixels. */
 export class LanePainter {
   readonly #context: CanvasRenderingContext2D;
@@ -82,7 +84,8 @@ export class LanePainter {
 
   #fill(colour: string, x: number, y: number, width: number, height: number): void {
     this.#context.fillStyle = colour;
-    this.#context.fillRect(x, y, width, height);
+    // Edges on the screen's own pixels leave no fringe of the colour beneath.
+    this.#context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
   }
 
   /** Writes the first of the texts that fits. */
@@ -124,7 +127,7 @@ export class LanePainter {
     this.#each(model, lane.spans, (span, x, width) => {
       if (span.stage === 'X') return;
       this.#fill(palette[span.stage], x, top, width, height);
-      if (width > 3) this.#fill(palette.panel, x, top, 0.75, height);
+      if (width > 3) this.#fill(palette.panel, x, top, 1, height);
     });
     context.globalAlpha = 0.62;
     this.#each(model, lane.listens, (_, x, width) => this.#fill(palette.panel, x, top + 2, width, height - 4));
