@@ -18,6 +18,7 @@ export async function playWatched(
     const hint = setTimeout(() => printNote('Waiting for the page to be opened. Ctrl-C stops.'), 2000);
     if (!options.signal.aborted) await Promise.race([view.delivered, once(options.signal, 'abort')]);
     clearTimeout(hint);
+    options.signal.throwIfAborted();
   } finally {
     await view.close();
   }

@@ -43,7 +43,7 @@ function headlineOfOne(overview: Overview): Headline {
   const { toneMs, totalMs, metrics, causes, recording } = overview;
   const { agents } = recording.model;
   const [main] = causes;
-  if (!main || totalMs === 0) return { title: 'No time has passed yet', reason: 'The first decisions are under way.' };
+  if (!main || totalMs === 0) return { title: 'No time has passed yet', reason: 'No decision has ended so far.' };
   if (agents.size === 1) {
     return {
       title: `One agent decided for ${seconds(toneMs.R + toneMs.I)}, ${percent((toneMs.R + toneMs.I) / totalMs)} of the mission`,
@@ -77,6 +77,12 @@ function headlineOfTwo(first: Overview, second: Overview): Headline {
       more.toneMs.W === 0 ? 'Nobody waited in either.' : `Agents waited ${seconds(more.toneMs.W)} in both.`;
     return { title: `${outcome(first)}; ${outcome(second)}`, reason };
   }
+  const title = `Agents waited ${seconds(more.toneMs.W)} in all under ${name}, and ${seconds(less.toneMs.W)} under ${otherName}`;
+  const { agents, clock } = less.recording.model;
+  if (agents.size === 1)
+    return { title, reason: `Under ${otherName} one agent decides alone, with nobody to wait for.` };
+  if (!clock.worldStops)
+    return { title, reason: `Under ${otherName} the world runs on while others decide, so nobody waits.` };
   const waitingFor = ({ causes }: Overview, cause: string): number =>
     causes.find((cost) => cost.cause === cause)?.waitingMs ?? 0;
   const gapOf = ({ cause, waitingMs }: CauseCost): number => waitingMs - waitingFor(less, cause);
@@ -85,7 +91,7 @@ function headlineOfTwo(first: Overview, second: Overview): Headline {
   const gap = gapOf(main) >= gapMs ? 'the whole gap' : `${seconds(gapOf(main))} of the ${seconds(gapMs)} gap`;
   const rule = 'A ready agent waits until nobody is deciding.';
   return {
-    title: `Agents waited ${seconds(more.toneMs.W)} in all under ${name}, and ${seconds(less.toneMs.W)} under ${otherName}`,
+    title,
     reason:
       main.cause === 'message'
         ? `${rule} Messages interrupted agents ${amount(interruptionsIn(more), 'time')} under ${name} and ${figure(interruptionsIn(less))} under ${otherName}; waiting for them to decide again makes ${gap}.`

@@ -40,7 +40,7 @@ const REVEALED_SHARE = 1 / 12;
 export const clamp = (value: number, low: number, high: number): number => Math.max(low, Math.min(high, value));
 export const lengthOf = ({ fromMs, toMs }: Range): number => toMs - fromMs;
 
-const rangeOf = ({ zoom }: State, endMs: number): Range => zoom ?? { fromMs: 0, toMs: Math.max(1, endMs) };
+const rangeOf = ({ zoom }: State, endMs: number): Range => zoom ?? { fromMs: 0, toMs: Math.max(MIN_RANGE_MS, endMs) };
 
 function fitted(fromMs: number, lengthMs: number, endMs: number): Range | undefined {
   const length = Math.max(MIN_RANGE_MS, lengthMs);
