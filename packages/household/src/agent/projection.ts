@@ -1,6 +1,16 @@
 import { distance, findSpot, isInReach, type SpotQuery, travelSteps } from '../model/geometry.ts';
 import { listAt } from '../model/lists.ts';
-import { type Body, disc, type Entity, type Footprint, moveTo, Overlay, type Room, siteOf } from '../model/state.ts';
+import {
+  type Body,
+  disc,
+  type Entity,
+  type Footprint,
+  moveTo,
+  Overlay,
+  type Point,
+  type Room,
+  siteOf,
+} from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
 import { blocks, type Traffic } from '../world/traffic.ts';
 
@@ -33,8 +43,7 @@ export class Projection extends Overlay {
   }
 
   /** Picks the spot as the world will, among the robots that the agent can see. */
-  setOut(robot: Body, target: Entity, step: number): ExpectedTrip {
-    if (isInReach(this, robot, target)) return { steps: 1 };
+  foreseeSpot(robot: Body, target: Entity, step: number): Point {
     const from = this.get(robot);
     const place = this.get(siteOf(this, target));
     const { room } = place;
@@ -45,7 +54,14 @@ export class Projection extends Overlay {
       target: place,
       robots: this.#obstacles(robot, room, step),
     };
-    const point = findSpot(query) ?? findSpot({ ...query, robots: [] }) ?? place;
+    return findSpot(query) ?? findSpot({ ...query, robots: [] }) ?? place;
+  }
+
+  setOut(robot: Body, target: Entity, step: number): ExpectedTrip {
+    if (isInReach(this, robot, target)) return { steps: 1 };
+    const from = this.get(robot);
+    const { room } = this.get(siteOf(this, target));
+    const point = this.foreseeSpot(robot, target, step);
     const steps = travelSteps(robot.type, distance(from, point));
     const left = this.#lastStays.get(robot) ?? this.#addStay(robot, from.room, from, 0);
     left.untilStep = step + steps;

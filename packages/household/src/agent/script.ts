@@ -1,5 +1,5 @@
 import { type Action, type ScheduledAction, wait, waitUntil } from '@teamgraph/core';
-import { isInReach } from '../model/geometry.ts';
+import { distance, gap, isInReach, REACH_CM, travelSteps } from '../model/geometry.ts';
 import { applyHand, doorsBefore, type HandVerb } from '../model/rules.ts';
 import { type Body, type Entity, type Point, siteOf, type View } from '../model/state.ts';
 import type { Projection } from './projection.ts';
@@ -99,9 +99,40 @@ export class Script {
   travelTogether(arm: Body, carrier: Body, target: Entity): void {
     const site = siteOf(this.#view, target);
     if (this.surelyReaches(arm, site)) return;
-    this.#holdUntil(carrier, this.#flushed(arm).freeStep);
+    const setOutStep = this.#flushed(arm).freeStep;
+    this.#holdUntil(carrier, setOutStep);
     this.navigate(arm, site);
-    this.navigate(carrier, site);
+    if (this.#mayWaitUntil && this.#isDetour(carrier, site, arm)) this.#follow(carrier, arm, setOutStep);
+    else this.navigate(carrier, site);
+  }
+
+  /** Whether the carrier would end up across the site from the arm, and do better to watch it arrive and follow. */
+  #isDetour(carrier: Body, site: Entity, arm: Body): boolean {
+    const view = this.#view;
+    const from = view.get(carrier);
+    const armSpot = view.get(arm);
+    // Only a loaded carrier is known to be in time with its arm.
+    if (!from.load || from.room !== armSpot.room || isInReach(view, carrier, site)) return false;
+    const stepsToDock = (point: Point): number =>
+      travelSteps(carrier.type, gap(point, carrier.type.radius + REACH_CM, armSpot));
+    const spot = view.foreseeSpot(carrier, site, this.freeStep(carrier));
+    const arrivalStep = this.freeStep(carrier) + travelSteps(carrier.type, distance(from, spot));
+    const armStep = this.freeStep(arm);
+    return armStep + stepsToDock(from) < Math.max(armStep, arrivalStep) + stepsToDock(spot);
+  }
+
+  /** The carrier lets the arm set out, sees it stop, and goes straight to it. */
+  #follow(carrier: Body, arm: Body, setOutStep: number): void {
+    const steps = Math.max(1, setOutStep + 1 - this.freeStep(carrier));
+    this.#write(carrier, wait(steps), steps);
+    this.#await(carrier, 'still', arm, this.freeStep(arm));
+    this.#comeTo(arm, carrier);
+  }
+
+  #comeTo(arm: Body, carrier: Body): void {
+    this.navigate(carrier, arm);
+    this.#await(arm, 'near', carrier, this.freeStep(carrier));
+    this.#lane(carrier).dock = { arm, goal: this.#lane(arm).goal };
   }
 
   /** Loads or unloads the carrier, once it has come to the arm. */
@@ -125,15 +156,14 @@ export class Script {
         if (lane.goal?.site !== armLane.goal.site) this.navigate(carrier, armLane.goal.site);
         this.#await(carrier, 'arrived', arm, armLane.freeStep);
       }
-      this.navigate(carrier, arm);
-      this.#await(arm, 'near', carrier, lane.freeStep);
-    } else {
-      if (!isNear) {
-        this.#holdUntil(carrier, armLane.goal ? armLane.freeStep + MARGIN_STEPS : 0);
-        this.navigate(carrier, arm);
-      }
-      this.#holdUntil(arm, lane.freeStep + MARGIN_STEPS);
+      this.#comeTo(arm, carrier);
+      return;
     }
+    if (!isNear) {
+      this.#holdUntil(carrier, armLane.goal ? armLane.freeStep + MARGIN_STEPS : 0);
+      this.navigate(carrier, arm);
+    }
+    this.#holdUntil(arm, lane.freeStep + MARGIN_STEPS);
     lane.dock = { arm, goal: armLane.goal };
   }
 
