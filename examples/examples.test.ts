@@ -52,7 +52,7 @@ describe.each([auction, hierarchy, gossip])('$name', (pattern) => {
 
   test.each([
     ['merom/hh', 6000, 'completed'],
-    ['downtown', 40, 'step-limit'],
+    ['downtown', 120, 'step-limit'],
   ])('runs %s under the LLM planner', async (task, maxSteps, end) => {
     const { planner, server, offSchema } = await rulesOverHttp();
     const result = await runEpisode({ task, maxSteps, robots: 9, pattern, planner });

@@ -9,7 +9,7 @@ import {
 import { type Command, Option } from 'commander';
 import { addSetOption, positiveNumber, wholeNumber } from '../episode-options.ts';
 import { EXIT } from '../exit.ts';
-import { print, printJson } from '../output.ts';
+import { harmless, print, printJson } from '../output.ts';
 
 interface CheckFlags {
   readonly env?: string;
@@ -27,6 +27,11 @@ interface CheckFlags {
 const repeated = (value: string, earlier: string[] = []): string[] => [...earlier, value];
 const sizes = (text: string): number[] => text.split(',').map((size) => wholeNumber(1)(size.trim()));
 
+/** One line on a terminal, which the next replaces. */
+function showStatus(text: string): void {
+  if (process.stderr.isTTY) process.stderr.write(`\r\x1b[K${harmless(text).slice(0, process.stderr.columns - 1)}`);
+}
+
 function optionsOf({ task, robots, seed, seeds, maxSteps, set, hangSeconds }: CheckFlags): CheckOptions {
   return {
     tasks: task,
@@ -34,10 +39,12 @@ function optionsOf({ task, robots, seed, seeds, maxSteps, set, hangSeconds }: Ch
     seeds: seed === undefined ? seeds : [seed],
     settings: { maxSteps, ...set },
     hangSeconds,
+    onTrial: ({ task, pattern, robots, seed }) => showStatus(`${pattern} on ${task}, ${robots} robots, seed ${seed}`),
   };
 }
 
-function printReport(report: CheckReport, { json }: CheckFlags): void {
+async function printReport(checking: Promise<CheckReport>, { json }: CheckFlags): Promise<void> {
+  const report = await checking.finally(() => showStatus(''));
   if (json) printJson(report);
   else print(formatCheck(report));
   if (!report.ok) process.exitCode = EXIT.failed;
@@ -60,14 +67,14 @@ export function register(program: Command): void {
     .command('pattern <file>')
     .description('find deadlock, storms, stray sends, budget breaches, starved agents and non-determinism')
     .option('--env <name|file>', 'only this environment (default: both built-in ones)');
-  addCheckOptions(pattern).action(async (file: string, flags: CheckFlags) =>
-    printReport(await checkPattern(file, { ...optionsOf(flags), env: flags.env }), flags),
+  addCheckOptions(pattern).action((file: string, flags: CheckFlags) =>
+    printReport(checkPattern(file, { ...optionsOf(flags), env: flags.env }), flags),
   );
   const environment = check
     .command('env <file>')
     .description('test an environment against its contract, under every built-in pattern')
     .option('--pattern <name|file>', 'only this pattern; may be repeated', repeated);
-  addCheckOptions(environment).action(async (file: string, flags: CheckFlags) =>
-    printReport(await checkEnvironment(file, { ...optionsOf(flags), patterns: flags.pattern }), flags),
+  addCheckOptions(environment).action((file: string, flags: CheckFlags) =>
+    printReport(checkEnvironment(file, { ...optionsOf(flags), patterns: flags.pattern }), flags),
   );
 }

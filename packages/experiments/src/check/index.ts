@@ -16,7 +16,7 @@ export {
 async function check(
   kind: CheckKind,
   given: string | URL | Pattern | Environment,
-  options: PatternCheckOptions | EnvironmentCheckOptions,
+  { onTrial, ...options }: PatternCheckOptions | EnvironmentCheckOptions,
 ): Promise<CheckReport> {
   const subject = given instanceof URL ? fileURLToPath(given) : given;
   const [expected, definer] = kind === 'env' ? ['environment', 'defineEnvironment'] : ['pattern', 'definePattern'];
@@ -26,7 +26,8 @@ async function check(
   const job = checkJob(kind, subject, options);
   // An object cannot be handed to another thread.
   const canMove = typeof subject === 'string' && typeof job.options.env !== 'object';
-  return canMove ? runCheckIsolated({ ...job, subject }) : runCheck(job);
+  if (canMove) return runCheckIsolated({ ...job, subject }, onTrial);
+  return runCheck(job, { onTrial: ({ trial }) => onTrial?.(trial) });
 }
 
 /**

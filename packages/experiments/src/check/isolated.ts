@@ -4,7 +4,7 @@ import { Worker } from 'node:worker_threads';
 import { MAX_LEAD_UP_EVENTS } from '@teamgraph/testing';
 import { isPluginFile, placeIn, pluginFiles } from '../episode/plugin-file.ts';
 import { checkWorkerUrl, threadArguments } from '../locations.ts';
-import type { CheckFailure, CheckReport } from './report.ts';
+import type { CheckFailure, CheckOptions, CheckReport } from './report.ts';
 import { type CheckJob, placeText, type Underway } from './run-check.ts';
 import type { WorkerMessage } from './worker.ts';
 
@@ -24,12 +24,15 @@ async function dismiss(worker: Worker): Promise<void> {
 }
 
 /** Runs the check in a thread of its own, so that a plug-in that spins or exits fails the check and not the caller. */
-export async function runCheckIsolated(job: CheckJob & { readonly subject: string }): Promise<CheckReport> {
+export async function runCheckIsolated(
+  job: CheckJob & { readonly subject: string },
+  onTrial: CheckOptions['onTrial'],
+): Promise<CheckReport> {
   const { hangSeconds } = job.options;
   const worker = new Worker(checkWorkerUrl, { workerData: job, execArgv: threadArguments(), stdout: true });
   // Whatever a plug-in logs must not get among the report.
   worker.stdout.on('data', (chunk) => process.stderr.write(chunk));
-  let underway: Underway = { name: job.subject };
+  let underway: Underway | undefined;
   let cases = 0;
   let events: string[] = [];
   // Counting looks, not seconds, keeps a machine that slept from failing a check. Start-up is not counted.
@@ -44,13 +47,15 @@ export async function runCheckIsolated(job: CheckJob & { readonly subject: strin
       stillLooks = 0;
       if (typeof message === 'string') {
         if (events.push(message) > MAX_LEAD_UP_EVENTS) events.shift();
-      } else if (message.type === 'trial') [underway, events, cases] = [message.underway, [], cases + 1];
-      else if (message.type === 'report') settle(message.report);
+      } else if (message.type === 'trial') {
+        [underway, events, cases] = [message.underway, [], cases + 1];
+        onTrial?.(underway.trial);
+      } else if (message.type === 'report') settle(message.report);
       else if (message.type === 'error') reject(Object.assign(new Error(), message.error));
     });
     watchdog = setInterval(() => {
       if (++stillLooks * WATCH_MS < hangSeconds * 1000) return;
-      const when = underway.trial ? 'after the last of these events' : 'while it was loading';
+      const when = underway ? 'after the last of these events' : 'while it was loading';
       const message = `It did not return: nothing happened for ${hangSeconds} s ${when}. Look for an endless loop.`;
       settle({ code: 'HUNG', message });
     }, WATCH_MS);
@@ -60,7 +65,7 @@ export async function runCheckIsolated(job: CheckJob & { readonly subject: strin
     return dismiss(worker);
   });
   if ('ok' in ending) return ending;
-  const { name, ...where } = underway;
+  const { name, ...where } = underway ?? { name: job.subject };
   const { stack = '', ...loss } = ending;
   const files = isPluginFile(job.subject) ? await pluginFiles(resolve(job.subject)) : [];
   const failure = { ...loss, ...where, place: placeText(placeIn(stack, files)), events };

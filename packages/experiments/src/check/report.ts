@@ -19,6 +19,8 @@ export interface CheckOptions {
   readonly settings?: FlatSettings;
   /** Real time that a plug-in given as a file may go without an event. 10 when left out. */
   readonly hangSeconds?: number;
+  /** Called as each case starts. */
+  readonly onTrial?: (trial: Trial) => void;
 }
 
 export interface PatternCheckOptions extends CheckOptions {

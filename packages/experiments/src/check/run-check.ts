@@ -45,8 +45,9 @@ export interface CheckJob {
 }
 
 /** The case that is about to run, as a failure would name it. */
-export interface Underway extends Pick<CheckFailure, 'trial' | 'command'> {
+export interface Underway extends Pick<CheckFailure, 'command'> {
   readonly name: string;
+  readonly trial: Trial;
 }
 
 export interface CheckListeners {

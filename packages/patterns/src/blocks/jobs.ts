@@ -5,6 +5,7 @@ import {
   type Intent,
   type Job,
   type JobId,
+  type Peer,
   type Request,
   thingsOf,
 } from '@teamgraph/core';
@@ -27,16 +28,26 @@ export function stepsToDo({ observation, robots, loop }: Knowing, job: Job): num
 }
 
 /** Intents that give an agent the job and the later ones on the same objects, such as the rest of a cargo's route. */
-export function assignmentOf({ observation }: Knowing, job: Job, agent: AgentId): Intent[] {
+export function assignmentOf({ observation }: Knowing, job: Job, to: Peer | AgentId): Intent[] {
+  const agent = typeof to === 'string' ? to : to.id;
   const things = thingsOf(job);
   const related = observation.jobs.filter((other) => thingsOf(other).some((thing) => things.includes(thing)));
   return related.map(({ id }) => ({ kind: 'assign', job: id, agent }));
 }
 
-/** The unfinished jobs that the agent has been given, in an order that suits `focus`. */
-export function assignedJobs(agent: Agent): JobId[] {
-  const own = new Set(
-    agent.intents.filter((it) => it.kind === 'assign' && it.agent === agent.id).map(({ job }) => job),
-  );
-  return agent.observation.jobs.map(({ id }) => id).filter((id) => own.has(id));
+/** The unfinished jobs that the agent has been given, predecessors first. */
+export function assignedJobs({ id, intents, observation }: Agent): Job[] {
+  const own = new Set(intents.filter(({ kind, agent }) => kind === 'assign' && agent === id).map(({ job }) => job));
+  return observation.jobs.filter((job) => own.has(job.id));
+}
+
+/**
+ * A `focus` for `decide`: the agent's assignments, then background work for robots that are left over, the cheapest
+ * first. Without that, nobody would search in a world whose jobs must first be found.
+ */
+export function ownFocus(agent: Agent): JobId[] {
+  const background = agent.observation.jobs.filter((job) => job.background);
+  const costed = background.map((job) => ({ job, steps: Math.min(stepsToDo(agent, job), Number.MAX_VALUE) }));
+  const jobs = [...assignedJobs(agent), ...costed.sort((a, b) => a.steps - b.steps).map(({ job }) => job)];
+  return [...new Set(jobs.map(({ id }) => id))];
 }
