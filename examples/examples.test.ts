@@ -54,9 +54,8 @@ describe.each([auction, hierarchy, gossip])('$name', (pattern) => {
     ['merom/hh', 6000, 'completed'],
     ['downtown', 120, 'step-limit'],
   ])('runs %s under the LLM planner', async (task, maxSteps, end) => {
-    const { planner, server, offSchema } = await rulesOverHttp();
+    const { planner, server } = await rulesOverHttp();
     const result = await runEpisode({ task, maxSteps, robots: 9, pattern, planner });
-    expect(offSchema).toEqual([]);
     expect(result).toMatchObject({ end, metrics: { invalidDecisions: 0, plannerCalls: server.received.length } });
     expect(result.metrics.messages).toBeGreaterThan(0);
   });

@@ -20,7 +20,7 @@ test.each([
   ['throws', 'agent.oops();', { code: 'PLUGIN_FAILED', place: './mine.ts:5' }],
 ])('a pattern that %s fails the check, not the command', async (_, code, failure) => {
   const { run } = scratch({ 'mine.ts': patternSource(code) });
-  const { status, stdout } = await run('check', 'pattern', 'mine.ts', ...quick, '--hang-seconds', '2', '--json');
+  const { status, stdout } = await run('check', 'pattern', 'mine.ts', ...quick, '--hang-seconds', '3', '--json');
   expect(status).toBe(1);
   expect(JSON.parse(stdout).failures).toMatchObject([failure]);
   expect(JSON.parse(stdout).failures[0].events.join()).toContain('starts a turn');

@@ -36,7 +36,7 @@ test.each([
   ['floods', 'step', 'process.stdout.write("x".repeat(2e7)); continue;', 'more than 16 MiB'],
   ['hangs', 'step', 'for (;;);', 'did not answer "step" within 4 s'],
 ])('a simulator that %s ends the episode with the cause, and is closed', async (_, type, fault, words) => {
-  const { env, expectAllGone } = simulator(type, fault, { timeoutSeconds: 4 });
+  const { env, expectAllGone } = simulator(type, fault, { timeoutSeconds: words.includes('within') ? 4 : 20 });
   const { end, stop } = await runEpisode({ env });
   expect({ end, message: stop?.message }).toEqual({ end: 'error', message: expect.stringContaining(words) });
   expectAllGone();

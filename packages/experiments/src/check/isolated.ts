@@ -11,6 +11,8 @@ import type { WorkerMessage } from './worker.ts';
 const WATCH_MS = 250;
 /** How long a thread gets to leave by itself. */
 const GRACE_MS = 500;
+/** Compiling a plug-in and its imports gives no events, and is slow on a busy machine. */
+const MIN_LOADING_SECONDS = 30;
 
 /** Why the thread gave no report. */
 interface Loss extends Pick<CheckFailure, 'code' | 'message'> {
@@ -54,9 +56,10 @@ export async function runCheckIsolated(
       else if (message.type === 'error') reject(Object.assign(new Error(), message.error));
     });
     watchdog = setInterval(() => {
-      if (++stillLooks * WATCH_MS < hangSeconds * 1000) return;
+      const seconds = underway ? hangSeconds : Math.max(hangSeconds, MIN_LOADING_SECONDS);
+      if (++stillLooks * WATCH_MS < seconds * 1000) return;
       const when = underway ? 'after the last of these events' : 'while it was loading';
-      const message = `It did not return: nothing happened for ${hangSeconds} s ${when}. Look for an endless loop.`;
+      const message = `It did not return: nothing happened for ${seconds} s ${when}. Look for an endless loop, or raise --hang-seconds.`;
       settle({ code: 'HUNG', message });
     }, WATCH_MS);
   });
