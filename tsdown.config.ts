@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { digestOfCode } from './packages/experiments/src/code-digest.ts';
 
 /** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
 const assetFolders = [
@@ -57,6 +58,7 @@ export default defineConfig([
       'check-worker': 'packages/experiments/src/check/worker.ts',
     },
     dts: false,
+    define: { BUILT_CODE_DIGEST: JSON.stringify(digestOfCode('packages')) },
     plugins: [englishOnly],
     // Its build for Node is CommonJS, from which nothing unused can be dropped.
     alias: { yaml: resolve('node_modules/yaml/browser/index.js') },

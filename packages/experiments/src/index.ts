@@ -1,14 +1,10 @@
 import type { QueueWorkerOptions } from './queue/worker.ts';
 
 export * from './catalogue.ts';
-export { choiceFrom, type EpisodeChoice, type LoadedEpisode, loadEpisode } from './episode/load.ts';
-export type { ModelHooks } from './episode/planners.ts';
-export { isPluginFile, loadPlugin, loadPlugins, PluginError, placeIn, pluginFiles } from './episode/plugin-file.ts';
-export { type EpisodeRecord, recordOf } from './episode/record.ts';
-export { loadBuiltInEnvironments, resolveEnvironment, resolvePattern } from './episode/registry.ts';
+export { type EpisodeChoice, type LoadedEpisode, loadEpisode } from './episode/load.ts';
+export { loadBuiltInEnvironments } from './episode/registry.ts';
 export { type EpisodeOptions, type PlayOptions, playEpisode, type Result, runEpisode } from './episode/run-episode.ts';
 export type { FlatSettings } from './episode/settings.ts';
-export type { EpisodeSource } from './episode/source.ts';
 export * from './export-files.ts';
 export { VERSION } from './locations.ts';
 export { csvLines, toLatex, toMarkdown } from './results/export.ts';
@@ -27,11 +23,10 @@ export * from './statistics/index.ts';
 export * from './sweep/bench.ts';
 export type { StoredResult } from './sweep/cell.ts';
 export type { Estimate } from './sweep/estimate.ts';
-export { type Experiment, readExperiment } from './sweep/experiment-file.ts';
+export { readExperiment } from './sweep/experiment-file.ts';
 export { playGuarded } from './sweep/guarded.ts';
 export * from './trace/read.ts';
 export * from './trace/replay.ts';
-export { traceTables } from './trace/tables.ts';
 export { type RecordedHeader, traceHeader } from './trace/write.ts';
 export * from './wording.ts';
 

@@ -1,9 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { fileURLToPath, pathToFileURL } from 'node:url';
+import { digestOfCode } from './code-digest.ts';
 
 /** Whether this runs from the workspaces' TypeScript, and not from the bundle in `dist/lib`. */
-export const runsFromSource = import.meta.url.endsWith('.ts');
+const runsFromSource = import.meta.url.endsWith('.ts');
 
 const sibling = (path: string): URL => new URL(path, import.meta.url);
 
@@ -17,8 +18,9 @@ export function entryUrl(name: string): URL {
   return sibling(runsFromSource ? `../../library/src/${name}.ts` : `./${name}.js`);
 }
 
-/** The folder of teamgraph's own code. */
-export const codeFolder = fileURLToPath(sibling(runsFromSource ? '../../' : './'));
+/** The build puts its value here. */
+declare const BUILT_CODE_DIGEST: string;
+export const CODE_DIGEST = runsFromSource ? digestOfCode(fileURLToPath(sibling('../../'))) : BUILT_CODE_DIGEST;
 export const VERSION: string = JSON.parse(readFileSync(packageFile, 'utf8')).version;
 
 /** A thread does not inherit the loader that lets its parent run TypeScript. */

@@ -1,6 +1,6 @@
 import { type EpisodeResult, LOOP_VERSION, prepareEpisode, RESULT_FORMAT } from '@teamgraph/core';
 import type { LlmOptions } from '@teamgraph/planners';
-import { VERSION } from '../locations.ts';
+import { CODE_DIGEST, VERSION } from '../locations.ts';
 import type { LoadedEpisode } from './load.ts';
 import type { FlatSettings } from './settings.ts';
 import type { EpisodeSource } from './source.ts';
@@ -10,7 +10,7 @@ export interface EpisodeRecord extends Omit<EpisodeResult, 'seed' | 'end' | 'sto
   /** The model that plans, if one does. */
   readonly model?: string;
   readonly envOptions: FlatSettings;
-  readonly versions: EpisodeResult['versions'] & { readonly teamgraph: string };
+  readonly versions: EpisodeResult['versions'] & { readonly teamgraph: string; readonly code: string };
   readonly source: EpisodeSource;
   readonly digests: Readonly<Record<string, string>>;
 }
@@ -39,6 +39,7 @@ export function recordOf({ episode, envOptions, source, digests }: LoadedEpisode
     plannerSettings: planner.settings ?? {},
     versions: {
       teamgraph: VERSION,
+      code: CODE_DIGEST,
       loop: LOOP_VERSION,
       env: environment.version ?? 1,
       pattern: pattern.version ?? 1,

@@ -6,7 +6,7 @@ import type { StoredResult } from '../sweep/cell.ts';
 type Fields = Readonly<Record<string, unknown>>;
 
 /** One line of CSV. Text that a spreadsheet would run as a formula starts with an apostrophe; numbers stay numbers. */
-export function csvLine(cells: readonly unknown[]): string {
+function csvLine(cells: readonly unknown[]): string {
   const defuse = (text: string): string => (/^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) ? `'${text}` : text);
   return stringify([cells], { cast: { string: defuse, boolean: String }, quoted_match: /[;\t\r]/ });
 }

@@ -1,10 +1,10 @@
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
 import { InputError } from '@teamgraph/core';
 import { choiceFrom, loadEpisode } from '../episode/load.ts';
 import { differences, identityOf, recordOf } from '../episode/record.ts';
 import type { Result } from '../episode/run-episode.ts';
-import { type StoredResult, splitRowId } from '../sweep/cell.ts';
+import type { StoredResult } from '../sweep/cell.ts';
 import { type GuardOptions, playGuarded } from '../sweep/guarded.ts';
 import { CALLS_FOLDER, readManifest, readResults, resultsFileOf } from './folder.ts';
 
@@ -36,11 +36,10 @@ export async function rerunRow(
   const out = dirname(resultsFileOf(path));
   const manifest = readManifest(path);
   const loaded = await loadEpisode(choiceFrom(stored.source, manifest ? resolve(out, manifest.folder) : resolve()));
-  const cellId = splitRowId(stored.id ?? '').cellId;
   const result = await playGuarded(loaded, {
     ...options,
     seed: stored.seed,
-    recorded: { callsFolder: join(out, CALLS_FOLDER), cellId },
+    callsFolder: resolve(out, CALLS_FOLDER),
   });
   const now = recordOf(loaded);
   const { versions, digests, plannerSettings } = stored;

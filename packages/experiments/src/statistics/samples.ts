@@ -36,7 +36,7 @@ export function formatSetting(key: string, value: unknown): string {
 }
 
 /** The pattern with its swept options, such as `gossip fanout=2`. */
-export function patternLabel({ pattern, patternAxes }: Sample): string {
+function patternLabel({ pattern, patternAxes }: Sample): string {
   if (!patternAxes) return pattern;
   return [pattern, ...Object.entries(patternAxes).map(([key, value]) => formatSetting(key, value))].join(' ');
 }

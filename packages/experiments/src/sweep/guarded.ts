@@ -9,19 +9,19 @@ import { EpisodePool, type RunOptions } from './pool.ts';
 export interface GuardOptions extends Omit<RunOptions, 'admit'> {
   readonly seed?: number;
   /** Where a sweep recorded the episode's model calls. */
-  readonly recorded?: { readonly callsFolder: string; readonly cellId: string };
+  readonly callsFolder?: string;
 }
 
 /** Runs one episode in a thread of its own, so that a plug-in that hangs or crashes gives an `error` result. */
 export async function playGuarded(
   loaded: LoadedEpisode,
-  { seed = 1, recorded, ...options }: GuardOptions,
+  { seed = 1, callsFolder, ...options }: GuardOptions,
 ): Promise<Result> {
   const record = recordOf(loaded);
-  const cell = { id: recorded?.cellId ?? '', identity: identityOf(record), record };
+  const cell = { id: '', identity: identityOf(record), record };
   const job = {
     folder: portablePath('.', loaded.folder),
-    callsFolder: recorded?.callsFolder,
+    callsFolder,
     portions: [{ cell, seeds: [seed] }],
   };
   const pool = await EpisodePool.start(1);

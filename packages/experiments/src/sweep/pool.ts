@@ -7,7 +7,7 @@ import { type FinishedRow, failedRow, type Job, type Portion, SweepError, sliceJ
 import type { Release } from './gate.ts';
 import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from './protocol.ts';
 
-export const DEFAULT_HANG_SECONDS = 30;
+const DEFAULT_HANG_SECONDS = 30;
 const WATCH_MS = 250;
 
 export interface RunOptions {

@@ -1,6 +1,6 @@
 // The entry point of a worker thread.
 import { writeFileSync } from 'node:fs';
-import { join, sep } from 'node:path';
+import { sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { MessagePort } from 'node:worker_threads';
 import { isInputError, type Planner, simulate } from '@teamgraph/core';
@@ -64,7 +64,7 @@ async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job
   const loaded = await loadEpisode(choiceFrom(record.source, folder), {
     gate,
     onNotice,
-    cache: callsFolder && join(callsFolder, id),
+    cache: callsFolder,
   });
   const changes = differences(identity, identityOf(recordOf(loaded)));
   if (changes.length > 0) throw new SweepError(`${record.pattern} on ${record.task}: ${changes.join('; ')}`);
