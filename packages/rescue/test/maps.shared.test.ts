@@ -8,7 +8,11 @@ const sample = (name: string) => fileURLToPath(new URL(`../../../../shared/data/
 
 test.each(['nyc_graph.graphml', 'network.geojson'])('the orchestrators rescue people on %s', async (name) => {
   for (const pattern of [orchestrator, orchestratorBelief]) {
-    expect((await play(sample(name), { pattern })).metrics.completionRate).toBeGreaterThan(0.5);
+    let sum = 0;
+    for (let seed = 1; seed <= 5; seed++) {
+      sum += (await play(sample(name), { pattern, seed, settings: { maxSteps: 700 } })).metrics.completionRate ?? 0;
+    }
+    expect(sum / 5).toBeGreaterThan(0.5);
   }
 });
 
