@@ -58,7 +58,8 @@ function pack(page: Page, file: string, environments: readonly Environment[], no
     if (isCall) calls.add(event);
 
     if (event.type === 'scene' && event.layer === 'belief') beliefs.add(event);
-    else events.add(slim);
+    // Plans are shown from the decision that made them.
+    else if (event.type !== 'plans') events.add(slim);
   }
   for (const batch of [events, beliefs, calls]) batch.flush();
   if (isTooLong) notes.push(`${file}: the page holds the first ${MAX_EVENTS.toLocaleString('en-US')} events only`);
