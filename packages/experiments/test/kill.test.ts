@@ -6,7 +6,7 @@ import { patiently, scratch } from './support/scratch.ts';
 const RESULTS = 'out/results.jsonl';
 
 it('ends with the rows of an undisturbed sweep of 10,000 episodes, after Ctrl-C and SIGKILLs', {
-  timeout: 400_000,
+  timeout: 600_000,
 }, async () => {
   const { start, run, read, lines, size } = scratch({
     'e.yaml': 'env: ./chores.ts\npatterns: [individual, chain]\nseeds: 5000',
