@@ -40,6 +40,6 @@ export function printResult(result: Result, options: { json?: boolean; extraMetr
   else printSummary(result, options.extraMetrics);
   if (isFailed(result)) {
     printError(stopText(result));
-    process.exitCode = EXIT.failed;
+    process.exitCode = result.stop?.code === 'BAD_INPUT' ? EXIT.badInput : EXIT.failed;
   } else if (result.stop) printNote(`stopped: ${stopText(result)}`);
 }

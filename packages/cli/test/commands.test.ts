@@ -37,6 +37,13 @@ describe('the command line', () => {
     });
   });
 
+  it('knows a rescue scenario by its keys, and exits 2 for an option that only the episode can judge', async () => {
+    const { run } = scratch({ 'town.yaml': 'extends: downtown\nmaxSteps: 5' });
+    expect(JSON.parse((await run('run', '--task', 'town.yaml', '--json')).stdout).env).toBe('rescue');
+    const refused = await run('run', '--task', 'town.yaml', '--set', 'protocols=ergodik');
+    expect(refused).toMatchObject({ status: 2, stderr: expect.stringContaining('did you mean "ergodic"') });
+  });
+
   it.each([
     [['run', '--pattern', 'shap'], 'did you mean "shape"'],
     [['run', '--robots', 'many'], 'whole number'],

@@ -2,6 +2,7 @@ import type { Environment, Task } from './contracts/environment.ts';
 import type { Metric } from './contracts/metric.ts';
 import type { Pattern } from './contracts/pattern.ts';
 import type { Planner } from './contracts/planner.ts';
+import { isInputError } from './input/input-error.ts';
 import type { FullSettings, Settings } from './settings.ts';
 import type { EpisodeEnd, EpisodeIdentity, Stop, TraceEvent } from './trace/events.ts';
 import type { Metrics } from './trace/metrics.ts';
@@ -66,6 +67,8 @@ export class EpisodeStop extends Error {
 /** The stop for something that a plug-in threw, which becomes its `cause`. */
 export function pluginFailure(plugin: string, error: unknown, agent?: string): EpisodeStop {
   const message = `${plugin} failed${agent ? ` for ${agent}` : ''}: ${error instanceof Error ? error.message : error}`;
-  const stop = { code: 'PLUGIN_FAILED', message, plugin, agents: agent ? [agent] : undefined };
+  // Some options can be judged only once the episode runs.
+  const code = isInputError(error) ? 'BAD_INPUT' : 'PLUGIN_FAILED';
+  const stop = { code, message, plugin, agents: agent ? [agent] : undefined };
   return new EpisodeStop('error', stop, { cause: error });
 }

@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { extname, resolve } from 'node:path';
 import {
   type Environment,
@@ -9,6 +9,7 @@ import {
   type Task,
   unknownName,
 } from '@teamgraph/core';
+import { readTextFile } from '@teamgraph/core/files';
 import { builtInPatterns } from '@teamgraph/patterns';
 import { isPluginFile, loadPlugin } from './plugin-file.ts';
 
@@ -17,6 +18,8 @@ interface BuiltInEnvironment {
   readonly defaultPattern: string;
   /** Task files with these endings can be nobody else's. */
   readonly endings: readonly string[];
+  /** Matches a key that only its YAML and JSON task files have. */
+  readonly ownKey?: RegExp;
 }
 
 /** The first is the default. Each is loaded only when needed. */
@@ -30,6 +33,7 @@ const environments: Readonly<Record<string, BuiltInEnvironment>> = {
     load: async () => (await import('@teamgraph/rescue')).rescue,
     defaultPattern: 'orchestrator',
     endings: ['.graphml', '.geojson'],
+    ownKey: /(?:^|[{,])\s*"?(?:extends|safeZone)"?\s*:/im,
   },
 };
 const environmentNames = Object.keys(environments);
@@ -61,7 +65,10 @@ export async function inferEnvironment(task: string | Task | undefined, folder: 
     if (findName(task, tasks) || isTaskName?.(task)) return name;
     known.push(...tasks);
   }
-  if (ending || existsSync(resolve(folder, task))) return DEFAULT_ENVIRONMENT;
+  const file = resolve(folder, task);
+  const text = statSync(file, { throwIfNoEntry: false })?.isFile() ? readTextFile(file) : undefined;
+  const byKey = environmentNames.find((name) => environments[name]?.ownKey?.test(text ?? ''));
+  if (ending || existsSync(file)) return byKey ?? DEFAULT_ENVIRONMENT;
   throw new InputError(unknownName('task', task, known));
 }
 

@@ -1,33 +1,9 @@
-import type { Draft, Job, RobotId, RobotState, Role } from '@teamgraph/core';
+import { crewAmong, type Draft, type RobotId, type RobotState, type Role } from '@teamgraph/core';
 import { assignByCost } from '../blocks/assignment.ts';
 import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
 
 function canFill({ robotTypes }: Role, { type }: RobotState): boolean {
   return robotTypes.includes(type);
-}
-
-/**
- * The heuristic for a job with several roles: start from the robots that hold what it uses, or else the first that fit,
- * then give each role in turn to the robot that lowers the cost most.
- */
-function cheapCrew(job: Job, free: readonly RobotState[], draft: Draft): RobotId[] | undefined {
-  const holds = ({ id }: RobotState): number => (job.heldBy?.includes(id) ? 1 : 0);
-  const candidates = free.toSorted((a, b) => holds(b) - holds(a));
-  const fitting = assignByCost(
-    job.roles.map((role) => candidates.map((robot, rank) => (canFill(role, robot) ? rank : Number.POSITIVE_INFINITY))),
-  );
-  if (fitting.length < job.roles.length) return undefined;
-  let crew = fitting.map(([, column]) => (candidates[column] as RobotState).id);
-  let cost = draft.cost(job, crew);
-  job.roles.forEach((role, index) => {
-    for (const robot of candidates) {
-      if (!canFill(role, robot) || crew.includes(robot.id)) continue;
-      const other = crew.with(index, robot.id);
-      const otherCost = draft.cost(job, other);
-      if (otherCost < cost) [crew, cost] = [other, otherCost];
-    }
-  });
-  return Number.isFinite(cost) ? crew : undefined;
 }
 
 function setCrew(subtask: Subtask, crew: readonly RobotId[] | undefined): void {
@@ -69,14 +45,9 @@ export function assignSubtasks(
 
   const working = new Set(movable.flatMap(({ crew, job }) => (job.background ? [] : (crew ?? []))));
   for (const subtask of movable.filter(({ job }) => job.roles.length > 1)) {
-    setCrew(
-      subtask,
-      cheapCrew(
-        subtask.job,
-        free().filter(({ id }) => !working.has(id)),
-        draft,
-      ),
-    );
+    const idle = free().filter(({ id }) => !working.has(id));
+    const holders = subtask.job.heldBy?.filter((holder) => idle.some(({ id }) => id === holder));
+    setCrew(subtask, crewAmong(draft, subtask.job, idle, holders)?.crew as RobotId[] | undefined);
     for (const id of subtask.crew ?? []) taken.add(id);
   }
 
