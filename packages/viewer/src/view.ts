@@ -51,6 +51,7 @@ function pack(page: Page, file: string, environments: readonly Environment[], no
     try {
       if (isCall) slim = withoutTexts(event);
       model.add(slim);
+      if (event.type === 'graph') model.graphs.get(event.graph)?.catchUp(event.timeMs);
     } catch (error) {
       const cause = error instanceof TypeError ? `this ${event.type} event lacks a field` : (error as Error).message;
       throw new InputError(`the trace is damaged at event ${number}: ${cause}`, { file });

@@ -31,13 +31,23 @@ interface Life {
 /** Every state of every task in one graph, recorded while its log is replayed once. */
 export class GraphHistory {
   readonly #graph = new TaskGraph<TaskSpecData, TaskStateData>();
+  readonly #events: EventOf<'graph'>[] = [];
+  #replayed = 0;
   readonly #lives = new Map<TaskId, Life>();
   readonly #opened: Life[] = [];
   readonly #finished: { readonly timeMs: number; readonly life: Life }[] = [];
 
-  add({ entry, timeMs }: EventOf<'graph'>): void {
-    if (!this.#graph.replay(entry)) throw new Error('a graph call does not follow from those before it');
-    for (const id of this.#changedBy(entry)) this.#record(id, timeMs);
+  add(event: EventOf<'graph'>): void {
+    this.#events.push(event);
+  }
+
+  /** Replays the log up to a moment. It is put off until needed, so that a page opens sooner. Throws if it is damaged. */
+  catchUp(untilMs: number): void {
+    for (const { entry, timeMs } of this.#events.slice(this.#replayed, countUntil(this.#events, untilMs))) {
+      this.#replayed++;
+      if (!this.#graph.replay(entry)) throw new Error('a graph call does not follow from those before it');
+      for (const id of this.#changedBy(entry)) this.#record(id, timeMs);
+    }
   }
 
   #changedBy(entry: EventOf<'graph'>['entry']): Set<TaskId> {
@@ -71,12 +81,14 @@ export class GraphHistory {
 
   /** One task's changes up to a moment, oldest first. */
   story(id: TaskId, timeMs: number): readonly TaskMoment[] {
+    this.catchUp(timeMs);
     const moments = this.#lives.get(id)?.moments ?? [];
     return moments.slice(0, countUntil(moments, timeMs));
   }
 
   /** At most `maxTasks`: the newest open ones, then those that finished last. */
   at(timeMs: number, maxTasks: number): GraphPicture {
+    this.catchUp(timeMs);
     const open = this.#opened.filter((life) => life.timeMs <= timeMs && timeMs < life.finishedMs);
     const finished = countUntil(this.#finished, timeMs);
     const room = Math.max(0, maxTasks - open.length);

@@ -11,7 +11,7 @@ import { type Destination, destinationOf, Navigate, type Selection } from './nav
 import { overviewOf } from './overview.ts';
 import { lengthOf, usePlayback } from './playback.ts';
 import { RecordPanel } from './record/record.tsx';
-import { follow, type Recording } from './recording.ts';
+import { follow, type Recording, warmUp } from './recording.ts';
 import { Summary } from './summary.tsx';
 import { Transport } from './transport.tsx';
 import { WorldPanel } from './world/world.tsx';
@@ -67,6 +67,7 @@ export function App({ recordings }: { recordings: readonly Recording[] }): JSX.E
     if (to.selection) setSelection(to.selection);
   }, []);
   useEffect(() => {
+    for (const recording of recordings) warmUp(recording);
     for (const recording of recordings) follow(recording, () => setRevision((count) => count + 1));
     const openAddress = (): void => {
       const destination = destinationOf(location.hash);

@@ -5,6 +5,7 @@ import type { CallEvent, LiveBatch, PackedTrace } from '../episode/payload.ts';
 import { readPart } from '../page/parts.ts';
 
 const POLL_MS = 300;
+const WARM_UP_SLICES = 100;
 
 /** An episode in the page. */
 export interface Recording {
@@ -56,6 +57,14 @@ export async function unpack(trace: PackedTrace): Promise<Recording> {
   };
   const hasBelief = (): boolean => beliefParts.length > 0;
   return { model, name: header.pattern, isLive: false, isTooLong, measures, hasBelief, loadBelief, wholeCall };
+}
+
+/** Replays the task graphs a slice at a time between frames, so that a first jump in time need not. */
+export async function warmUp({ model }: Recording): Promise<void> {
+  for (let slice = 1; slice <= WARM_UP_SLICES; slice++) {
+    await new Promise((resolve) => setTimeout(resolve));
+    for (const graph of model.graphs.values()) graph.catchUp((model.endMs * slice) / WARM_UP_SLICES);
+  }
 }
 
 export function liveRecording(header: TraceHeader): Recording {
