@@ -38,8 +38,8 @@ const benchmark: Benchmark = async () => {
       })) / 1000;
     return { seconds, peakMb };
   };
-  const sweepSeconds = (runs: number, seeds: number, ...more: string[]): Promise<number> =>
-    medianOf(async () => (await freshSweep(seeds, ...more)).seconds, { runs, warmUps: 0 });
+  const sweepSeconds = (runs: number, seeds: number): Promise<number> =>
+    medianOf(async () => (await freshSweep(seeds)).seconds, { runs, warmUps: 0 });
   const timeCommand = async (feature: string, size: string, work: () => unknown): Promise<void> => {
     rows.push({ feature, size, value: (await medianMs(work, { runs: 3, warmUps: 0 })) / 1000, unit: 's' });
   };
@@ -78,17 +78,19 @@ const benchmark: Benchmark = async () => {
     await timeCommand('`bench` with nothing left to run', episodes(100), () => sweep(100));
     await timeCommand('`export`', episodes(100), () => teamgraph('export', 'out'));
 
-    const gain = (await sweepSeconds(1, 400, '--workers', '1')) / (await sweepSeconds(1, 400, '--workers', '2'));
+    const small = await freshSweep(105, '--workers', '2');
+    const alone = await freshSweep(1050, '--workers', '1');
+    const large = await freshSweep(1050, '--workers', '2');
+    const gain = alone.seconds / large.seconds;
     rows.push({
       feature: 'Throughput of two workers over one',
-      size: episodes(400),
+      size: episodes(1050),
       value: gain,
       unit: 'times',
       target: 'at least 1.7',
       met: gain >= 1.7,
     });
 
-    const [small, large] = [await freshSweep(105), await freshSweep(1050)];
     rows.push(
       { feature: 'Peak memory of `bench`', size: episodes(105), value: small.peakMb, unit: 'MB' },
       {
