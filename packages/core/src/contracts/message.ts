@@ -14,6 +14,11 @@ export interface Intent {
   readonly sinceSeconds?: number;
 }
 
+/** Whether two intents say the same of one agent and job, whichever robots and time they name. */
+export function isSameIntent(a: Intent, b: Intent): boolean {
+  return a.kind === b.kind && a.job === b.job && a.agent === b.agent;
+}
+
 export interface MessageContent {
   readonly text?: string;
   readonly intents?: readonly Intent[];

@@ -227,8 +227,8 @@ export class AgentView implements Agent {
   }
 
   with(options: DecideOptions): Agent {
-    const decideDefaults = { ...this.#scope.decideDefaults, ...options };
-    return new AgentView(this.#runtime, this.#seat, { ...this.#scope, decideDefaults });
+    const decideDefaults = Object.assign({}, this.#scope.decideDefaults, options);
+    return new AgentView(this.#runtime, this.#seat, Object.assign({}, this.#scope, { decideDefaults }));
   }
 
   async run<Options, Memory>(pattern: Pattern<Options, Memory>, given?: Partial<Options>): Promise<TurnResult> {

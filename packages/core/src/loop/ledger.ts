@@ -1,10 +1,6 @@
 import type { JobId } from '../contracts/json.ts';
-import type { Intent } from '../contracts/message.ts';
+import { type Intent, isSameIntent } from '../contracts/message.ts';
 import type { Observation } from '../contracts/observation.ts';
-
-function isSame(a: Intent, b: Intent): boolean {
-  return a.kind === b.kind && a.job === b.job && a.agent === b.agent;
-}
 
 /** Dates each intent: one that is said again keeps the time at which it was first said. */
 export function dated(intents: readonly Intent[], known: readonly Intent[], seconds: number): Intent[] {
@@ -16,7 +12,7 @@ export function dated(intents: readonly Intent[], known: readonly Intent[], seco
       job,
       agent,
       robots,
-      sinceSeconds: known.find((other) => isSame(intent, other))?.sinceSeconds ?? seconds,
+      sinceSeconds: known.find((other) => isSameIntent(intent, other))?.sinceSeconds ?? seconds,
     };
   });
 }
@@ -33,7 +29,7 @@ export class Ledger {
     for (const intent of intents) {
       const isRelease = intent.kind === 'release';
       const kept = this.#drop(intent.job, (other) =>
-        isRelease ? other.agent === intent.agent : isSame(other, intent),
+        isRelease ? other.agent === intent.agent : isSameIntent(other, intent),
       );
       if (!isRelease) kept.push(intent);
     }

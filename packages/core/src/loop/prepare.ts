@@ -25,18 +25,18 @@ export function optionsFor(pattern: Pattern, given: object = {}): unknown {
 export function prepareEpisode(episode: Episode): Prepared {
   const { task, pattern, seed = 1 } = episode;
   if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);
-  const given: Record<string, unknown> = { ...pattern.loop };
+  const given: Record<string, unknown> = Object.assign({}, pattern.loop);
   for (const [key, value] of Object.entries(episode.settings ?? {})) if (value !== undefined) given[key] = value;
   const chosen: Settings = validate(settingsSchema, given);
   const roster = makeRoster(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
   const maxSteps = chosen.maxSteps ?? task.maxSteps ?? defaultSettings.maxSteps;
-  const settings: FullSettings = {
-    ...defaultSettings,
+  const limits = {
     maxSteps,
     maxCallsPerAgent: Math.max(1000, Math.ceil(maxSteps / 3)),
     maxDecisionsPerStep: 20 + 2 * roster.teams.length,
-    ...chosen,
   };
+  // A spread that gains keys gets a new hidden class each time, which slows every reader of it in V8.
+  const settings: FullSettings = Object.assign({}, defaultSettings, limits, chosen);
   const { planLength, replan, waits, precheck, notifyBudget } = settings;
   const loop = { planLength, replan, waits, precheck, notifyBudget };
   return { seed, settings, loop, roster, patternOptions: optionsFor(pattern, episode.patternOptions) };

@@ -44,7 +44,7 @@ export class Turns {
   startDue(): void {
     const { due } = this.#runtime;
     if (due.size === 0) return;
-    for (const seat of [...due].sort((a, b) => a.index - b.index)) {
+    for (const seat of byIndex(due)) {
       if (seat.stage !== 'X') continue;
       due.delete(seat);
       if (!seat.isSilent && seat.nextNews.causes.length > 0) this.#begin(seat, 'turnDue');
@@ -61,7 +61,7 @@ export class Turns {
   release(): void {
     const runtime = this.#runtime;
     if (this.#waiting.size === 0 || (this.deciding > 0 && runtime.settings.worldStops)) return;
-    for (const seat of [...this.#waiting].sort((a, b) => a.index - b.index)) {
+    for (const seat of byIndex(this.#waiting)) {
       this.#move(seat, 'released');
       // Plans that ended while it was deciding are no reason for a turn once it has made new ones.
       const { nextNews } = seat;
@@ -198,6 +198,10 @@ export class Turns {
     }
     (run as NonNullable<typeof run>).pending = runtime.cutToLength(plan);
   }
+}
+
+function byIndex(seats: ReadonlySet<Seat>): Iterable<Seat> {
+  return seats.size > 1 ? [...seats].sort((a, b) => a.index - b.index) : seats;
 }
 
 function deferred<Value>(): { promise: Promise<Value>; resolve: (value: Value) => void } {

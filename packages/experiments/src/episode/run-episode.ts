@@ -61,7 +61,7 @@ export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = 
   };
   try {
     const onEvent = writer ? writeAndPassOn : options.onEvent;
-    const result = await simulate({ ...loaded.episode, seed, fullTrace, onEvent, signal });
+    const result = await simulate(Object.assign({}, loaded.episode, { seed, fullTrace, onEvent, signal }));
     return { ...joinResult(record, endingOf(loaded, result)), ...(result.stack && { stack: result.stack }) };
   } finally {
     writer?.close();

@@ -88,7 +88,7 @@ async function runSlice({ job, pulse, trace }: Assignment): Promise<FinishedRow[
       Atomics.store(pulse, EPISODE, rows.length + 1);
       const playing =
         trace === undefined
-          ? simulate({ ...loaded.episode, seed, onEvent })
+          ? simulate(Object.assign({}, loaded.episode, { seed, onEvent }))
           : playEpisode(loaded, { seed, onEvent, trace });
       rows.push(
         await playing.then(

@@ -55,7 +55,7 @@ export async function relay(
 ): Promise<readonly Plan[]> {
   if (from?.isDeciding) await agent.hear(from, { timeoutSeconds });
   const hasListeners = Array.isArray(to) ? to.length > 0 : to !== undefined;
-  const { plans, message } = await agent.decide({ ...options, message: hasListeners ? options.message : undefined });
+  const { plans, message } = await agent.decide(hasListeners ? options : { ...options, message: undefined });
   agent.send(to, message);
   return plans;
 }

@@ -65,7 +65,8 @@ class Chooser {
       const isProvidedFor = this.#schedule.hasWork(id) || this.#ongoingOf(id);
       if (!isProvidedFor && (actions.length > 0 || jobs.length > 0)) plans.push({ robot: id, actions: [] });
     }
-    return { plans, works: [...this.#ongoing.flatMap((crew) => crew.works), ...works] };
+    for (const crew of this.#ongoing.toReversed()) works.unshift(...crew.works);
+    return { plans, works };
   }
 
   #takeInOrder(jobs: readonly Job[]): void {

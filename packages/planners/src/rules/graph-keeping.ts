@@ -20,27 +20,30 @@ type Part = Pick<Extract<TeamGraphCall, { op: 'join' }>, 'spec' | 'state'>;
 class GraphKeeper {
   readonly calls: TeamGraphCall[] = [];
   readonly #request: Request;
-  readonly #listed: readonly Listed[];
+  readonly #listed: Listed[] = [];
   readonly #handled = new Set<Listed>();
   #versionsMade = 0;
 
   constructor(request: Request, view: TeamGraphView) {
     const { agent, observation } = request;
     this.#request = request;
-    this.#listed = view.tasks.flatMap((task) => {
+    for (const task of view.tasks) {
       const { spec, state, author } = task.version;
       // A keyed or leased task is in a pattern's own keeping.
-      if (!spec.data?.jobs?.length || task.key !== undefined || task.lease) return [];
+      if (!spec.data?.jobs?.length || task.key !== undefined || task.lease) continue;
       const all = state.data?.intents ?? [];
       const unfinished = spec.data.jobs.filter((job) => observation.job(job));
       const intents = all.filter(({ job }) => unfinished.includes(job));
-      return { task, unfinished, intents, hasIntents: all.length > 0, isOwn: author === agent };
-    });
+      this.#listed.push({ task, unfinished, intents, hasIntents: all.length > 0, isOwn: author === agent });
+    }
   }
 
   /** The assignments that the agent wrote into the graph earlier, and that still stand. */
   get ownAssignments(): Intent[] {
-    return this.#listed.flatMap(({ isOwn, intents }) => (isOwn ? intents.filter(({ kind }) => kind === 'assign') : []));
+    const assignments: Intent[] = [];
+    for (const { isOwn, intents } of this.#listed)
+      if (isOwn) assignments.push(...intents.filter(({ kind }) => kind === 'assign'));
+    return assignments;
   }
 
   reportAndClose(): void {

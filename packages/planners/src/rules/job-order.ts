@@ -1,10 +1,13 @@
 import type { Job, JobId } from '@teamgraph/core';
 import { sharesThings } from './stakes.ts';
 
+/** Up to this many jobs, a scan is quicker than building an index. */
+const MAX_JOBS_SCANNED = 32;
 const successorsByList = new WeakMap<readonly Job[], Map<JobId, Job[]>>();
 
 /** The jobs that wait for this one. */
 export function successorsOf(job: Job, jobs: readonly Job[]): readonly Job[] {
+  if (jobs.length <= MAX_JOBS_SCANNED) return jobs.filter(({ after }) => after.includes(job.id));
   let successors = successorsByList.get(jobs);
   if (!successors) {
     successors = new Map();

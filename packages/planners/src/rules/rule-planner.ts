@@ -2,6 +2,7 @@ import {
   type Decision,
   definePlanner,
   type Intent,
+  isSameIntent,
   type Planner,
   type Random,
   type Request,
@@ -14,7 +15,7 @@ import { keepGraph } from './graph-keeping.ts';
 import { withMistakes } from './mistakes.ts';
 import { whomToNotify } from './notify.ts';
 import { Stakes } from './stakes.ts';
-import { describeIntents, isSameIntent, isSameStatement } from './wording.ts';
+import { describeIntents, isSameStatement } from './wording.ts';
 
 export const ruleOptionsSchema = z.strictObject({
   mistakeRate: z.number().min(0).max(1).default(0).describe('Chance of a seeded slip for each job that is planned'),

@@ -37,7 +37,7 @@ interface Lane {
 
 /** The plans in the making: jobs laid one after another on the agent's robots. */
 export class Schedule {
-  readonly draft: Draft;
+  #draft: Draft | undefined;
   readonly #request: Request;
   readonly #maxActions: number;
   readonly #lanes = new Map<RobotId, Lane>();
@@ -45,10 +45,16 @@ export class Schedule {
   readonly #lastByThing = new Map<string, Work>();
 
   constructor(request: Request) {
-    const { observation, loop, reports } = request;
+    const { loop } = request;
     this.#request = request;
     this.#maxActions = loop.planLength === 'unlimited' ? Infinity : loop.planLength;
-    this.draft = observation.draft({ waits: loop.waits, reports });
+  }
+
+  /** Made when first needed, since many turns find no job to weigh. */
+  get draft(): Draft {
+    const { observation, loop, reports } = this.#request;
+    this.#draft ??= observation.draft({ waits: loop.waits, reports });
+    return this.#draft;
   }
 
   work(job: JobId): Work | undefined {
@@ -105,16 +111,19 @@ export class Schedule {
 
   /** The plans, cut to the plan length, and the work that is left in them. */
   finish(): { plans: Plan[]; works: Work[] } {
-    const kept = new Map([...this.#lanes].map(([robot, lane]) => [robot, this.#cut(lane)]));
+    const plans: (Plan & { jobs: JobId[] })[] = [];
+    const works: Work[] = [];
+    if (this.#works.size === 0) return { plans, works };
     const begun = new Set<JobId | undefined>();
-    for (const entries of kept.values()) for (const { job } of entries) begun.add(job);
-    for (const { jobs } of this.#lanes.values()) begun.add(jobs[0]);
-    const plans = [...this.#lanes].map(([robot, { jobs }]) => ({
-      robot,
-      actions: (kept.get(robot) ?? []).map(({ action }) => action),
-      jobs: jobs.filter((job) => begun.has(job)),
-    }));
-    return { plans, works: [...this.#works.values()].filter(({ job }) => begun.has(job.id)) };
+    for (const [robot, lane] of this.#lanes) {
+      const entries = this.#cut(lane);
+      begun.add(lane.jobs[0]);
+      for (const { job } of entries) begun.add(job);
+      plans.push({ robot, actions: entries.map(({ action }) => action), jobs: lane.jobs });
+    }
+    for (const plan of plans) plan.jobs = plan.jobs.filter((job) => begun.has(job));
+    for (const work of this.#works.values()) if (begun.has(work.job.id)) works.push(work);
+    return { plans, works };
   }
 
   /** A crew stops together: once one robot's plan is full, the others must not run on without it. */

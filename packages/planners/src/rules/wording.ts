@@ -1,8 +1,4 @@
-import type { Intent } from '@teamgraph/core';
-
-export function isSameIntent(a: Intent, b: Intent): boolean {
-  return a.kind === b.kind && a.job === b.job && a.agent === b.agent;
-}
+import { type Intent, isSameIntent } from '@teamgraph/core';
 
 /** Whether two lists of intents say the same, robots included. */
 export function isSameStatement(a: readonly Intent[], b: readonly Intent[]): boolean {
@@ -11,13 +7,15 @@ export function isSameStatement(a: readonly Intent[], b: readonly Intent[]): boo
   return a.length === b.length && a.every(isIn);
 }
 
+const VERBS = { claim: 'takes', assign: 'is to do', release: 'is off' };
+
 /** The free text that goes beside the intents. */
 export function describeIntents(intents: readonly Intent[]): string {
-  const verbs = { claim: 'takes', assign: 'is to do', release: 'is off' };
-  const jobsByPhrase = new Map<string, string[]>();
-  for (const { kind, agent, job } of intents) {
-    const phrase = `${agent} ${verbs[kind]}`;
-    jobsByPhrase.set(phrase, [...(jobsByPhrase.get(phrase) ?? []), job]);
-  }
-  return [...jobsByPhrase].map(([phrase, jobs]) => `${phrase} ${jobs.join(', ')}.`).join(' ') || 'No job here.';
+  let text = '';
+  intents.forEach(({ kind, agent, job }, index) => {
+    const last = intents[index - 1];
+    const goesOn = last?.kind === kind && last.agent === agent;
+    text += goesOn ? `, ${job}` : `${last ? '. ' : ''}${agent} ${VERBS[kind]} ${job}`;
+  });
+  return `${text || 'No job here'}.`;
 }
