@@ -25,10 +25,34 @@ export interface DataFile<Value> {
   placeOf(path: Path): Place;
 }
 
+/** What text picks up when it is copied from a page or a chat, and YAML then reports as something else. */
+const PASTING_FAULTS = [
+  [/^```/m, 'this line is a Markdown fence; keep only what stands between the fences'],
+  [
+    /[\u00a0\u202f](?<=(?:^ *|[:,{[-]).)/m,
+    'this is a no-break space, which YAML takes for a letter; type a plain space',
+  ],
+] as const;
+
 /** Reads and checks a YAML or JSON file. Every error names its line and column. */
 export function readDataFile<Value>(file: string, schema: z.ZodType<Value>): DataFile<Value> {
+  const text = readTextFile(file);
+  try {
+    return parseData(text, file, schema);
+  } catch (error) {
+    for (const [pattern, cause] of PASTING_FAULTS) {
+      const offset = text.search(pattern);
+      if (offset < 0) continue;
+      const lines = text.slice(0, offset).split('\n');
+      throw new InputError(cause, { file, line: lines.length, column: (lines.at(-1)?.length ?? 0) + 1 });
+    }
+    throw error;
+  }
+}
+
+function parseData<Value>(text: string, file: string, schema: z.ZodType<Value>): DataFile<Value> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(readTextFile(file), { lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false });
   const placeAt = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line, column: col };
