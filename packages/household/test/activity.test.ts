@@ -29,6 +29,7 @@ test.each([
   '(forall (?p - pear.n.01) (imply (inside ?p bowl.n.01_1) (not (inside ?p cabinet.n.01_1))))',
   '(inside bowl.n.01_1 pear.n.01_3)',
   '(ontop table.n.02_1 floor.n.01_1)',
+  '(and (nextto table.n.02_1 cabinet.n.01_1) (nextto cabinet.n.01_1 pear.n.01_2))',
 ])('robots bring about %s', async (goal) => {
   for (const heavyShare of [0, 1]) {
     const task = await household.load(activity(goal), { heavyShare });

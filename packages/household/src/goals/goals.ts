@@ -117,19 +117,25 @@ export class Goals {
   }
 }
 
-/** The objects that a condition bears on; with `subjectOf`, only the first arguments of those predicates. */
+/**
+ * The objects that a condition bears on; with `subjectOf`, only the first arguments of those predicates.
+ * With `onlyAmong`, literals that bear on any other object are passed over.
+ */
 export function namesIn(
   condition: Condition,
   objectsByType: ObjectsByType,
   subjectOf?: readonly string[],
+  onlyAmong?: ReadonlySet<string | undefined>,
 ): readonly string[] {
   const visit = (part: Condition, scope: readonly Binding[]): readonly string[] => {
     if (part.kind === 'atom') {
       if (subjectOf && !subjectOf.includes(part.predicate)) return [];
-      return (subjectOf ? part.args.slice(0, 1) : part.args).flatMap((arg) => {
+      const meanings = part.args.map((arg) => {
         const binding = scope.findLast(({ variable }) => variable === arg);
-        return binding ? (objectsByType[binding.type] ?? []) : arg;
+        return binding ? (objectsByType[binding.type] ?? []) : [arg];
       });
+      if (onlyAmong && !meanings.flat().every((name) => onlyAmong.has(name))) return [];
+      return subjectOf ? (meanings[0] ?? []) : meanings.flat();
     }
     if (part.kind === 'not') return visit(part.operand, scope);
     if ('operands' in part) return part.operands.flatMap((operand) => visit(operand, scope));

@@ -45,7 +45,12 @@ export function taskFromActivity(file: string, { layoutSeed, heavyShare }: House
   const named = new Set(namesIn(goal, objectsByType));
   const opened = new Set(namesIn(goal, objectsByType, ['open']));
   const switched = new Set(namesIn(goal, objectsByType, ['toggled_on']));
-  const moved = new Set(namesIn(goal, objectsByType, ['ontop', 'inside', 'under', 'onfloor', 'touching']));
+  const furniture = new Set(problem.init.filter(({ predicate }) => predicate === 'inroom').map(({ args }) => args[0]));
+  const moved = new Set([
+    ...namesIn(goal, objectsByType, ['ontop', 'inside', 'under', 'onfloor', 'touching']),
+    // Either side of `nextto` may move, so furniture does only when both are furniture.
+    ...namesIn(goal, objectsByType, ['nextto'], furniture),
+  ]);
 
   function settingFor(seed: number): Setting {
     const { scene, objects, ids } = layOut(problem, {
