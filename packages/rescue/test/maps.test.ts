@@ -68,6 +68,7 @@ test.each([
     10,
   ],
   ['in longitude and latitude', graphml({ a: [10, 60], b: [10.0519, 60] }, [['a', 'b']], 'epsg:4326'), 10],
+  ['after a stray node', graphml({ c: [0, 0], a: [10, 60], b: [10.0519, 60] }, [['a', 'b']], 'epsg:4326'), 10],
   ['with a BOM, CRLF, tabs and blank lines', `\uFEFF\r\n${straight.replaceAll('\n', '\r\n\r\n\t')}`, 10],
 ])('a street %s takes its real length at 2.9 m/s', async (_name, text, steps) => {
   expect(await crossing(write(text, 'graphml'))).toBe(steps);
@@ -124,6 +125,16 @@ test.each([
   ['graphml', `<graphml>${'<a>'.repeat(100_000)}`, /nested more than 64 deep/],
   ['graphml', graphml({ a: [0, 0], b: [1e12, 0] }, [['a', 'b']]), /more than 250000 regions/],
   ['geojson', collection([{ type: 'Featur' }]), /features\[0\]: type: .*did you mean "Feature"/],
+  [
+    'geojson',
+    collection(
+      lines([
+        [37.7, -122.4],
+        [37.8, -122.4],
+      ]),
+    ),
+    /longitude first/,
+  ],
   ['geojson', collection([]), /no streets/],
   ['geojson', collection(lines([[1, 2], [3]])), /features\[0\].geometry.coordinates: \[1\]: expected at least 2/],
   ['geojson', '{\n"type": oops', /not valid JSON/],
@@ -184,4 +195,11 @@ test.each([
     }),
     { seed: 1, numRuns: 120 },
   );
+});
+
+test('lengths that show the coordinates to be in another unit are reported', async () => {
+  const notesOn = async (length: number) =>
+    (await rescue.load(write(graphml(ends, [['a', 'b', length]], 'epsg:2263'), 'graphml'), {})).notes;
+  expect(await notesOn(884)).toEqual([expect.stringContaining('only 0.30 of those')]);
+  expect(await notesOn(2890)).toEqual([]);
 });

@@ -79,11 +79,15 @@ export function readGeojson(text: string, file: string): Network {
   };
   visit(parseJson(text, file), []);
 
+  const isLonLat = fitsLonLat(nodes.values());
+  if (!isLonLat && fitsLonLat(Array.from(nodes.values(), ([x, y]): Point => [y, x]))) {
+    throw new InputError('the points seem to be [latitude, longitude]; GeoJSON has the longitude first', { file });
+  }
   const kinds = [...skipped].map(([type, count]) => `${count} ${type}`).join(', ');
   return {
     nodes,
     streets,
-    isLonLat: fitsLonLat(nodes.values()),
+    isLonLat,
     notes: kinds ? [`Left out features that are not lines: ${kinds}.`] : [],
   };
 }

@@ -20,12 +20,17 @@ const SHORTCUT_METRES = 150;
 const MAX_SNAP_METRES = 1000;
 /** Bounds the work on a map whose coordinates are in the wrong unit, where everything sees everything. */
 const MAX_REGIONS_IN_RANGE = 2000;
+const STRAY_DEGREES = 0.5;
+/** Stated lengths under this share of the drawn ones are more than rounding. */
+const MIN_LENGTH_SHARE = 0.8;
 
 type Project = (point: Point) => Point;
 
-/** To metres east and north of the first node. */
+/** To metres east and north of the first node that is no stray: a far one would give the wrong scale for degrees. */
 function projectionOf({ nodes, isLonLat, unitMetres = 1 }: Network): Project {
-  const [[x0, y0] = [0, 0]] = nodes.values();
+  const points = [...nodes.values()];
+  const middleY = Float64Array.from(points, ([, y]) => y).sort()[points.length >> 1] ?? 0;
+  const [x0, y0] = points.find(([, y]) => !isLonLat || Math.abs(y - middleY) < STRAY_DEGREES) ?? [0, 0];
   if (!isLonLat) return ([x, y]) => [(x - x0) * unitMetres, (y - y0) * unitMetres];
   const ruler = new CheapRuler(y0, 'meters');
   const [east, north] = [ruler.distance([0, 0], [1, 0]), ruler.distance([0, 0], [0, 1])];
@@ -49,6 +54,15 @@ function toGraph({ nodes, streets }: Network, project: Project): StreetGraph {
       graph.addEdgeWithKey(`e${graph.size}`, from, to, { from, shape, lengthMetres });
   }
   return graph;
+}
+
+/** No street is shorter than its drawing, so streets that are tell of a wrong unit. */
+function unitNotes(ways: readonly Way[], metres: number, { isLonLat }: Network): string[] {
+  const share = metres / ways.reduce((sum, { shape }) => sum + shapeLength(shape), 0);
+  if (!(share < MIN_LENGTH_SHARE)) return [];
+  return [
+    `The stated lengths are only ${share.toPrecision(2)} of those that the coordinates give as ${isLonLat ? 'degrees' : 'metres'}, so walking is out of scale with flying and sensing. Give lengths in metres, and coordinates in degrees or in UTM with a crs.`,
+  ];
 }
 
 /** The nodes of each connected part that has a street. */
@@ -152,7 +166,7 @@ export function readStreetMap(file: string, settings: ScenarioSettings, safeZone
   const regions = layRegions(graph, kept.ways, settings.map.regionMetres);
   addViewsAndShortcuts(regions, settings, file);
   const city = createCity('streets', regions, settings.map.regionMetres);
-  const notes = [...network.notes];
+  const notes = [...network.notes, ...unitNotes(kept.ways, kept.metres, network)];
   if (parts.length > 1) {
     const km = (metres: number): string => `${(metres / 1000).toFixed(1)} km`;
     const total = parts.reduce((sum, part) => sum + part.metres, 0);
