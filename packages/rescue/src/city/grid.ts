@@ -12,7 +12,7 @@ export interface Grid {
 /** The rows of a drawing, without its blank lines and spacing. `place` is where the drawing's block opens. */
 function rowsOf(drawing: string, place: Place): string[] {
   // Without the bar, YAML joins the rows into one line.
-  if (!drawing.includes('\n') && /[.#]{2}\s+[.#]/.test(drawing)) {
+  if (!drawing.trim().includes('\n') && /[.#]{2}\s+[.#]/.test(drawing)) {
     throw new InputError('map.grid: its rows have run together; write `grid: |` and the rows beneath it', place);
   }
   const rows: string[] = [];
