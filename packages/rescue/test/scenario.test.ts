@@ -19,6 +19,7 @@ test.each([
   ['map:\n  grid: |\n    ...\n    .x.\nsafeZone: r0_c0', /:4: map.grid: "x" at r1_c1/],
   ['map:\n  grid: |\n    ...\n    ..\nsafeZone: r0_c0', /:4: map.grid: row 1 has 2 regions, but row 0 has 3/],
   ['map:\n  grid:\n    ...\n    .#.\nsafeZone: r0_c0', /write `grid: \|`/],
+  ['map:\n  grid: >\n    ...\n    .#.\nsafeZone: r0_c0', /write `grid: \|`/],
   ['safeZone: r0_c0', /map: missing/],
   ['extends: downtown\npeeple: {}', /:2:1: unknown key "peeple"; did you mean "people"/],
   ['extends: dowtown', /:1:10: unknown rescue scenario "dowtown"; did you mean "downtown"/],
@@ -64,4 +65,9 @@ test('the mission can be replaced', async () => {
   expect((await rescue.load('downtown', { mission: 'Check Main Street.' })).briefing.mission).toBe(
     'Check Main Street.',
   );
+});
+
+test('the orchestrator explores on the ground when the team has no robot that flies', async () => {
+  const { metrics } = await play(write('extends: downtown\nteam: { aerial: 0, ground: 5 }'));
+  expect(metrics.completionRate).toBeGreaterThan(0.25);
 });

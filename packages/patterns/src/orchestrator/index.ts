@@ -27,6 +27,14 @@ export interface OrchestratorDefinition {
 
 export type OrchestratorPattern = Pattern<OrchestratorOptions, { orchestration?: Orchestration }>;
 
+/** A protocol that nobody can run would withhold `explore`, and the map would never be searched. */
+function fitsSomebody(protocol: Protocol, { briefing, robots }: Agent): boolean {
+  return briefing.robotTypes.some(
+    ({ name, capabilities = [] }) =>
+      robots.some(({ type }) => type === name) && (protocol.fits?.(capabilities) ?? true),
+  );
+}
+
 /** A persistent orchestrator with its own name, protocols and defaults. */
 export function defineOrchestrator(definition: OrchestratorDefinition): OrchestratorPattern {
   const { name, description, protocols: own = [], environmentOptions } = definition;
@@ -42,7 +50,7 @@ export function defineOrchestrator(definition: OrchestratorDefinition): Orchestr
     return listOf(options.protocols).flatMap((wanted) => {
       const found = findName(wanted, known);
       if (found === undefined) throw new InputError(`protocols: ${unknownName('protocol', wanted, known)}`);
-      return usable.find((protocol) => protocol.name === found) ?? [];
+      return usable.find((protocol) => protocol.name === found && fitsSomebody(protocol, agent)) ?? [];
     });
   };
 
