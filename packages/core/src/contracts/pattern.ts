@@ -1,4 +1,6 @@
 import type { z } from 'zod';
+import { InputError } from '../input/input-error.ts';
+import { unknownName } from '../input/names.ts';
 import type { LoopOptions } from '../settings.ts';
 import type { Plan } from './action.ts';
 import type { Agent, Peer } from './agent.ts';
@@ -53,8 +55,26 @@ export interface Pattern<Options = unknown, Memory = unknown> {
   turn(agent: Agent, context: TurnContext<Options, Memory>): TurnResult | Promise<TurnResult>;
 }
 
+const KEYS = Object.keys({
+  kind: true,
+  name: true,
+  description: true,
+  version: true,
+  options: true,
+  loop: true,
+  teams: true,
+  environmentOptions: true,
+  links: true,
+  triggers: true,
+  memory: true,
+  turn: true,
+} satisfies Record<keyof Pattern, true>);
+
 export function definePattern<Options = Record<never, never>, Memory = undefined>(
   pattern: Omit<Pattern<Options, Memory>, 'kind'>,
 ): Pattern<Options, Memory> {
+  // A plug-in file is not type-checked, and a misspelt `links` would silently link everybody.
+  const stray = Object.keys(pattern).find((key) => !KEYS.includes(key));
+  if (stray !== undefined) throw new InputError(`pattern "${pattern.name}": ${unknownName('key', stray, KEYS)}`);
   return { ...pattern, kind: 'pattern' };
 }

@@ -40,6 +40,20 @@ interface Scope {
   readonly decideDefaults?: DecideOptions;
 }
 
+/** A received message may be passed on, so its envelope is allowed too. */
+const MESSAGE_KEYS = new Set<string>([
+  'text',
+  'intents',
+  'reports',
+  'topic',
+  'data',
+  'id',
+  'from',
+  'kind',
+  'interrupts',
+  'sentSeconds',
+] satisfies (keyof Message)[]);
+
 /** What a pattern holds of an agent. */
 export class AgentView implements Agent {
   readonly #runtime: Runtime;
@@ -150,14 +164,15 @@ export class AgentView implements Agent {
   ): void {
     const recipients = this.#linked(to);
     if (given === undefined || this.#seat.isSilent) return;
-    // A received message may be passed on, so only its content is taken.
-    const {
-      text,
-      intents,
-      reports,
-      data,
-      topic: ownTopic,
-    }: MessageContent = typeof given === 'string' ? { text: given } : given;
+    const content: MessageContent = typeof given === 'string' ? { text: given } : given;
+    for (const key in content) {
+      if (MESSAGE_KEYS.has(key)) continue;
+      const problem = `a message has text, intents, topic and data, but no "${key}". Put values of your own in data`;
+      this.#runtime.misuse(this.#seat, 'BAD_MESSAGE', problem);
+    }
+    const { text, intents, reports, topic: ownTopic } = content;
+    // A copy, or the receiver would see the sender's later changes without being told.
+    const data = typeof content.data === 'object' ? structuredClone(content.data) : content.data;
     this.#runtime.mail.send(
       this.#seat,
       recipients,

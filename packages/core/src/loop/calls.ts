@@ -148,6 +148,9 @@ export class Calls {
     if (typeof outcome !== 'object' || outcome === null) {
       throw new Error(`plan() must return { decision } or { answer }, not ${outcome}`);
     }
+    if (!('decision' in outcome || 'answer' in outcome || outcome.invalid)) {
+      throw new Error(`plan() must return { decision } or { answer }, not ${JSON.stringify(outcome).slice(0, 80)}`);
+    }
     const problems = outcome.invalid ? [] : request.check(outcome);
     if (problems.length > 0) call.problems = problems;
     this.#latencyModels[seat.index] ??= latencyModel(settings, seed, seat.index);

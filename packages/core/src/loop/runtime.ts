@@ -87,6 +87,8 @@ export class Runtime {
     try {
       this.metrics.add(event);
     } catch (error) {
+      // A metric that fails on the last events must not pass for one that does not apply.
+      if (this.ending?.end !== 'error') this.ending = undefined;
       this.fail('pattern', error);
     }
     if (this.listenerFailure) return;

@@ -3,6 +3,7 @@ import type { AgentId, Json } from '../contracts/json.ts';
 import type { Metric } from '../contracts/metric.ts';
 import { callsOf } from '../contracts/planner.ts';
 import { pluginFailure } from '../episode-types.ts';
+import { InputError } from '../input/input-error.ts';
 import type { EventOf, TraceEvent } from './events.ts';
 import { StageClock } from './stage-clock.ts';
 
@@ -73,6 +74,19 @@ function attempt<Value>(custom: CustomFold, run: () => Value): Value {
   }
 }
 
+let standardNames: readonly string[] | undefined;
+
+/** A metric under a name that is taken would silently replace the other's value. */
+function requireOwnNames(custom: readonly Metric[]): void {
+  standardNames ??= Object.keys(new MetricFolds().result());
+  for (const metric of custom) {
+    const { name } = metric;
+    if (standardNames.includes(name) || custom.some((other) => other.name === name && other !== metric)) {
+      throw new InputError(`there is already a metric "${name}"; give yours another name`);
+    }
+  }
+}
+
 /** Computes every metric from the events alone, as they come. */
 export class MetricFolds {
   readonly #custom: readonly CustomFold[];
@@ -100,6 +114,7 @@ export class MetricFolds {
   #busyRobotSteps = 0;
 
   constructor(custom: readonly Metric[] = []) {
+    if (custom.length > 0) requireOwnNames(custom);
     this.#custom = custom.map((metric) => ({ metric, state: metric.start(), hasFailed: false }));
   }
 
