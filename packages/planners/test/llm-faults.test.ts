@@ -125,6 +125,13 @@ describe('an outage', () => {
       1,
     ],
     [
+      'a prompt too long, in a body with no "error"',
+      () => ({ status: 400, body: { object: 'error', message: 'The maximum context length is 4096 tokens.' } }),
+      'PROMPT_TOO_LONG',
+      '4096',
+      1,
+    ],
+    [
       'a prompt too long for llama.cpp',
       () => failure(400, 'request (9031 tokens) exceeds the available context size (8192 tokens)'),
       'PROMPT_TOO_LONG',

@@ -36,6 +36,15 @@ function errorInBody(body: unknown): Error {
   return Object.assign(new Error(message), { code, status: Number(code) || Number(status) || undefined });
 }
 
+/** The client drops a failure's JSON unless it has an `error`, but some servers give a bare `message` or `detail`. */
+async function fetchKeepingCause(...request: Parameters<typeof fetch>): Promise<Response> {
+  const response = await fetch(...request);
+  if (response.status < 400) return response;
+  const text = await response.text();
+  const isRead = text === '' || /"error"\s*:/.test(text);
+  return new Response(isRead ? text : JSON.stringify({ error: { message: text } }), response);
+}
+
 /**
  * ChatOpenAI on the Chat Completions API, whatever the model's name. Given a schema, the stock class parses the reply
  * itself and throws on a cut-off or fenced one, which loses the text and its token counts.
@@ -66,7 +75,7 @@ export function openAiChat({ name, options, key, isOpenAi }: ResolvedModel, base
     model: name,
     // Left empty, it would be filled from OPENAI_API_KEY.
     apiKey: key ?? 'none',
-    configuration: { baseURL, ...(!isOpenAi && { organization: null, project: null }) },
+    configuration: { baseURL, fetch: fetchKeepingCause, ...(!isOpenAi && { organization: null, project: null }) },
     temperature,
     maxRetries: 0,
     timeout: Math.ceil(requestTimeoutSeconds * 1000),
