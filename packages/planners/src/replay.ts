@@ -19,8 +19,11 @@ export function replayPlanner(
   return definePlanner({
     name: 'replay',
     ...like,
-    plan({ agent }, { requestIndex }) {
+    plan(request, { requestIndex, random }) {
+      const { agent, question } = request;
       const outcome = outcomes.get(agent)?.[requestIndex];
+      // A question's rule is the pattern's code, which may draw from `agent.random` or write to its memory.
+      if (outcome && like.name === 'rules') question?.rule(request, random);
       if (outcome) return outcome;
       // A call with no recorded outcome is one that failed, or that a spending limit refused.
       if (end?.stop && (end.end === 'error' || end.end === 'budget')) throw new EpisodeStop(end.end, end.stop);

@@ -14,8 +14,9 @@ export function traceHeader(
   { seed = 1, fullTrace = true, folder = '.' }: { seed?: number; fullTrace?: boolean; folder?: string } = {},
 ): RecordedHeader {
   const source = rebaseSource(loaded.source, loaded.folder, folder);
-  // A replay needs no planner, and so none of its options.
-  const settings = Object.entries(source.settings).filter(([key]) => !(key in loaded.plannerOptions));
+  // A replay needs no planner, and so none of the options that are the planner's alone.
+  const others = { ...loaded.episode.patternOptions, ...loaded.envOptions };
+  const settings = Object.entries(source.settings).filter(([key]) => key in others || !(key in loaded.plannerOptions));
   return {
     type: 'header',
     ...recordOf(loaded),
