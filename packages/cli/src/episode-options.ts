@@ -1,3 +1,4 @@
+import { findName, InputError } from '@teamgraph/core';
 import type { EpisodeChoice, FlatSettings } from '@teamgraph/experiments';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
@@ -98,7 +99,10 @@ export function addEpisodeOptions(command: Command): Command {
 export function settingsOf(flags: SettingFlags): FlatSettings {
   const { model, baseUrl, maxSteps, maxSeconds, countTokens, mission, set } = flags;
   const named = Object.entries({ model, baseUrl, maxSteps, maxSeconds, countTokens, mission });
-  return { ...Object.fromEntries(named.filter(([, value]) => value !== undefined)), ...set };
+  const given = named.filter(([, value]) => value !== undefined);
+  const [twice] = given.find(([key]) => findName(key, Object.keys(set ?? {}))) ?? [];
+  if (twice) throw new InputError(`${twice} is given twice, by its own option and by --set`);
+  return { ...Object.fromEntries(given), ...set };
 }
 
 /** What to give `loadEpisode`. The seed goes to `playEpisode`. */

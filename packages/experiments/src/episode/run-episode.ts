@@ -1,5 +1,13 @@
+import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type Episode, type EpisodeResult, type Settings, simulate, type TraceEvent } from '@teamgraph/core';
+import {
+  type Episode,
+  type EpisodeResult,
+  InputError,
+  type Settings,
+  simulate,
+  type TraceEvent,
+} from '@teamgraph/core';
 import { TraceWriter, traceHeader } from '../trace/write.ts';
 import { type EpisodeChoice, type LoadedEpisode, loadEpisode } from './load.ts';
 import { placeIn } from './plugin-file.ts';
@@ -43,9 +51,17 @@ export function joinResult<Known extends EpisodeRecord>(record: Known, ending: E
   return Object.assign({ format, env, task, robots, pattern, planner }, ending, record);
 }
 
+function refuseOverwriting(trace: string, { codeFiles, folder, source }: LoadedEpisode): void {
+  const inputs = source.task === null ? codeFiles : [...codeFiles, resolve(folder, source.task)];
+  if (existsSync(trace) && inputs.includes(resolve(trace))) {
+    throw new InputError(`the trace would overwrite ${trace}, which the episode is made from; give it another name`);
+  }
+}
+
 /** Runs one seed of a loaded episode. */
 export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = {}): Promise<Result> {
   const { seed = 1, trace, fullTrace = trace !== undefined, signal } = options;
+  if (trace !== undefined) refuseOverwriting(trace, loaded);
   const record = recordOf(loaded);
   const writer =
     trace === undefined

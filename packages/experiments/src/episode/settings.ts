@@ -26,6 +26,8 @@ export function settingKeys(schemas: SettingSchemas): string[] {
   return settingOwners.flatMap((owner) => schemaKeys(schemas[owner]));
 }
 
+const CHOICES = ['env', 'task', 'robots', 'pattern', 'planner', 'seed'];
+
 /** Says whose option a key is, if it is some other planner's or pattern's, or else suggests the nearest. */
 export function unknownSetting(key: string, known: readonly string[]): string {
   if (key === 'mission') return 'this environment takes its mission from its task, and has no option "mission"';
@@ -43,7 +45,10 @@ export function spellSettings(settings: FlatSettings, known: readonly string[]):
   for (const [key, value] of Object.entries(settings)) {
     if (value === undefined) continue;
     const name = findName(key, known);
-    if (name === undefined) throw new InputError(unknownSetting(key, known));
+    if (name === undefined) {
+      const isChoice = CHOICES.includes(key);
+      throw new InputError(isChoice ? `"${key}" is not a setting; give it as in --${key}` : unknownSetting(key, known));
+    }
     spelled[name] = value;
   }
   return spelled;
