@@ -30,6 +30,12 @@ describe('a sweep', () => {
     expect(await replayTrace(path('t.jsonl'))).toMatchObject({ matches: true, result: { metrics: row?.metrics } });
   });
 
+  it('leaves another program’s manifest alone', async () => {
+    const { bench, read } = sweep('seeds: 1', { 'out/manifest.json': '{ "name": "my app" }' });
+    await expect(bench()).rejects.toThrow(/manifest\.json: bench did not write this file/);
+    expect(read('out/manifest.json')).toBe('{ "name": "my app" }');
+  });
+
   it('runs only what is new, and keeps old settings apart without losing them', async () => {
     const { bench, write, rows, read, lines } = sweep('patterns: [chain, ./mine.ts]\ntasks: ./t.txt\nseeds: 2', {
       't.txt': '2',

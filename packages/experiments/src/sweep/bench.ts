@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { InputError } from '@teamgraph/core';
-import { readDataFile } from '@teamgraph/core/files';
+import { readDataFile, readTextFile } from '@teamgraph/core/files';
 import { defaultLlmOptions } from '@teamgraph/planners';
 import { z } from 'zod';
 import { modelsOf } from '../episode/record.ts';
@@ -97,6 +97,14 @@ const spendingSchema = z.object({ calls: z.number(), tokens: z.number(), cost: z
 const writeJson = (file: string, value: unknown): void =>
   replaceFile(file, (writer) => writer.write(`${JSON.stringify(value, null, 2)}\n`));
 
+/** Other programs keep a `manifest.json` too, and `--out .` must not replace theirs. */
+function refuseForeignManifest(out: string): void {
+  const file = join(out, MANIFEST_FILE);
+  if (existsSync(file) && !readTextFile(file).includes('"gridTables"')) {
+    throw new InputError('bench did not write this file, and would replace it; give --out another folder', { file });
+  }
+}
+
 function writeManifest(out: string, { experiment, episodes, leftOut, table, gridTables }: SweepPlan): void {
   const { name, description } = experiment;
   const folder = portablePath(out, experiment.folder);
@@ -172,6 +180,7 @@ export async function runBench(options: BenchOptions): Promise<BenchReport> {
   const needsKey = !dryRun && options.queue === undefined;
   const plan = await planSweep(readExperiment(options.experiment, options.overrides), { needsKey });
   const limits = limitsOf(plan, options.budget);
+  refuseForeignManifest(out);
   const unlock = dryRun ? undefined : await lockFolder(out);
   try {
     const store = new ResultStore(out, plan);
