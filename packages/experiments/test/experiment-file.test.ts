@@ -3,9 +3,9 @@ import { presetNames, readExperiment } from '../src/sweep/experiment-file.ts';
 import { planSweep } from '../src/sweep/plan.ts';
 import { patternSource, scratch } from './support/scratch.ts';
 
-async function plan(text: string, files: Record<string, string> = {}) {
+async function plan(text: string, files: Record<string, string> = {}, env = './chores.ts') {
   const { write } = scratch({ 'mine.ts': patternSource(), ...files });
-  const planned = await planSweep(readExperiment(write('e.yaml', `env: ./chores.ts\n${text}`)));
+  const planned = await planSweep(readExperiment(write('e.yaml', `env: ${env}\n${text}`)));
   return { ...planned, records: planned.portions.map(({ cell }) => cell.record) };
 }
 
@@ -50,6 +50,15 @@ grids:
     expect(records.map(({ task }) => task)).toEqual(['./all/a/t.txt', './all/b/t.txt']);
     expect(leftOut).toEqual([{ task: './all/README', reason: 'line 1: expected a number of chores' }]);
     expect((await plan('tasks: all/b/*.txt', files)).records).toMatchObject([{ task: 't.txt' }]);
+  });
+
+  it('blame a bad setting, and not a stray file in the folder', async () => {
+    const files = {
+      'all/README': 'words',
+      'all/t.yaml':
+        '{ scene: merom, objects: { cup: { weight: light, on: fridge } }, nodes: [{ id: a, goal: (ontop cup bookcase) }] }',
+    };
+    await expect(plan('tasks: all\nrobots: 4', files, 'household')).rejects.toThrow(/4 robots make no whole teams/);
   });
 
   it.each([

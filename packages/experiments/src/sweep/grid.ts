@@ -93,7 +93,11 @@ export class GridExpansion {
         this.leftOut.push({ task, reason: reasonOf(error, task, this.#folder) });
       }
     }
-    if (errors.length === files.length) throw errors[0];
+    if (errors.length < files.length) return;
+    // A fault of the experiment itself says more than that of a stray file, such as a README.
+    throw (
+      errors.find(({ message }, index) => !message.includes(resolve(this.#folder, files[index] ?? ''))) ?? errors[0]
+    );
   }
 
   async #draftsOf(envChoice: string | undefined, task: string | undefined, taskPath: Path): Promise<Draft[]> {
