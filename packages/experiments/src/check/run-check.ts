@@ -20,7 +20,8 @@ const PATTERN_TASKS = ['merom/lh', 'merom/hl', 'beechwood/hh', 'downtown'];
 /** Rescue never completes, and its later steps are much like these. */
 const SHORTENED: Readonly<Record<string, number>> = {
   downtown: 120,
-  'downtown-b': 120,
+  // Its robots start at the far corner from the safe zone.
+  'downtown-b': 240,
   'downtown-narrow': 120,
   'downtown-endless': 120,
 };
