@@ -192,3 +192,27 @@ test('robots that make no team, cannot do the task or do not fit are refused', a
   );
   await expect(play('merom/hh', { robots: 600 })).rejects.toThrow('has room for only');
 });
+
+describe('nodes with no order between them', () => {
+  const objects = {
+    cup: { weight: 'light', at: [5, 3] },
+    pan: { weight: 'light', at: [3, 3] },
+    tray: { weight: 'light', at: [4, 4] },
+  };
+  const taskOf = (...goals) => flatTask({ objects, nodes: goals.map((goal, index) => ({ id: `n${index}`, goal })) });
+  const orderOf = (task) =>
+    open(task)
+      .world.observe(0)
+      .jobs.map(({ id, after }) => [id, ...after].join(' '));
+
+  test('take turns where one moves what another uses, and leave P(T) as it is', () => {
+    const task = taskOf('(ontop cup tray)', '(ontop pan tray)', '(ontop tray shelf)', '(ontop cup desk)');
+    expect(orderOf(task)).toEqual(['n0', 'n1', 'n2 n0 n1', 'n3 n0 n2']);
+    expect(task.info.P).toBe(4);
+  });
+
+  test.each(builtInPatterns)('$name finishes two that want the same objects elsewhere', async (pattern) => {
+    const task = taskOf('(and (ontop cup shelf) (ontop pan desk))', '(and (ontop cup desk) (ontop pan shelf))');
+    expect((await play(task, { pattern })).end).toBe('completed');
+  });
+});

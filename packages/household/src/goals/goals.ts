@@ -23,6 +23,7 @@ import { isPlacing } from '../model/rules.ts';
 import { type Entity, Overlay, type Thing, type View } from '../model/state.ts';
 import { type Move, play } from './arrange.ts';
 import { casesOf, solve, type Vocabulary } from './solve.ts';
+import { Turns } from './turns.ts';
 
 /** A condition that progress is measured by. */
 export interface GoalNode {
@@ -210,6 +211,7 @@ export function orderedGoals(house: House, vocabulary: Vocabulary, sources: read
   const goals = new Goals(true);
   const nodes = new Map<string, GoalNode>();
   const store = new Overlay(house);
+  const turns = new Turns<GoalNode>();
   for (const { id, condition, after, place } of sorted(sources)) {
     const earlier = [...new Set(after.map((name) => nodes.get(name.toLowerCase()) as GoalNode))];
     const node = goals.addNode(id, condition, vocabulary, earlier);
@@ -217,12 +219,17 @@ export function orderedGoals(house: House, vocabulary: Vocabulary, sources: read
     node.isFree = node.holds(house) && (earlier.length === 0 || node.watched.every((entity) => !store.has(entity)));
     const moves = solve(house, vocabulary, store, [condition]);
     if (!Array.isArray(moves)) throw new InputError(`the goal of ${id} cannot be met: ${moves}`, place('goal'));
-    const gate = [...new Set(earlier.flatMap(lastChores))];
+    const awaited = new Set(earlier);
+    // A node that is credited at step 0 moves nothing.
+    for (const move of node.isFree && earlier.length === 0 ? [] : moves) {
+      for (const other of turns.take(node, move, store)) awaited.add(other);
+      if (!move.isNeedless) play(store, move);
+    }
+    const gate = [...new Set([...awaited].flatMap(lastChores))];
     const chores = new Map<Move, Chore>();
     for (const [index, move] of moves.entries()) {
       const before = [...gate, ...move.after.map((other) => chores.get(other) as Chore)];
       chores.set(move, goals.addChore(moves.length === 1 ? id : `${id}/${index + 1}`, move, before, [node]));
-      if (!move.isNeedless) play(store, move);
     }
   }
   return goals;
