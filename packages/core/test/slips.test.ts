@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import { defineMetric, definePattern, definePlanner } from '../src/index.ts';
 import { finish, plan, play } from './harness.ts';
 
@@ -12,6 +13,11 @@ describe('a slip in a plug-in that is not type-checked', () => {
   test('a value beside the data of a message', async () => {
     const { stop } = await play((agent) => agent.send(agent.others, { bid: 3 }));
     expect(stop).toMatchObject({ code: 'BAD_MESSAGE', message: expect.stringContaining('"bid"') });
+  });
+
+  test('a question that no model could answer', async () => {
+    const { stop } = await play((agent) => agent.ask({ instruction: 'Bid.', schema: z.int(), rule: () => 1 }));
+    expect(stop.code).toBe('BAD_QUESTION');
   });
 
   test('a planner that returns bare plans', async () => {

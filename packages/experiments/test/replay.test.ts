@@ -17,7 +17,11 @@ async function replays(pattern, settings = {}) {
 
 it('replays a question whose rule draws from the agent’s random stream', async () => {
   const turn = async (agent) => {
-    await agent.ask({ instruction: 'Bid.', schema: z.number(), rule: () => agent.random.next() });
+    await agent.ask({
+      instruction: 'Bid.',
+      schema: z.object({ bid: z.number() }),
+      rule: () => ({ bid: agent.random.next() }),
+    });
     await agent.pause(10 * agent.random.next());
   };
   expect(await replays(definePattern({ name: 'dice', turn }))).toBe(true);

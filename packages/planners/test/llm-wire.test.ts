@@ -141,7 +141,7 @@ describe('a pattern’s own question', () => {
     expect(z.fromJSONSchema(schema).safeParse(answer).success).toBe(true);
     expect(outline).toContain('"price": integer (in steps), "note"?: string');
     expect(decodeAnswer(answer, questionOf(bid))).toEqual({
-      answer: { price: 3, rival: null, tries: 1, how: { by: 'road' } },
+      answer: { price: 3, rival: null, how: { by: 'road' } },
     });
   });
 
@@ -149,6 +149,15 @@ describe('a pattern’s own question', () => {
     for (const inner of [z.record(z.string(), z.number()), z.tuple([z.string()]), z.unknown()]) {
       expect(questionForm(z.object({ inner })).strict).toBe(false);
     }
+  });
+
+  test('has its defaults and transforms applied once', async () => {
+    const server = await startMockServer(inTurn(completion({ price: 3, tries: null })));
+    const schema = z.object({ price: z.int().transform((price) => price * 2), tries: z.int().default(1) });
+    const answers: unknown[] = [];
+    const turn = async (agent: Agent) => void answers.push(await agent.ask(questionOf(schema)));
+    await runGarden(plannerAt(server), { turn });
+    expect(answers[0]).toEqual({ price: 6, tries: 1 });
   });
 
   test('gets the last answer that fitted its schema when the repairs run out', async () => {

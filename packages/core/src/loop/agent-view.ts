@@ -54,6 +54,8 @@ const MESSAGE_KEYS = new Set<string>([
   'sentSeconds',
 ] satisfies (keyof Message)[]);
 
+const NO_OBJECTS = new Set(['string', 'number', 'boolean', 'enum', 'literal', 'array', 'tuple']);
+
 /** What a pattern holds of an agent. */
 export class AgentView implements Agent {
   readonly #runtime: Runtime;
@@ -153,6 +155,10 @@ export class AgentView implements Agent {
 
   ask<Answer>(question: Question<Answer>, showing: Showing = {}): Promise<Answer | undefined> {
     const seat = this.#inTurn();
+    if (NO_OBJECTS.has(question.schema.type)) {
+      const problem = 'a model replies with an object, so put the question’s schema in one: z.object({ answer: … })';
+      this.#runtime.misuse(seat, 'BAD_QUESTION', problem);
+    }
     const request = buildRequest(this.#runtime, seat, showing, question);
     return this.#runtime.calls.make(seat, request, ({ answer }) => question.schema.safeParse(answer).data);
   }

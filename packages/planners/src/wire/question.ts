@@ -117,6 +117,8 @@ export function decodeAnswer(
   question: Question,
 ): { readonly answer: unknown } | { readonly problems: readonly string[] } {
   const { original } = questionForm(question.schema);
-  const parsed = question.schema.safeParse(withoutFillerNulls(json, [original], original));
-  return parsed.success ? { answer: parsed.data } : { problems: describeIssues(parsed.error) };
+  const answer = withoutFillerNulls(json, [original], original);
+  const parsed = question.schema.safeParse(answer);
+  // Passed on as it came: the loop parses it, and a transform must apply only once.
+  return parsed.success ? { answer } : { problems: describeIssues(parsed.error) };
 }
