@@ -11,3 +11,12 @@ it.each([
   expect(await run('run', ...flags.split(' '))).toMatchObject({ status: 2, stderr: expect.stringContaining(cause) });
   expect(lines('mine.ts')).toEqual(before);
 });
+
+it.each([
+  ['options: { reach: 1 }, turn() {}', 2, /mine.ts:2: .*z.strictObject/],
+  ['async turn(agent) { Promise.reject(new Error("lost")); await agent.decide(); }', 1, /mine.ts:2: lost/],
+])('names the line of a pattern with %s', async (body, status, cause) => {
+  const source = `import { definePattern } from 'teamgraph';\nexport default definePattern({ name: 'p', ${body} });`;
+  const ran = await scratch({ 'mine.ts': source }).run('run', '--pattern', 'mine.ts');
+  expect(ran).toMatchObject({ status, stderr: expect.stringMatching(cause) });
+});

@@ -131,6 +131,10 @@ export async function loadPlugins<Kind extends PluginKind>(file: string, kind: K
   }
   const method = requiredFunctions[kind];
   for (const plugin of found as Record<string, unknown>[]) {
+    if (plugin.options !== undefined && !('_zod' in Object(plugin.options))) {
+      const cause = `the ${kind}’s "options" must be a zod 4 schema, such as z.strictObject({ ... })`;
+      throw new InputError(cause, placeOfText(file, 'options'));
+    }
     if (typeof plugin.name === 'string' && typeof plugin[method] === 'function') continue;
     throw new InputError(`the ${kind} needs a "name" and a "${method}" function`, placeOfText(file, `${definer}(`));
   }

@@ -1,7 +1,8 @@
 import { once } from 'node:events';
+import { basename, resolve } from 'node:path';
 import { MessageChannel, type MessagePort } from 'node:worker_threads';
 import type { Piscina } from 'piscina';
-import { isPluginFile } from '../episode/plugin-file.ts';
+import { isPluginFile, placeIn } from '../episode/plugin-file.ts';
 import { threadArguments, workerUrl } from '../locations.ts';
 import { type FinishedRow, failedRow, type Job, type Portion, SweepError, sliceJob, usesModel } from './cell.ts';
 import type { Release } from './gate.ts';
@@ -36,10 +37,20 @@ class Casualty extends Error {
   }
 }
 
-function casualtyRow({ cell, seeds: [seed = 0] }: Portion, { code, message }: Casualty): FinishedRow {
+function pluginFilesOf(cell: Portion['cell']): string[] {
   const { env, pattern, planner, metrics = [] } = cell.record.source;
-  const files = [env, pattern, planner, ...metrics].filter((reference) => reference && isPluginFile(reference));
-  const plugin = files.join(' or ') || `pattern "${cell.record.pattern}"`;
+  return [env, pattern, planner, ...metrics].filter((reference) => typeof reference === 'string').filter(isPluginFile);
+}
+
+/** The plug-in's line that threw, as in a callback that nobody awaited. */
+function whereIn({ folder, portions }: Job, error: unknown): string {
+  const files = portions.flatMap(({ cell }) => pluginFilesOf(cell)).map((file) => resolve(folder, file));
+  const place = error instanceof Error ? placeIn(error.stack ?? '', files) : undefined;
+  return place?.file ? ` at ${basename(place.file)}:${place.line}` : '';
+}
+
+function casualtyRow({ cell, seeds: [seed = 0] }: Portion, { code, message }: Casualty): FinishedRow {
+  const plugin = pluginFilesOf(cell).join(' or ') || `pattern "${cell.record.pattern}"`;
   return failedRow(cell, seed, { code, plugin, message: `${plugin} ${message}` });
 }
 
@@ -155,7 +166,7 @@ export class EpisodePool {
       channel?.port1.close();
       stop.signal.throwIfAborted();
       const cause = error instanceof Error ? error.message : String(error);
-      throw new Casualty('CRASHED', Atomics.load(pulse, EPISODE), `crashed its worker: ${cause}`);
+      throw new Casualty('CRASHED', Atomics.load(pulse, EPISODE), `crashed its worker${whereIn(job, error)}: ${cause}`);
     } finally {
       clearInterval(watchdog);
       signal?.removeEventListener('abort', cancel);
