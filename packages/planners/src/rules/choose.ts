@@ -37,6 +37,7 @@ class Chooser {
   readonly #stakes: Stakes;
   readonly #schedule: Schedule;
   readonly #usable: readonly RobotState[];
+  readonly #usableByRole = new Map<Role, readonly RobotState[]>();
   #ongoing: Ongoing[];
 
   constructor(request: Request, stakes: Stakes) {
@@ -88,6 +89,8 @@ class Chooser {
       let best: Option | undefined;
       for (const job of candidates) {
         const option = this.#optionFor(job, untilStep !== undefined);
+        // Only the displacement of work under way can open a job up again.
+        if (!option && this.#ongoing.length === 0) candidates.delete(job);
         if (!option || option.cost > (untilStep ?? Infinity)) continue;
         if (!best || option.rank < best.rank || (option.rank === best.rank && option.cost < best.cost)) best = option;
       }
@@ -104,6 +107,15 @@ class Chooser {
     this.#ongoing = this.#ongoing.filter(({ robots }) => !robots.some((id) => crew.includes(id)));
     const robots = this.#usable.filter(({ id }) => crew.includes(id));
     this.#schedule.add(job, crew, this.#schedule.lastWorkOn(job) ? 0 : backOffSteps(robots, job, this.#request));
+  }
+
+  #usableFor(role: Role): readonly RobotState[] {
+    let robots = this.#usableByRole.get(role);
+    if (!robots) {
+      robots = this.#usable.filter(({ type }) => role.robotTypes.includes(type));
+      this.#usableByRole.set(role, robots);
+    }
+    return robots;
   }
 
   #ongoingOf(robot: RobotId): Ongoing | undefined {
@@ -152,7 +164,7 @@ class Chooser {
   #partnerFor(job: Job, role: Role): RobotId | null | undefined {
     const { agent, focus } = this.#request;
     const owner = this.#stakes.owner(job, role);
-    const canFill = this.#usable.some(({ type }) => role.robotTypes.includes(type));
+    const canFill = this.#usableFor(role).length > 0;
     if (!owner || owner.agent === agent || (focus && canFill && owner.strength > ASSIGNED))
       return canFill ? undefined : null;
     return owner.robots.find((robot) => this.#stakes.fits(robot, role)) ?? null;
@@ -172,7 +184,7 @@ class Chooser {
     const schedule = this.#schedule;
     // A robot that has work takes on other objects only if no other team could want them.
     const mayTakeMore = mayTopUp || (!job.background && rank === ASSIGNED);
-    const fitting = this.#usable.filter(({ type }) => role.robotTypes.includes(type));
+    const fitting = this.#usableFor(role);
     const bound = earlier?.robots ?? job.heldBy ?? [];
     const isBound = fitting.some(({ id }) => bound.includes(id));
     const robots = fitting.filter((robot) => {
@@ -183,6 +195,7 @@ class Chooser {
       const busyWith = this.#ongoingOf(robot.id)?.works[0]?.job;
       return !busyWith || this.#displaces(rank, busyWith);
     });
+    if (robots.length < 2) return robots.map(({ id }) => id);
     // It keeps to the robots that were named for the job, so that a partner finds the one it expects.
     const own = this.#stakes.on(job).find(({ agent }) => agent === request.agent);
     const named = own && (own.strength === ASSIGNED || job.roles.length > 1) ? own.robots : [];

@@ -22,6 +22,8 @@ export function sharesThings(a: Job, b: Job): boolean {
   return thingsOf(a).some((thing) => things.includes(thing));
 }
 
+const NO_STAKES: readonly Stake[] = [];
+
 function byRight(a: Stake, b: Stake): number {
   if (a.strength !== b.strength) return a.strength - b.strength;
   return a.sinceSeconds === b.sinceSeconds ? a.index - b.index : a.sinceSeconds - b.sinceSeconds;
@@ -48,6 +50,7 @@ export class Stakes {
 
   /** The strongest first. */
   on(job: Job): readonly Stake[] {
+    if (this.#intentsByThing.size === 0 && !job.heldBy) return NO_STAKES;
     let stakes = this.#byJob.get(job);
     if (!stakes) {
       stakes = this.#gather(job).sort(byRight);
