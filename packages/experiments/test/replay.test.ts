@@ -35,3 +35,8 @@ it('replays a pattern with an option that the planner has too', async () => {
   });
   expect(await replays(pattern, { mistakeRate: 0.5 })).toBe(true);
 });
+
+it('replays a question that got no answer', async () => {
+  const question = { instruction: 'Bid.', schema: z.object({ bid: z.number() }), rule: () => undefined };
+  expect(await replays(definePattern({ name: 'mute', turn: (agent) => agent.ask(question) }))).toBe(true);
+});

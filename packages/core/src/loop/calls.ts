@@ -145,11 +145,8 @@ export class Calls {
   #price(call: Call): void {
     const { settings, seed } = this.#runtime;
     const { outcome, seat, request } = call;
-    if (typeof outcome !== 'object' || outcome === null) {
-      throw new Error(`plan() must return { decision } or { answer }, not ${outcome}`);
-    }
-    if (!('decision' in outcome || 'answer' in outcome || outcome.invalid)) {
-      throw new Error(`plan() must return { decision } or { answer }, not ${JSON.stringify(outcome).slice(0, 80)}`);
+    if (typeof outcome !== 'object' || outcome === null || 'plans' in outcome || Array.isArray(outcome)) {
+      throw new Error(`plan() must return { decision } or { answer }, not ${JSON.stringify(outcome)?.slice(0, 80)}`);
     }
     const problems = outcome.invalid ? [] : request.check(outcome);
     if (problems.length > 0) call.problems = problems;
