@@ -14,7 +14,7 @@ import {
   simulate,
   type Task,
 } from 'teamgraph';
-import { count, elapsedMs, liveHeapMb, medianMs, medianOf, type Row } from './measure.ts';
+import { count, elapsedMs, medianMs, medianOf, type Row } from './measure.ts';
 
 const NODES_PER_ROUTE = 10;
 const EPISODE_SEEDS = 25;
@@ -85,8 +85,8 @@ async function studyEpisodes(): Promise<Row[]> {
   return rows;
 }
 
-/** Gives the number of actions taken. `atEnd` runs while the world is still alive. */
-async function playRoutes(task: Task, atEnd?: () => void): Promise<number> {
+/** Gives the number of actions taken. */
+async function playRoutes(task: Task): Promise<number> {
   let actions = 0;
   const { end } = await simulate({
     environment: household,
@@ -96,7 +96,6 @@ async function playRoutes(task: Task, atEnd?: () => void): Promise<number> {
     settings: { waits: 'until', planLength: 'unlimited', latency: 0 },
     onEvent({ type }) {
       if (type === 'action') actions++;
-      if (type === 'end') atEnd?.();
     },
   });
   if (end !== 'completed') throw new Error(`${task.name} ended as ${end}`);
@@ -117,19 +116,6 @@ async function scale(): Promise<Row[]> {
       return (1000 * ms) / actions;
     });
     rows.push({ feature: 'An action, planned and played, a route a team', size, value: microseconds, unit: 'µs' });
-    // Smaller fleets are lost in the noise of the heap.
-    if (robots < 1500) continue;
-    const beforeMb = liveHeapMb();
-    let afterMb = 0;
-    await playRoutes(task, () => {
-      afterMb = liveHeapMb();
-    });
-    rows.push({
-      feature: 'Memory a robot at the end',
-      size,
-      value: (1024 * (afterMb - beforeMb)) / robots,
-      unit: 'kB',
-    });
   }
   return rows;
 }

@@ -64,7 +64,7 @@ async function kilobytesPerRobot(robots: number): Promise<number> {
 }
 
 function growth(feature: string, values: readonly number[]): Row {
-  const value = Math.max(...values) / (values[0] as number);
+  const value = Math.max(...values.slice(1)) / (values[0] as number);
   return {
     feature,
     size: '15 to 1,500 robots',

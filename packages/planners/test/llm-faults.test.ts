@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { replayPlanner } from '../src/index.ts';
+import { withoutKey } from '../src/llm/models.ts';
 import { DIG_BOTH, GOOD, plannerAt, runGarden } from './support/garden.ts';
 import { completion, failure, inTurn, startMockServer, USAGE } from './support/mock-server.ts';
 
@@ -203,4 +204,12 @@ test('cancelling an episode ends its call and frees its slot', async () => {
     'cancelled',
   );
   expect((await runGarden(plannerAt(server, { concurrency: 1 }))).end).toBe('completed');
+});
+
+test('a key that a server echoes is blanked, however JSON escapes it', () => {
+  const model = { key: 'sk-a/b+c.123' };
+  for (const echo of ['sk-a/b+c.123', 'sk-a\\/b\\u002Bc.123', '\\u0073k-a/b+c.12\\u0033']) {
+    expect(JSON.parse(withoutKey(`"use ${echo} now"`, model))).toBe('use [key] now');
+  }
+  expect(withoutKey('sk-a/b+cx123', model)).toBe('sk-a/b+cx123');
 });

@@ -67,9 +67,10 @@ export class StageClock {
   #stopListening(agent: AgentTimes, from: readonly AgentId[]): void {
     if (agent.listens === 0) return;
     if (--agent.listens === 0) this.#listeners--;
-    for (const id of from) {
-      const sender = this.#agents.get(id);
-      if (sender) sender.causedMs += (this.#nowMs - agent.listenedAtMs) / from.length;
+    const shareMs = (this.#nowMs - agent.listenedAtMs) / from.length;
+    for (let index = 0; shareMs > 0 && index < from.length; index++) {
+      const sender = this.#agents.get(from[index] as AgentId);
+      if (sender) sender.causedMs += shareMs;
     }
     agent.listenedAtMs = this.#nowMs;
   }

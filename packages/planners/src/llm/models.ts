@@ -78,7 +78,13 @@ export function resolveChatModel(chatModel: ChatModel, options: FullLlmOptions):
 
 /** Servers echo keys in their errors, and what they say goes into traces and results. */
 export function withoutKey(text: string, { key }: ResolvedModel): string {
-  return key && key.length >= MIN_SECRET_CHARACTERS ? text.replaceAll(key, '[key]') : text;
+  if (!key || key.length < MIN_SECRET_CHARACTERS) return text;
+  // In a JSON reply any character may come escaped, and would be plain again once the reply is parsed.
+  const characters = [...key].map((character) => {
+    const code = character.charCodeAt(0).toString(16).padStart(4, '0');
+    return `(?:\\\\u${code}|\\\\?\\u${code})`;
+  });
+  return text.replace(new RegExp(characters.join(''), 'gi'), '[key]');
 }
 
 /** At the user's prices for a million tokens, or `null` without prices or counts. */
