@@ -89,8 +89,6 @@ class Chooser {
       let best: Option | undefined;
       for (const job of candidates) {
         const option = this.#optionFor(job, untilStep !== undefined);
-        // Only the displacement of work under way can open a job up again.
-        if (!option && this.#ongoing.length === 0) candidates.delete(job);
         if (!option || option.cost > (untilStep ?? Infinity)) continue;
         if (!best || option.rank < best.rank || (option.rank === best.rank && option.cost < best.cost)) best = option;
       }
