@@ -5,6 +5,7 @@ import {
   llmOptionsSchema,
   llmPlanner,
   promptOptionsSchema,
+  ruleOptionsSchema,
   rulePlanner,
   withTokenCounts,
 } from '@teamgraph/planners';
@@ -22,9 +23,9 @@ export interface PlannerKind {
   create(options: unknown, hooks: ModelHooks): Planner;
 }
 
-const ruleOptionsSchema = z.strictObject({
+const rulesSchema = z.strictObject({
   ...promptOptionsSchema.shape,
-  mistakeRate: z.number().min(0).max(1).default(0).describe('Chance of a seeded slip of the kind that models make'),
+  ...ruleOptionsSchema.shape,
   countTokens: z.boolean().default(false).describe('Report the tokens that a model would have read and written'),
 });
 
@@ -32,9 +33,9 @@ export const plannerKinds: readonly PlannerKind[] = [
   {
     name: 'rules',
     description: 'One fixed set of rules for every pattern; needs no key',
-    options: ruleOptionsSchema,
+    options: rulesSchema,
     create(options) {
-      const { mistakeRate, countTokens, ...promptOptions } = validate(ruleOptionsSchema, options);
+      const { mistakeRate, countTokens, ...promptOptions } = validate(rulesSchema, options);
       const planner = rulePlanner({ mistakeRate });
       return countTokens ? withTokenCounts(planner, promptOptions) : planner;
     },
