@@ -7,6 +7,11 @@ export interface CostedCrew {
   readonly cost: number;
 }
 
+function firstUnused(robots: Crew, crew: Crew): RobotId | null | undefined {
+  for (const robot of robots) if (robot === null || !crew.includes(robot)) return robot;
+  return undefined;
+}
+
 /** A cheap crew out of each role's candidates. Roles are settled one by one, so the work is linear in the robots. */
 export function cheapestCrew(
   draft: Draft,
@@ -15,21 +20,20 @@ export function cheapestCrew(
 ): CostedCrew | undefined {
   const crew: (RobotId | null)[] = [];
   for (const robots of candidates) {
-    const first = robots.find((robot) => robot === null || !crew.includes(robot));
+    const first = firstUnused(robots, crew);
     if (first === undefined) return undefined;
     crew.push(first);
   }
   let cost = draft.cost(job, crew);
-  candidates.forEach((robots, role) => {
-    for (const robot of robots) {
+  for (let role = 0; role < crew.length; role++) {
+    for (const robot of candidates[role] as Crew) {
       if (crew.includes(robot)) continue;
-      const tried = crew.with(role, robot);
-      const triedCost = draft.cost(job, tried);
+      const triedCost = draft.cost(job, crew.with(role, robot));
       if (triedCost >= cost) continue;
       crew[role] = robot;
       cost = triedCost;
     }
-  });
+  }
   return cost === Infinity ? undefined : { crew, cost };
 }
 

@@ -30,7 +30,8 @@ export interface TaskSource {
 interface Prepared {
   /** A job of each kind that there is. */
   readonly demands: Map<Demand, Chore>;
-  readonly starts: Map<string, Map<Machine, State[]>>;
+  /** By the types of a fleet's robots. */
+  readonly starts: Map<string, State[]>;
 }
 
 const preparations = new WeakMap<Setting, Prepared>();
@@ -79,29 +80,28 @@ function checkAccess({ house, goals, types }: Setting, place: Place): void {
   }
 }
 
-function createWorld(setting: Setting, context: WorldContext, place: Place): World {
-  const fleet = new Fleet(setting.house, setting.types, context.robots);
+/** Where the fleet's robots start, in its order. Throws if they cannot do the task. */
+function startsOf({ bodies }: Fleet, setting: Setting, place: Place): State[] {
   const byType = new Map<Machine, Body[]>(setting.types.map((type) => [type, []]));
-  for (const body of fleet.bodies) listAt(byType, body.type).push(body);
+  for (const body of bodies) listAt(byType, body.type).push(body);
   const counts = new Map([...byType].map(([type, { length }]) => [type, length]));
   checkCrews(
     setting,
     setting.types.filter((type) => counts.get(type)),
     place,
   );
+  const states = startingStates(setting.house, counts);
+  return bodies.map(({ type }) => states.get(type)?.shift() as State);
+}
+
+function createWorld(setting: Setting, context: WorldContext, place: Place): World {
+  const fleet = new Fleet(setting.house, setting.types, context.robots);
+  let key = '';
+  for (const { type } of fleet.bodies) key += `${setting.types.indexOf(type)} `;
   const { starts } = prepared(setting);
-  const key = [...counts.values()].join();
-  const states = starts.get(key) ?? startingStates(setting.house, counts);
+  const states = starts.get(key) ?? startsOf(fleet, setting, place);
   starts.set(key, states);
-  const stateOf = new Map(
-    [...byType].flatMap(([type, bodies]) => bodies.map((body, rank) => [body, states.get(type)?.[rank]])),
-  );
-  return new HouseholdWorld(
-    setting,
-    fleet,
-    fleet.bodies.map((body) => stateOf.get(body) as State),
-    context,
-  );
+  return new HouseholdWorld(setting, fleet, states, context);
 }
 
 function freeGoalNotes({ goals }: Setting): string[] {

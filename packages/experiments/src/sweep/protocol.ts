@@ -6,6 +6,9 @@ import type { FinishedRow, Job } from './cell.ts';
 export const EPISODE = 0;
 export const TICKS = 1;
 
+/** How many cells a thread keeps ready to run. */
+export const MAX_LOADED_CELLS = 256;
+
 /** What the pool hands a worker thread. */
 export interface Assignment {
   readonly job: Job;

@@ -9,13 +9,12 @@ import { choiceFrom, type LoadedEpisode, loadEpisode } from '../episode/load.ts'
 import { differences, identityOf, recordOf } from '../episode/record.ts';
 import { endingOf, playEpisode } from '../episode/run-episode.ts';
 import { BAD_INPUT, type Cell, type FinishedRow, failedRow, finishedRow, type Job, SweepError } from './cell.ts';
-import { type Answer, type Assignment, EPISODE, type PortMessage, TICKS } from './protocol.ts';
+import { type Answer, type Assignment, EPISODE, MAX_LOADED_CELLS, type PortMessage, TICKS } from './protocol.ts';
 
 /** A thread reports back this often, so that little is lost to a kill and no thread is left with a long tail. */
 const SLICE_MS = 200;
 const STANDARD_ERROR = 2;
 const TICK_MS = 100;
-const MAX_LOADED_CELLS = 256;
 
 // Standard output belongs to the command. And what a plug-in logs is written at once, or a hang would swallow it.
 process.stdout.write = process.stderr.write = (text: string | Uint8Array): boolean => {

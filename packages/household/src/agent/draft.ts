@@ -2,6 +2,7 @@ import type { Crew, Draft, DraftOptions, Job, RobotReport, ScheduledAction } fro
 import { play } from '../goals/arrange.ts';
 import type { Chore } from '../goals/goals.ts';
 import { distance, gap, REACH_CM } from '../model/geometry.ts';
+import { Table } from '../model/lists.ts';
 import { isMet } from '../model/predicates.ts';
 import { canLift } from '../model/rules.ts';
 import { ancestorsOf, type Body, type Entity, moveTo, type Point, siteOf, toCentimetres } from '../model/state.ts';
@@ -15,7 +16,16 @@ import { Script } from './script.ts';
 const SEARCH_STEPS = 150;
 const UNKNOWN_PARTNER_STEPS = 100;
 
+/** Up to this many reports, a scan is quicker than building an index. */
+const MAX_REPORTS_SCANNED = 32;
 const reportIndexes = new WeakMap<readonly RobotReport[], Map<string, RobotReport>>();
+
+function reportOf({ id }: Body, reports: readonly RobotReport[]): RobotReport | undefined {
+  if (reports.length <= MAX_REPORTS_SCANNED) return reports.findLast((report) => report.id === id);
+  const index = reportIndexes.get(reports) ?? new Map(reports.map((report) => [report.id, report]));
+  reportIndexes.set(reports, index);
+  return index.get(id);
+}
 
 export class HouseholdDraft implements Draft {
   readonly #stage: Stage;
@@ -25,11 +35,11 @@ export class HouseholdDraft implements Draft {
   readonly #script: Script;
   readonly #moves: Moves;
   /** When each added job is expected to be done; Infinity if that is not in the agent's hands. */
-  readonly #doneSteps = new Map<Chore, number>();
-  readonly #crews = new Map<Chore, readonly Body[]>();
+  readonly #doneSteps = new Table<Chore, number>();
+  readonly #crews = new Table<Chore, readonly Body[]>();
   /** Robots and objects whose actions have stopped short, so that what follows cannot be foreseen. */
-  readonly #stalled = new Set<Entity>();
-  readonly #moved = new Set<Entity>();
+  readonly #stalled = new Table<Entity, true>();
+  readonly #moved = new Table<Entity, true>();
 
   constructor(stage: Stage, knowledge: Knowledge, { waits, reports }: DraftOptions) {
     this.#stage = stage;
@@ -42,9 +52,10 @@ export class HouseholdDraft implements Draft {
 
   cost(job: Job, crew: Crew): number {
     const chore = this.#stage.goals.choreById.get(job.id);
-    const worker = this.#member(crew[0]);
-    const carrier = this.#member(crew[1]);
-    if (!chore || !this.#fits(job, crew, chore) || !this.#canTouch(chore, crew, worker, carrier)) return Infinity;
+    const worker = this.#member(crew, 0);
+    const carrier = this.#member(crew, 1);
+    if (!chore || !this.#fits(job, crew, worker, carrier) || !this.#canTouch(chore, crew, worker, carrier))
+      return Infinity;
     const view = this.#view;
     const lead = (worker ?? carrier) as Body;
     const source = view.get(siteOf(view, chore.object));
@@ -72,36 +83,37 @@ export class HouseholdDraft implements Draft {
     const doneStep = Math.floor(this.cost(job, crew));
     if (doneStep === Infinity) return [];
     const chore = this.#stage.goals.choreById.get(job.id) as Chore;
-    const robots = crew.map((id) => this.#member(id)).filter((robot) => robot !== undefined);
-    const own = robots.filter((robot) => this.#knowledge.isOwn(robot));
-    const [lead] = own;
-    if (chore.demand !== 'hand') this.#moved.add(chore.object);
-    if (!lead) {
-      this.#assume(chore, robots, doneStep);
+    const worker = this.#member(crew, 0);
+    const carrier = this.#member(crew, 1);
+    const own: Body[] = [];
+    if (worker && this.#knowledge.isOwn(worker)) own.push(worker);
+    if (carrier && this.#knowledge.isOwn(carrier)) own.push(carrier);
+    if (chore.demand !== 'hand') this.#moved.set(chore.object, true);
+    if (own.length === 0) {
+      this.#assume(chore, [worker, carrier], doneStep);
       return [];
     }
+    const lead = own[0] as Body;
     // The caller makes the crew wait for predecessors in other hands. Those of its own are in its timing already.
     for (const earlier of chore.after) {
-      if (this.#crews.get(earlier)?.every((robot) => own.includes(robot))) continue;
+      if (this.#wasGivenTo(own, earlier)) continue;
       for (const robot of own) this.#script.occupy(robot, this.#doneSteps.get(earlier) ?? 0);
     }
     this.#crews.set(chore, own);
     // What the crew puts down to free its hands is left to a later plan, when it is known to be down.
     for (const robot of own) {
       const { load } = this.#view.get(robot);
-      if (load && load !== chore.object) this.#stalled.add(load);
+      if (load && load !== chore.object) this.#stalled.set(load, true);
     }
-    const isFinished = this.#write(chore, crew, lead, own.length === crew.length);
+    const isFinished = this.#write(chore, worker, carrier, lead, own.length === crew.length);
     this.#doneSteps.set(chore, isFinished ? this.#script.freeStep(lead) : Infinity);
-    if (!isFinished) for (const entity of [...own, chore.object]) this.#stalled.add(entity);
+    if (!isFinished) for (const entity of [chore.object, ...own]) this.#stalled.set(entity, true);
     return this.#script.take();
   }
 
   /** True if the actions finish the job. */
-  #write(chore: Chore, crew: Crew, lead: Body, isWhole: boolean): boolean {
+  #write(chore: Chore, worker: Body | undefined, carrier: Body | undefined, lead: Body, isWhole: boolean): boolean {
     const moves = this.#moves;
-    const worker = this.#member(crew[0]);
-    const carrier = this.#member(crew[1]);
     const lost = this.#lostThing(chore);
     // An arm waits at the support for a carrier that it saw leave with the cargo.
     const isAwaited = lost === chore.object && !isWhole && lead === worker && this.#knowledge.holderOf(lost);
@@ -124,18 +136,20 @@ export class HouseholdDraft implements Draft {
   }
 
   /** Takes it that other teams' robots do the job. */
-  #assume(chore: Chore, robots: readonly Body[], doneStep: number): void {
+  #assume(chore: Chore, robots: readonly (Body | undefined)[], doneStep: number): void {
     const view = this.#view;
     play(view, chore);
     const place = view.get(siteOf(view, chore.object));
     for (const robot of robots) {
+      if (!robot) continue;
       moveTo(view.edit(robot), place, place.room);
       this.#script.occupy(robot, doneStep);
     }
     this.#doneSteps.set(chore, doneStep);
   }
 
-  #member(id: string | null | undefined): Body | undefined {
+  #member(crew: Crew, role: number): Body | undefined {
+    const id = role < crew.length && crew[role];
     return id ? this.#stage.fleet.byId.get(id) : undefined;
   }
 
@@ -145,12 +159,13 @@ export class HouseholdDraft implements Draft {
     return step;
   }
 
-  #fits({ roles }: Job, crew: Crew, chore: Chore): boolean {
-    if (crew.length !== roles.length || crew[0] === (crew[1] ?? null) || this.#stalled.has(chore.object)) return false;
+  /** No job here has more than two roles. */
+  #fits({ roles }: Job, crew: Crew, worker: Body | undefined, carrier: Body | undefined): boolean {
+    if (crew.length !== roles.length || worker === carrier) return false;
     for (let role = 0; role < crew.length; role++) {
       if (crew[role] === null) continue;
-      const robot = this.#member(crew[role]);
-      if (!robot || this.#stalled.has(robot) || !roles[role]?.robotTypes.includes(robot.type.name)) return false;
+      const robot = role === 0 ? worker : carrier;
+      if (!robot || this.#stalled.get(robot) || !roles[role]?.robotTypes.includes(robot.type.name)) return false;
       if (this.#view.get(robot).isBroken) return false;
     }
     return true;
@@ -164,9 +179,7 @@ export class HouseholdDraft implements Draft {
     const isSplit = crew.length > 1 && !(worker && carrier && worker.team === carrier.team);
     const { load } = carrier && knowledge.isOwn(carrier) ? view.get(carrier) : { load: undefined };
     if (load && load !== object && (isSplit || !canLift((worker as Body).type, load))) return false;
-    // Nothing orders it after the job that carries off what it rests on.
-    const isRiding = this.#moved.size > 0 && ancestorsOf(view, object).some((base) => this.#moved.has(base));
-    if (isRiding && !chore.after.some((earlier) => this.#doneSteps.has(earlier))) return false;
+    if (this.#stalled.get(object) || this.#ridesAlong(chore)) return false;
     const bearer = siteOf(view, target);
     if (bearer.kind === 'robot' && bearer !== worker && target !== object && !this.#isLost(target)) return false;
     const holder = siteOf(view, object);
@@ -177,6 +190,20 @@ export class HouseholdDraft implements Draft {
     const hasOwnWorker = worker !== undefined && knowledge.isOwn(worker);
     if (holder.type.carries) return isSplit ? hasOwnWorker || !carrier : !this.#isLost(object);
     return isSplit && !hasOwnWorker && !this.#isLost(object);
+  }
+
+  /** Whether its object rests on one that is carried off, with nothing to order it after that. */
+  #ridesAlong({ object, after }: Chore): boolean {
+    if (this.#view.get(object).parent?.kind !== 'object') return false;
+    for (const earlier of after) if (this.#doneSteps.get(earlier) !== undefined) return false;
+    for (const base of ancestorsOf(this.#view, object)) if (this.#moved.get(base)) return true;
+    return false;
+  }
+
+  #wasGivenTo(robots: readonly Body[], chore: Chore): boolean {
+    const crew = this.#crews.get(chore);
+    if (crew) for (const robot of crew) if (!robots.includes(robot)) return false;
+    return crew !== undefined;
   }
 
   #isLost(entity: Entity): boolean {
@@ -194,9 +221,7 @@ export class HouseholdDraft implements Draft {
     const knowledge = this.#knowledge;
     const reports = this.#reports;
     if (!reports?.length || this.#view.has(robot) || knowledge.seenStep(robot) === knowledge.step) return state;
-    const index = reportIndexes.get(reports) ?? new Map(reports.map((report) => [report.id, report]));
-    reportIndexes.set(reports, index);
-    const position = index.get(robot.id)?.positionMetres;
+    const position = reportOf(robot, reports)?.positionMetres;
     return position ? { x: toCentimetres(position[0]), y: toCentimetres(position[1]) } : state;
   }
 }

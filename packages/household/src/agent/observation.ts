@@ -13,6 +13,7 @@ import type {
 import type { Chore } from '../goals/goals.ts';
 import { rolesFor } from '../model/crews.ts';
 import { distance, travelSteps } from '../model/geometry.ts';
+import { Table } from '../model/lists.ts';
 import type { Verb } from '../model/rules.ts';
 import { type Body, type Entity, type Room, toMetres } from '../model/state.ts';
 import { HOLD_BELIEF_STEPS, type Knowledge } from '../world/knowledge.ts';
@@ -27,8 +28,8 @@ const WALL_CM = 30;
 export class HouseholdObservation implements Observation {
   readonly #stage: Stage;
   readonly #knowledge: Knowledge;
-  readonly #jobByChore = new Map<Chore, Job>();
-  #jobs: readonly Job[] | undefined;
+  readonly #jobByChore = new Table<Chore, Job>();
+  #jobs: Job[] | undefined;
   #outlook: { readonly focus: readonly JobId[] | undefined; readonly outlook: Outlook } | undefined;
 
   constructor(stage: Stage, knowledge: Knowledge) {
@@ -37,7 +38,10 @@ export class HouseholdObservation implements Observation {
   }
 
   get jobs(): readonly Job[] {
-    this.#jobs ??= this.#stage.tally.unfinished.map((chore) => this.#jobOf(chore));
+    if (!this.#jobs) {
+      this.#jobs = [];
+      for (const chore of this.#stage.tally.unfinished) this.#jobs.push(this.#jobOf(chore));
+    }
     return this.#jobs;
   }
 
@@ -104,18 +108,18 @@ export class HouseholdObservation implements Observation {
   }
 
   #jobOf(chore: Chore): Job {
-    const known = this.#jobByChore.get(chore);
-    if (known) return known;
+    return this.#jobByChore.get(chore) ?? this.#describe(chore);
+  }
+
+  #describe(chore: Chore): Job {
     const { fleet, tally, types } = this.#stage;
     const { id, text, object, demand } = chore;
     const holder = this.#knowledge.holderOf(object);
     const isWithPair = holder?.kind === 'robot' && (holder.type.carries || !holder.type.movesWhileHolding);
-    const after: JobId[] = [];
-    for (const earlier of chore.after) if (!tally.isDone(earlier)) after.push(earlier.id);
     // With every fitting robot broken, the job still names what it would take.
     const roles = fleet.roles(demand, isWithPair && demand !== 'hand') ?? rolesFor(types, demand) ?? [];
     const heldBy = holder && !this.#isAbandoned(object, holder) ? [holder.id] : undefined;
-    const job = { id, goal: text, roles, uses: [object.id], after, heldBy };
+    const job = { id, goal: text, roles, uses: [object.id], after: tally.awaitedIds(chore), heldBy };
     this.#jobByChore.set(chore, job);
     return job;
   }

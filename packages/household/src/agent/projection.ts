@@ -1,16 +1,6 @@
 import { distance, findSpot, isInReach, type SpotQuery, travelSteps } from '../model/geometry.ts';
-import { listAt } from '../model/lists.ts';
-import {
-  type Body,
-  disc,
-  type Entity,
-  type Footprint,
-  moveTo,
-  Overlay,
-  type Point,
-  type Room,
-  siteOf,
-} from '../model/state.ts';
+import { listAt, Table } from '../model/lists.ts';
+import { type Body, disc, type Entity, type Footprint, moveTo, Overlay, type Room, siteOf } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
 import { blocks, type Traffic } from '../world/traffic.ts';
 
@@ -20,21 +10,22 @@ interface Stay {
   readonly room: Room;
   readonly spot: Footprint;
   readonly fromStep: number;
-  untilStep: number;
+  /** Unknown until it sets out again. */
+  untilStep: number | undefined;
 }
 
 export interface ExpectedTrip {
   readonly steps: number;
-  /** Left out if the robot is in reach already. */
-  readonly stay?: Stay;
+  /** None if the robot is in reach already. */
+  readonly stay: Stay | undefined;
 }
 
 /** What an agent expects of its plans: its beliefs, with its actions played over them. Steps count from now. */
 export class Projection extends Overlay {
   readonly #knowledge: Knowledge;
   readonly #traffic: Traffic;
-  readonly #stays = new Map<Room, Stay[]>();
-  readonly #lastStays = new Map<Body, Stay>();
+  readonly #stays = new Table<Room, Stay[]>();
+  readonly #lastStays = new Table<Body['slot'], Stay>();
 
   constructor(knowledge: Knowledge, traffic: Traffic) {
     super(knowledge);
@@ -43,7 +34,7 @@ export class Projection extends Overlay {
   }
 
   /** Picks the spot as the world will, among the robots that the agent can see. */
-  foreseeSpot(robot: Body, target: Entity, step: number): Point {
+  foreseeSpot(robot: Body, target: Entity, step: number): Footprint {
     const from = this.get(robot);
     const place = this.get(siteOf(this, target));
     const { room } = place;
@@ -54,18 +45,18 @@ export class Projection extends Overlay {
       target: place,
       robots: this.#obstacles(robot, room, step),
     };
-    return findSpot(query) ?? findSpot({ ...query, robots: [] }) ?? place;
+    return findSpot(query) ?? findSpot({ ...query, robots: [] }) ?? disc(place, robot.type.radius);
   }
 
   setOut(robot: Body, target: Entity, step: number): ExpectedTrip {
-    if (isInReach(this, robot, target)) return { steps: 1 };
+    if (isInReach(this, robot, target)) return { steps: 1, stay: undefined };
     const from = this.get(robot);
     const { room } = this.get(siteOf(this, target));
-    const point = this.foreseeSpot(robot, target, step);
-    const steps = travelSteps(robot.type, distance(from, point));
-    const left = this.#lastStays.get(robot) ?? this.#addStay(robot, from.room, from, 0);
+    const spot = this.foreseeSpot(robot, target, step);
+    const steps = travelSteps(robot.type, distance(from, spot));
+    const left = this.#lastStays.get(robot.slot) ?? this.#addStay(robot, from.room, from, 0);
     left.untilStep = step + steps;
-    return { steps, stay: this.#addStay(robot, room, disc(point, robot.type.radius), step) };
+    return { steps, stay: this.#addStay(robot, room, spot, step) };
   }
 
   wasClosed(entity: Entity): boolean {
@@ -77,19 +68,22 @@ export class Projection extends Overlay {
   }
 
   #addStay(robot: Body, room: Room, spot: Footprint, fromStep: number): Stay {
-    const stay = { robot, room, spot, fromStep, untilStep: Infinity };
+    const stay = { robot, room, spot, fromStep, untilStep: undefined };
     listAt(this.#stays, room).push(stay);
-    this.#lastStays.set(robot, stay);
+    this.#lastStays.set(robot.slot, stay);
     return stay;
   }
 
   #obstacles(robot: Body, room: Room, step: number): Footprint[] {
     const obstacles: Footprint[] = [];
-    for (const other of this.#knowledge.sight.sees(room) ? this.#traffic.robotsIn(room) : []) {
-      if (blocks(other, robot) && !this.#lastStays.has(other)) obstacles.push(this.get(other));
+    if (this.#knowledge.sight.sees(room)) {
+      for (const other of this.#traffic.robotsIn(room)) {
+        if (blocks(other, robot) && !this.#lastStays.get(other.slot)) obstacles.push(this.get(other));
+      }
     }
-    for (const stay of this.#stays.get(room) ?? []) {
-      if (blocks(stay.robot, robot) && stay.fromStep <= step && step < stay.untilStep) obstacles.push(stay.spot);
+    for (const stay of listAt(this.#stays, room)) {
+      if (blocks(stay.robot, robot) && stay.fromStep <= step && step < (stay.untilStep ?? Infinity))
+        obstacles.push(stay.spot);
     }
     return obstacles;
   }

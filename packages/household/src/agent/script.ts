@@ -1,7 +1,8 @@
 import { type Action, type ScheduledAction, wait, waitUntil } from '@teamgraph/core';
 import { distance, gap, isInReach, REACH_CM, travelSteps } from '../model/geometry.ts';
+import { Table } from '../model/lists.ts';
 import { applyHand, doorsBefore, type HandVerb } from '../model/rules.ts';
-import { type Body, type Entity, type Point, siteOf, type View } from '../model/state.ts';
+import { type Body, type Entity, type Point, siteOf } from '../model/state.ts';
 import type { Projection } from './projection.ts';
 
 export const IDLE_STEPS = 600;
@@ -24,7 +25,7 @@ interface Lane {
 export class Script {
   readonly #view: Projection;
   readonly #mayWaitUntil: boolean;
-  readonly #lanes = new Map<Body, Lane>();
+  readonly #lanes = new Table<Body['slot'], Lane>();
   #actions: ScheduledAction[] = [];
 
   constructor(view: Projection, mayWaitUntil: boolean) {
@@ -40,7 +41,7 @@ export class Script {
   }
 
   freeStep(robot: Body): number {
-    return this.#lanes.get(robot)?.freeStep ?? 0;
+    return this.#lanes.get(robot.slot)?.freeStep ?? 0;
   }
 
   /** The robot is taken up until then by something that is not written here. */
@@ -52,7 +53,7 @@ export class Script {
   /** Whether the target will be in reach, wherever the world has put the robot. */
   surelyReaches(robot: Body, target: Entity): boolean {
     const view = this.#view;
-    const goal = this.#lanes.get(robot)?.goal;
+    const goal = this.#lanes.get(robot.slot)?.goal;
     const site = siteOf(view, target);
     if (!goal || site.kind === 'room' || site === robot) return isInReach(view, robot, site);
     const { x, y } = view.get(site);
@@ -75,15 +76,11 @@ export class Script {
 
   /** A hand action, after opening whatever is in its way. */
   act(robot: Body, verb: HandVerb, target: Entity): void {
-    const { opened } = this.#lane(robot);
-    // Another robot that is to open a door may come later than this one.
-    const cautious: View = {
-      get: (entity) => {
-        const state = this.#view.get(entity);
-        return this.#view.wasClosed(entity) && !opened.includes(entity) ? { ...state, isClosed: true } : state;
-      },
-    };
-    for (const door of doorsBefore(cautious, verb, target)) {
+    const view = this.#view;
+    for (const door of doorsBefore(view, verb, target)) {
+      const { opened } = this.#lane(robot);
+      // Another robot that is to open a door may come later than this one.
+      if (!view.get(door).isClosed && (!view.wasClosed(door) || opened.includes(door))) continue;
       this.#handle(robot, 'open', door);
       opened.push(door);
     }
@@ -168,10 +165,10 @@ export class Script {
   }
 
   #lane(robot: Body): Lane {
-    let lane = this.#lanes.get(robot);
+    let lane = this.#lanes.get(robot.slot);
     if (!lane) {
       lane = { freeStep: 0, heldStep: 0, goal: undefined, dock: undefined, opened: [] };
-      this.#lanes.set(robot, lane);
+      this.#lanes.set(robot.slot, lane);
     }
     return lane;
   }

@@ -4,7 +4,7 @@ import { isMet, type Literal } from '../model/predicates.ts';
 import { accepts, doorsBefore, isPlacing, type Placing, put, type Switching, setSwitch } from '../model/rules.ts';
 import {
   ancestorsOf,
-  closedAround,
+  containersAround,
   type Entity,
   MAX_STACK_HEIGHT,
   Overlay,
@@ -31,7 +31,8 @@ function moveOf(literal: Literal, verb: Move['verb'], object: Entity, target: En
 
 /** Does a move as robots would, opening whatever is in the way. */
 export function play(store: Store, { verb, object, target }: Pick<Move, 'verb' | 'object' | 'target'>): void {
-  for (const door of [...closedAround(store, object), ...doorsBefore(store, verb, target)]) {
+  const doors = [...containersAround(store, object), ...doorsBefore(store, verb, target)];
+  for (const door of doors.filter((container) => store.get(container).isClosed)) {
     setSwitch(store, 'open', door);
   }
   if (isPlacing(verb)) put(store, object, verb, target);

@@ -154,7 +154,7 @@ export function solve(house: House, vocabulary: Vocabulary, start: View, goals: 
   const mayMove = [subject, ...(predicate === 'nextto' || predicate === 'touching' ? [other] : [])];
   let reason = 'together with the rest of it';
   if (predicate === 'open' || predicate === 'toggled_on') {
-    const hasTrait = 'opens' in subject && (predicate === 'open' ? subject.opens : subject.switches);
+    const hasTrait = predicate === 'open' ? subject.opens : subject.switches;
     if (!hasTrait) reason = `as ${subject.id} has no ${predicate === 'open' ? 'door' : 'switch'}`;
   } else if (mayMove.every(({ kind }) => kind !== 'object')) reason = `as ${subject.id} is fixed in place`;
   return `${formatLiteral(obstacle)} cannot be made to hold, ${reason}`;

@@ -2,7 +2,16 @@ import { InputError, type Robot, type Role } from '@teamgraph/core';
 import { type Demand, needsCarrier, pairRoles, rolesFor } from './crews.ts';
 import { distance, findSpot } from './geometry.ts';
 import type { House } from './house.ts';
-import { type Body, disc, type Entity, firstState, type Machine, type Point, type Room, type State } from './state.ts';
+import {
+  type Body,
+  type Entity,
+  firstState,
+  type Machine,
+  newEntity,
+  type Point,
+  type Room,
+  type State,
+} from './state.ts';
 
 /** Where robots start, given how many there are of each type. How they are grouped under agents makes no difference. */
 export function startingStates(house: House, counts: ReadonlyMap<Machine, number>): Map<Machine, State[]> {
@@ -17,7 +26,7 @@ export function startingStates(house: House, counts: ReadonlyMap<Machine, number
     const robots = layer.get(room) ?? [];
     const spot = findSpot({ type, from, room, target: room.bounds, robots });
     if (!spot) return void fullFor.get(type)?.add(room);
-    const state = firstState(disc(spot, type.radius), room);
+    const state = firstState(spot, room);
     layer.set(room, [...robots, state]);
     return state;
   }
@@ -51,28 +60,39 @@ export function startingStates(house: House, counts: ReadonlyMap<Machine, number
   return states;
 }
 
+interface Crews {
+  readonly pair: readonly Role[] | undefined;
+  readonly smallest: readonly Role[] | undefined;
+}
+
+function typeNamed(name: string, types: readonly Machine[]): Machine {
+  for (const type of types) if (type.name === name) return type;
+  throw new InputError(`this task has no robot type "${name}"`);
+}
+
 /** The robots of one episode, and the crews that they can form. */
 export class Fleet {
-  readonly bodies: readonly Body[];
+  readonly bodies: Body[] = [];
   readonly teams: Body[][] = [];
   readonly byId = new Map<string, Body>();
   readonly #house: House;
-  readonly #broken = new Set<Body>();
-  readonly #roles = new Map<string, readonly Role[] | undefined>();
-  readonly #lacksPartner: (boolean | undefined)[] = [];
+  readonly #broken: Body[] = [];
+  #crews: Partial<Record<Demand, Crews>> = {};
+  readonly #lacksPartner: boolean[] = [];
 
   constructor(house: House, types: readonly Machine[], robots: readonly Robot[]) {
     this.#house = house;
-    this.bodies = robots.map(({ id, type, team }, rank) => {
+    for (const { id, type: name, team } of robots) {
       if (house.byId.has(id)) throw new InputError(`"${id}" names both a robot and something in the house`);
-      const machine = types.find(({ name }) => name === type);
-      if (!machine) throw new InputError(`this task has no robot type "${type}"`);
-      const body: Body = { index: house.entities.length + rank, id, kind: 'robot', type: machine, team };
+      const type = typeNamed(name, types);
+      const slot = { index: this.bodies.length };
+      const body = newEntity<Body>({ index: house.entities.length + slot.index, id, kind: 'robot', type, team, slot });
+      this.bodies.push(body);
       this.byId.set(id, body);
-      this.teams[team] ??= [];
-      this.teams[team].push(body);
-      return body;
-    });
+      while (this.teams.length <= team) this.teams.push([]);
+      this.teams[team]?.push(body);
+    }
+    for (const team of this.teams) this.#lacksPartner.push(this.#isHalfAPair(team));
   }
 
   entity(id: unknown): Entity | undefined {
@@ -80,30 +100,42 @@ export class Fleet {
   }
 
   breakDown(robot: Body): void {
-    this.#broken.add(robot);
-    this.#roles.clear();
-    this.#lacksPartner[robot.team] = undefined;
+    this.#broken.push(robot);
+    this.#crews = {};
+    this.#lacksPartner[robot.team] = this.#isHalfAPair(this.teams[robot.team] as Body[]);
   }
 
   /** The smallest crew of working robots. `asPair` prefers an arm and a carrier, for cargo that one of them has. */
   roles(demand: Demand, asPair = false): readonly Role[] | undefined {
-    const key = asPair ? `${demand} pair` : demand;
-    if (!this.#roles.has(key)) {
-      const types = [...new Set(this.#working(this.bodies).map(({ type }) => type))];
-      this.#roles.set(key, (asPair ? pairRoles(types, demand) : undefined) ?? rolesFor(types, demand));
-    }
-    return this.#roles.get(key);
+    const crews = this.#crews[demand] ?? this.#formCrews(demand);
+    return (asPair ? crews.pair : undefined) ?? crews.smallest;
   }
 
   /** Whether the team has an arm but no carrier or the reverse, and so must look to other teams. */
   lacksPartner(team: number): boolean {
-    const has = (test: (type: Machine) => boolean): boolean =>
-      this.#working(this.teams[team] ?? []).some(({ type }) => test(type));
-    this.#lacksPartner[team] ??= has(({ carries }) => carries) !== has(needsCarrier);
-    return this.#lacksPartner[team];
+    return this.#lacksPartner[team] === true;
   }
 
-  #working(robots: readonly Body[]): readonly Body[] {
-    return this.#broken.size > 0 ? robots.filter((robot) => !this.#broken.has(robot)) : robots;
+  #formCrews(demand: Demand): Crews {
+    const types = this.#workingTypes(this.bodies);
+    this.#crews[demand] = { pair: pairRoles(types, demand), smallest: rolesFor(types, demand) };
+    return this.#crews[demand];
+  }
+
+  #isHalfAPair(team: readonly Body[]): boolean {
+    let hasCarrier = false;
+    let hasArm = false;
+    for (const type of this.#workingTypes(team)) {
+      hasCarrier ||= type.carries;
+      hasArm ||= needsCarrier(type);
+    }
+    return hasCarrier !== hasArm;
+  }
+
+  #workingTypes(robots: readonly Body[]): Machine[] {
+    const types: Machine[] = [];
+    for (const robot of robots)
+      if (!types.includes(robot.type) && !this.#broken.includes(robot)) types.push(robot.type);
+    return types;
   }
 }

@@ -1,5 +1,6 @@
 import {
   type Body,
+  disc,
   type Entity,
   type Footprint,
   type Machine,
@@ -54,6 +55,16 @@ export interface SpotQuery {
   readonly clearance?: number;
 }
 
+/** Adds the footprints that may lie within `margin` of the area. */
+function addNear(area: Footprint, margin: number, footprints: readonly Footprint[], near: Footprint[]): void {
+  for (const other of footprints) {
+    const { x, y, halfWidth, halfDepth, radius } = other;
+    const across = Math.abs(x - area.x) - halfWidth - area.halfWidth;
+    const along = Math.abs(y - area.y) - halfDepth - area.halfDepth;
+    if (Math.max(across, along) <= margin + radius) near.push(other);
+  }
+}
+
 /** Slides along a grid row until clear of every obstacle. The result lies past `limit` if there is no such place. */
 function slide(
   start: number,
@@ -81,15 +92,25 @@ function slide(
  * The nearest free grid point in the room and in reach of the target. Each grid row is solved in closed form, and rows
  * are taken outward from the robot until none can be nearer, so few are looked at and nothing needs a cache.
  */
-export function findSpot({ type, from, room, target, robots, clearance = type.radius }: SpotQuery): Point | undefined {
+export function findSpot({
+  type,
+  from,
+  room,
+  target,
+  robots,
+  clearance = type.radius,
+}: SpotQuery): Footprint | undefined {
   const { bounds } = room;
   const reach = REACH_CM + type.radius + target.radius;
-  const obstacles = type.flies ? robots : robots.concat(room.furniture);
   const south = Math.max(bounds.y - bounds.halfDepth + clearance, target.y - target.halfDepth - reach);
   const north = Math.min(bounds.y + bounds.halfDepth - clearance, target.y + target.halfDepth + reach);
   const firstRow = Math.ceil(south / GRID_CM);
   const lastRow = Math.floor(north / GRID_CM);
   if (firstRow > lastRow) return undefined;
+  const obstacles: Footprint[] = [];
+  addNear(target, reach + clearance, robots, obstacles);
+  if (!type.flies) addNear(target, reach + clearance, room.furniture, obstacles);
+  const leastSquaredRun = Math.max(0, Math.abs(from.x - target.x) - target.halfWidth - reach) ** 2;
   const nearestRow = Math.min(lastRow, Math.max(firstRow, Math.round(from.y / GRID_CM)));
   const nearestX = Math.round(from.x / GRID_CM) * GRID_CM;
   let best = Infinity;
@@ -100,7 +121,7 @@ export function findSpot({ type, from, room, target, robots, clearance = type.ra
     for (let row = rowWay > 0 ? nearestRow : nearestRow - 1; row >= firstRow && row <= lastRow; row += rowWay) {
       const y = row * GRID_CM;
       const squaredRise = (y - from.y) ** 2;
-      if (squaredRise >= best) break;
+      if (squaredRise + leastSquaredRun >= best) break;
       const along = Math.max(0, Math.abs(y - target.y) - target.halfDepth);
       const halfSpan = target.halfWidth + Math.sqrt(reach * reach - along * along);
       const west =
@@ -121,6 +142,6 @@ export function findSpot({ type, from, room, target, robots, clearance = type.ra
       }
     }
   }
-  // Adding zero turns -0, which rounding up can give, into 0.
-  return best < Infinity ? { x: bestX + 0, y: bestY + 0 } : undefined;
+  // As integers, since rounding up can give -0.
+  return best < Infinity ? disc({ x: bestX | 0, y: bestY | 0 }, type.radius) : undefined;
 }

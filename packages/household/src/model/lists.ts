@@ -1,5 +1,23 @@
+/** A map from things that are numbered from 0. Reading it takes a fraction of the time that a `Map` does. */
+export class Table<Key extends { readonly index: number }, Value> {
+  readonly #values: (Value | undefined)[] = [];
+
+  get({ index }: Key): Value | undefined {
+    return index < this.#values.length ? this.#values[index] : undefined;
+  }
+
+  set({ index }: Key, value: Value | undefined): void {
+    this.#values[index] = value;
+  }
+}
+
+interface Lists<Key, Item> {
+  get(key: Key): Item[] | undefined;
+  set(key: Key, list: Item[]): unknown;
+}
+
 /** The list under a key, made if there is none yet. */
-export function listAt<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
+export function listAt<Key, Item>(lists: Lists<Key, Item>, key: Key): Item[] {
   let list = lists.get(key);
   if (!list) {
     list = [];
@@ -8,7 +26,12 @@ export function listAt<Key, Item>(lists: Map<Key, Item[]>, key: Key): Item[] {
   return list;
 }
 
-export function remove<Item>(list: Item[] | undefined, item: Item): void {
-  const position = list?.indexOf(item) ?? -1;
-  if (position >= 0) list?.splice(position, 1);
+/** Whether the item was there. */
+export function remove<Item>(list: Item[] | undefined, item: Item): boolean {
+  const position = list ? list.indexOf(item) : -1;
+  if (!list || position < 0) return false;
+  // `splice` would make a list of what it takes out.
+  for (let index = position + 1; index < list.length; index++) list[index - 1] = list[index] as Item;
+  list.pop();
+  return true;
 }

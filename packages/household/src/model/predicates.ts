@@ -50,7 +50,7 @@ export function isTrue(view: View, predicate: Predicate, subject: Entity, other:
     case 'touching':
       return state.parent === other || view.get(other).parent === subject || isTrue(view, 'nextto', subject, other);
     case 'open':
-      return 'opens' in subject && subject.opens && !state.isClosed;
+      return subject.opens && !state.isClosed;
     case 'toggled_on':
       return state.isOn;
   }

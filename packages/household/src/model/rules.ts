@@ -2,7 +2,7 @@ import type { ActionError } from '@teamgraph/core';
 import { isInReach } from './geometry.ts';
 import {
   type Body,
-  closedAround,
+  containersAround,
   type Entity,
   type Machine,
   moveTo,
@@ -18,7 +18,7 @@ export type HandVerb = 'grasp' | 'load_onto' | 'unload_from' | Placing | Switchi
 export type Verb = 'navigate_to' | HandVerb;
 
 export function isPlacing(verb: Verb): verb is Placing {
-  return verb.startsWith('place_');
+  return verb === 'place_on_top' || verb === 'place_inside' || verb === 'place_next_to' || verb === 'place_under';
 }
 
 export function canLift(type: Machine, object: Thing): boolean {
@@ -39,19 +39,19 @@ export function accepts(verb: Verb, target: Entity): boolean {
       return target.kind !== 'robot';
     case 'open':
     case 'close':
-      return 'opens' in target && target.opens;
+      return target.opens;
     case 'toggle_on':
     case 'toggle_off':
-      return 'switches' in target && target.switches;
+      return target.switches;
     default:
       return target.kind === 'object' || target.kind === 'furniture';
   }
 }
 
-/** The containers to open, outermost first, before the verb can be done to the target. */
+/** The containers that must be open, outermost first, before the verb can be done to the target. */
 export function doorsBefore(view: View, verb: HandVerb, target: Entity): Entity[] {
-  const doors = closedAround(view, target);
-  if (verb === 'place_inside' && view.get(target).isClosed) doors.push(target);
+  const doors = containersAround(view, target);
+  if (verb === 'place_inside') doors.push(target);
   return doors;
 }
 
@@ -80,8 +80,10 @@ function handRefusal(view: View, robot: Body, verb: HandVerb, target: Entity): A
     if (!cargo) return refuse('CARRIER_EMPTY', `${target.id} carries nothing`);
     if (!canLift(robot.type, cargo)) return refuse('CANNOT_LIFT', `${cargo.id} is too heavy for ${robot.id}`);
   }
-  const [door] = doorsBefore(view, verb, target);
-  return door && refuse('CLOSED', `${door.id} must be opened first`);
+  for (const door of doorsBefore(view, verb, target)) {
+    if (view.get(door).isClosed) return refuse('CLOSED', `${door.id} must be opened first`);
+  }
+  return undefined;
 }
 
 /** Why the action fails in this state, if it does. Whether a trip finds a spot is decided apart. */

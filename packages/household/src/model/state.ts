@@ -1,3 +1,5 @@
+import { Table } from './lists.ts';
+
 /** All lengths inside the simulator are centimetres, so that whether something is in reach is decided exactly. */
 export interface Point {
   x: number;
@@ -14,6 +16,8 @@ export interface Footprint extends Point {
 interface Named {
   readonly index: number;
   readonly id: string;
+  readonly opens: boolean;
+  readonly switches: boolean;
 }
 
 /** A room also stands for its floor. */
@@ -26,8 +30,6 @@ export interface Room extends Named {
 export interface Thing extends Named {
   readonly kind: 'furniture' | 'object';
   readonly heavy: boolean;
-  readonly opens: boolean;
-  readonly switches: boolean;
 }
 
 export interface Machine {
@@ -45,9 +47,18 @@ export interface Body extends Named {
   readonly kind: 'robot';
   readonly type: Machine;
   readonly team: number;
+  /** Its place in the fleet, for tables of robots alone. */
+  readonly slot: { readonly index: number };
 }
 
 export type Entity = Room | Thing | Body;
+
+/** Gives every kind of entity every field, since V8 reads objects of one shape fastest. */
+export function newEntity<Kind extends Entity>(given: Omit<Kind, 'opens' | 'switches'> & Partial<Named>): Kind {
+  const all: Partial<Omit<Room, 'kind'> & Omit<Thing, 'kind'> & Omit<Body, 'kind'>> & Pick<Entity, 'kind'> = given;
+  const { index, id, kind, opens = false, switches = false, heavy, bounds, furniture, type, team = -1, slot } = all;
+  return { index, id, kind, opens, switches, heavy, bounds, furniture, type, team, slot } as Entity as Kind;
+}
 
 /** Things are next to each other when they share a group. */
 export interface Group {
@@ -149,7 +160,7 @@ export function moveTo(state: State, { x, y }: Point, room: Room): void {
 /** Changes laid over a view, which stays as it is. */
 export class Overlay implements Store {
   readonly #base: View;
-  readonly #states = new Map<Entity, State>();
+  readonly #states = new Table<Entity, State>();
 
   constructor(base: View) {
     this.#base = base;
@@ -166,7 +177,7 @@ export class Overlay implements Store {
   }
 
   has(entity: Entity): boolean {
-    return this.#states.has(entity);
+    return this.#states.get(entity) !== undefined;
   }
 }
 
@@ -195,13 +206,13 @@ export function siteOf(view: View, entity: Entity): Entity {
   return site;
 }
 
-/** The closed containers around an entity, outermost first. */
-export function closedAround(view: View, entity: Entity): Entity[] {
-  const closed: Entity[] = [];
-  let inner = entity;
-  for (const outer of ancestorsOf(view, entity)) {
-    if (view.get(inner).isInside && view.get(outer).isClosed) closed.unshift(outer);
-    inner = outer;
+/** The containers that an entity is in, outermost first. */
+export function containersAround(view: View, entity: Entity): Entity[] {
+  const containers: Entity[] = [];
+  let state = view.get(entity);
+  for (let height = 0; state.parent && state.parent.kind !== 'room' && height < MAX_STACK_HEIGHT; height++) {
+    if (state.isInside) containers.unshift(state.parent);
+    state = view.get(state.parent);
   }
-  return closed;
+  return containers;
 }

@@ -1,33 +1,36 @@
-import { listAt } from '../model/lists.ts';
+import { Table } from '../model/lists.ts';
 import type { Room } from '../model/state.ts';
 
-/** Which rooms some robots have been in, and when. It grows with their moves, not with the house. */
+interface Visits {
+  headcount: number;
+  /** The first step of each stay and the step after its last, in turn. A present stay ends at Infinity. */
+  readonly stays: number[];
+}
+
+/** Which rooms some robots have been in, and when. */
 export class Sight {
-  /** For each room, the first step of each stay and the step after its last, in turn. A present stay ends at Infinity. */
-  readonly #stays = new Map<Room, number[]>();
-  readonly #headcounts = new Map<Room, number>();
+  readonly #visits = new Table<Room, Visits>();
 
   enter(room: Room, step: number): void {
-    const headcount = this.#headcounts.get(room) ?? 0;
-    this.#headcounts.set(room, headcount + 1);
-    if (headcount === 0) listAt(this.#stays, room).push(step, Infinity);
+    const visits = this.#visits.get(room);
+    if (!visits) this.#visits.set(room, { headcount: 1, stays: [step, Infinity] });
+    else if (visits.headcount++ === 0) visits.stays.push(step, Infinity);
   }
 
   leave(room: Room, step: number): void {
-    const headcount = (this.#headcounts.get(room) ?? 0) - 1;
-    this.#headcounts.set(room, headcount);
-    const stays = listAt(this.#stays, room);
-    if (headcount === 0) stays[stays.length - 1] = step;
+    const visits = this.#visits.get(room) as Visits;
+    if (--visits.headcount === 0) visits.stays[visits.stays.length - 1] = step;
   }
 
   sees(room: Room): boolean {
-    return (this.#headcounts.get(room) ?? 0) > 0;
+    return (this.#visits.get(room)?.headcount ?? 0) > 0;
   }
 
   /** The last step from `fromStep` up to `untilStep` at which the room was in sight, or -1. It is Infinity for now. */
   lastLook(room: Room, fromStep = 0, untilStep = Infinity): number {
-    const stays = this.#stays.get(room);
-    for (let index = (stays?.length ?? 0) - 2; stays && index >= 0; index -= 2) {
+    const stays = this.#visits.get(room)?.stays;
+    if (!stays) return -1;
+    for (let index = stays.length - 2; index >= 0; index -= 2) {
       const end = Math.min(stays[index + 1] as number, untilStep);
       if (end <= fromStep) break;
       if ((stays[index] as number) < end) return end - 1;

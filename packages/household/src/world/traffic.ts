@@ -2,14 +2,13 @@ import type { ActionError } from '@teamgraph/core';
 import type { Fleet } from '../model/fleet.ts';
 import { distance, findSpot, GRID_CM, gap, type SpotQuery } from '../model/geometry.ts';
 import type { House } from '../model/house.ts';
-import { listAt, remove } from '../model/lists.ts';
-import { type Body, disc, type Entity, type Footprint, moveTo, type Point, type Room } from '../model/state.ts';
+import { listAt, remove, Table } from '../model/lists.ts';
+import { type Body, disc, type Entity, type Footprint, moveTo, type Room } from '../model/state.ts';
 import type { Motion } from '../model/waiting.ts';
 import { Sight } from './sight.ts';
 import type { Truth } from './truth.ts';
 
 const MAX_NAMED_ROBOTS = 6;
-const NOBODY: readonly Body[] = [];
 
 export interface Reservation {
   readonly robot: Body;
@@ -19,40 +18,40 @@ export interface Reservation {
 
 /** Where robots stand, which spots they have reserved, and so what each team sees. Rooms are its spatial index. */
 export class Traffic implements Motion {
-  readonly sights: readonly Sight[];
+  readonly sights: Sight[] = [];
   /** What all teams together see. */
   readonly pooledSight = new Sight();
   readonly #house: House;
   readonly #truth: Truth;
   readonly #isIdle: (robot: Body) => boolean;
-  readonly #standing = new Map<Room, Body[]>();
-  readonly #reserved = new Map<Room, Reservation[]>();
-  readonly #trips = new Map<Body, Reservation>();
-  readonly #lastTargets = new Map<Body, Entity>();
+  readonly #standing = new Table<Room, Body[]>();
+  readonly #reserved = new Table<Room, Reservation[]>();
+  readonly #trips = new Table<Body['slot'], Reservation>();
+  readonly #lastTargets = new Table<Body['slot'], Entity>();
 
   constructor(house: House, fleet: Fleet, truth: Truth, isIdle: (robot: Body) => boolean) {
     this.#house = house;
     this.#truth = truth;
     this.#isIdle = isIdle;
-    this.sights = Array.from(fleet.teams, () => new Sight());
+    while (this.sights.length < fleet.teams.length) this.sights.push(new Sight());
     for (const robot of fleet.bodies) this.#enter(robot, truth.get(robot).room);
   }
 
   /** The working robots in a room. */
   robotsIn(room: Room): readonly Body[] {
-    return this.#standing.get(room) ?? NOBODY;
+    return listAt(this.#standing, room);
   }
 
   isUnderWay(robot: Body): boolean {
-    return this.#trips.has(robot);
+    return this.#trips.get(robot.slot) !== undefined;
   }
 
   lastTargetOf(robot: Body): Entity | undefined {
-    return this.#lastTargets.get(robot);
+    return this.#lastTargets.get(robot.slot);
   }
 
   aim(robot: Body, target: Entity): void {
-    this.#lastTargets.set(robot, target);
+    this.#lastTargets.set(robot.slot, target);
   }
 
   /** Reserves a spot in reach of `place`. Robots that give way for it are moved at once, and added to `displaced`. */
@@ -69,9 +68,9 @@ export class Traffic implements Motion {
   }
 
   cancel(robot: Body): Reservation | undefined {
-    const trip = this.#trips.get(robot);
+    const trip = this.#trips.get(robot.slot);
     if (!trip) return undefined;
-    this.#trips.delete(robot);
+    this.#trips.set(robot.slot, undefined);
     remove(this.#reserved.get(trip.room), trip);
     return trip;
   }
@@ -103,23 +102,23 @@ export class Traffic implements Motion {
     this.pooledSight.enter(room, this.#truth.step);
   }
 
-  #book(robot: Body, room: Room, point: Point): Reservation {
-    const trip = { robot, room, spot: disc(point, robot.type.radius) };
-    this.#trips.set(robot, trip);
+  #book(robot: Body, room: Room, spot: Footprint): Reservation {
+    const trip = { robot, room, spot };
+    this.#trips.set(robot.slot, trip);
     listAt(this.#reserved, room).push(trip);
     return trip;
   }
 
-  #obstacles(robot: Body, room: Room, ignored: readonly Body[] = NOBODY): Footprint[] {
+  #obstacles(robot: Body, room: Room, ignored?: readonly Body[]): Footprint[] {
     const obstacles: Footprint[] = [];
     for (const other of this.robotsIn(room)) {
-      if (blocks(other, robot) && !ignored.includes(other)) obstacles.push(this.#truth.get(other));
+      if (blocks(other, robot) && !ignored?.includes(other)) obstacles.push(this.#truth.get(other));
     }
-    for (const trip of this.#reserved.get(room) ?? []) if (blocks(trip.robot, robot)) obstacles.push(trip.spot);
+    for (const trip of listAt(this.#reserved, room)) if (blocks(trip.robot, robot)) obstacles.push(trip.spot);
     return obstacles;
   }
 
-  #makeWay(robot: Body, query: SpotQuery, displaced: Body[]): Point | undefined {
+  #makeWay(robot: Body, query: SpotQuery, displaced: Body[]): Footprint | undefined {
     const truth = this.#truth;
     const { room } = query;
     const idle = this.robotsIn(room).filter(
@@ -157,7 +156,7 @@ export class Traffic implements Motion {
     const sight = this.sights[robot.team] as Sight;
     const inTheWay = [
       ...this.robotsIn(room).map((other) => ({ robot: other, spot: this.#truth.get(other) })),
-      ...(this.#reserved.get(room) ?? []),
+      ...listAt(this.#reserved, room),
     ].filter(({ robot: other }) => blocks(other, robot));
     const names = inTheWay
       .sort((a, b) => gap(a.spot, 0, target) - gap(b.spot, 0, target))
@@ -174,7 +173,7 @@ export function blocks(other: Body, robot: Body): boolean {
 }
 
 /** A docking robot needs only a grid point of its own. */
-function squeezeIn(query: SpotQuery): Point | undefined {
+function squeezeIn(query: SpotQuery): Footprint | undefined {
   return findSpot({ ...query, clearance: 1, robots: query.robots.map((other) => disc(other, GRID_CM / 2)) });
 }
 

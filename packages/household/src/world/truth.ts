@@ -1,5 +1,5 @@
 import type { House } from '../model/house.ts';
-import { listAt, remove } from '../model/lists.ts';
+import { listAt, remove, Table } from '../model/lists.ts';
 import { copyOf, type Entity, moveTo, type State, type Store, type Thing } from '../model/state.ts';
 
 /** The true state, with every earlier state of each entity behind it. Beliefs are read from that history. */
@@ -8,7 +8,7 @@ export class Truth implements Store {
   step = 0;
   readonly #states: State[];
   /** What rests on or in each object. */
-  readonly #contents = new Map<Entity, Thing[]>();
+  readonly #contents = new Table<Entity, Thing[]>();
 
   constructor(house: House, robots: readonly State[]) {
     this.#states = house.states.concat(robots);
@@ -32,7 +32,8 @@ export class Truth implements Store {
   /** Tells everybody where the entity and its contents are. */
   publish(entity: Entity): void {
     (this.#states[entity.index] as State).isPublic = true;
-    for (const inner of this.#contents.get(entity) ?? []) this.publish(inner);
+    const contents = this.#contents.get(entity);
+    if (contents) for (const inner of contents) this.publish(inner);
   }
 
   /** After an entity has changed: brings along whatever is on or in it. Returns all of them. */
@@ -41,7 +42,9 @@ export class Truth implements Store {
     const moved = [entity];
     for (const outer of moved) {
       const state = this.get(outer);
-      for (const inner of state.load ? [state.load] : (this.#contents.get(outer) ?? [])) {
+      const contents = state.load ? [state.load] : this.#contents.get(outer);
+      if (!contents) continue;
+      for (const inner of contents) {
         moveTo(this.edit(inner), state, state.room);
         moved.push(inner);
       }

@@ -1,117 +1,152 @@
 import type { Intent, Job, JobId, Request, TeamGraphCall, TeamGraphView, TeamTask } from '@teamgraph/core';
 import { versionsMadeBy } from '@teamgraph/task-graph';
 import { threadFrom } from './job-order.ts';
+import { addNew, overlap } from './lists.ts';
 import { sharesThings } from './stakes.ts';
 import { isSameStatement } from './wording.ts';
 
 /** A task in the view that names jobs. */
 interface Listed {
   readonly task: TeamTask;
+  readonly finished: readonly JobId[];
   readonly unfinished: readonly JobId[];
   /** Its intents on unfinished jobs. */
   readonly intents: readonly Intent[];
   readonly hasIntents: boolean;
   readonly isOwn: boolean;
+  /** This decision has dealt with it. */
+  isHandled: boolean;
 }
 
-type Part = Pick<Extract<TeamGraphCall, { op: 'join' }>, 'spec' | 'state'>;
+/** Jobs on the same objects, with the agent's intents on them. */
+interface Group {
+  readonly jobs: Job[];
+  readonly intents: Intent[];
+}
+
+type Part = Required<Pick<Extract<TeamGraphCall, { op: 'join' }>, 'spec' | 'state'>>;
+
+function listed(task: TeamTask, jobs: readonly JobId[], { agent, observation }: Request): Listed {
+  const { state, author } = task.version;
+  const finished: JobId[] = [];
+  const unfinished: JobId[] = [];
+  for (const job of jobs) (observation.job(job) ? unfinished : finished).push(job);
+  const all = state.data?.intents;
+  const intents: Intent[] = [];
+  if (all) for (const intent of all) if (unfinished.includes(intent.job)) intents.push(intent);
+  const hasIntents = all !== undefined && all.length > 0;
+  return { task, finished, unfinished, intents, hasIntents, isOwn: author === agent, isHandled: false };
+}
 
 /** Brings the shared graph in line with what the agent has done and means to do. */
 class GraphKeeper {
   readonly calls: TeamGraphCall[] = [];
   readonly #request: Request;
   readonly #listed: Listed[] = [];
-  readonly #handled = new Set<Listed>();
   #versionsMade = 0;
 
   constructor(request: Request, view: TeamGraphView) {
-    const { agent, observation } = request;
     this.#request = request;
     for (const task of view.tasks) {
-      const { spec, state, author } = task.version;
+      const jobs = task.version.spec.data?.jobs;
       // A keyed or leased task is in a pattern's own keeping.
-      if (!spec.data?.jobs?.length || task.key !== undefined || task.lease) continue;
-      const all = state.data?.intents ?? [];
-      const unfinished = spec.data.jobs.filter((job) => observation.job(job));
-      const intents = all.filter(({ job }) => unfinished.includes(job));
-      this.#listed.push({ task, unfinished, intents, hasIntents: all.length > 0, isOwn: author === agent });
+      if (jobs?.length && task.key === undefined && !task.lease) this.#listed.push(listed(task, jobs, request));
     }
   }
 
   /** The assignments that the agent wrote into the graph earlier, and that still stand. */
   get ownAssignments(): Intent[] {
     const assignments: Intent[] = [];
-    for (const { isOwn, intents } of this.#listed)
-      if (isOwn) assignments.push(...intents.filter(({ kind }) => kind === 'assign'));
+    for (const { isOwn, intents } of this.#listed) {
+      if (isOwn) for (const intent of intents) if (intent.kind === 'assign') assignments.push(intent);
+    }
     return assignments;
   }
 
   reportAndClose(): void {
     for (const listed of this.#listed) {
-      const { task, unfinished, isOwn, hasIntents } = listed;
-      const finished = task.version.spec.data?.jobs?.filter((job) => !unfinished.includes(job)) ?? [];
-      const payload = `${finished.join(', ')} done`;
-      if (isOwn && hasIntents && finished.length > 0 && task.evidence.at(-1)?.payload !== payload) {
+      const { task, finished, unfinished, isOwn, hasIntents } = listed;
+      const payload = isOwn && hasIntents && finished.length > 0 && `${finished.join(', ')} done`;
+      if (payload && task.evidence.at(-1)?.payload !== payload) {
         this.#push({ op: 'attach', version: task.version.id, source: 'goal check', payload });
       }
       if (unfinished.length > 0 || (hasIntents && !isOwn)) continue;
       this.#push({ op: 'close', task: task.id });
-      this.#handled.add(listed);
+      listed.isHandled = true;
     }
   }
 
   /** Gets the jobs a task of their own that bears the intents, out of whatever tasks cover their thread. */
-  claim(jobs: readonly Job[], intents: readonly Intent[]): void {
-    const ids = jobs.map(({ id }) => id);
-    const thread = [
-      ...new Set([...ids, ...threadFrom(jobs.at(-1) as Job, this.#request.observation.jobs).map(({ id }) => id)]),
-    ];
-    const related = this.#listed.filter(({ unfinished }) => unfinished.some((job) => thread.includes(job)));
-    const inputs = related.filter(
-      (listed) => !this.#handled.has(listed) && (listed.isOwn || listed.intents.length === 0),
-    );
-    const isUpToDate = ({ intents: stated }: Listed): boolean => isSameStatement(stated, intents);
-    const upToDate = inputs.find(isUpToDate);
-    if (upToDate) {
-      this.#handled.add(upToDate);
-      return;
+  claim({ jobs, intents }: Group): void {
+    const ids: JobId[] = [];
+    for (const { id } of jobs) ids.push(id);
+    const thread = ids.slice();
+    for (const { id } of threadFrom(jobs.at(-1) as Job, this.#request.observation.jobs)) {
+      if (!thread.includes(id)) thread.push(id);
     }
-    for (const input of inputs) this.#handled.add(input);
-    const covered = related.length === 0 ? thread : inputs.flatMap(({ unfinished }) => unfinished);
-    const rest = [...new Set(covered)].filter((job) => !ids.includes(job));
+    const inputs: Listed[] = [];
+    let isListed = false;
+    for (const listed of this.#listed) {
+      if (!overlap(listed.unfinished, thread)) continue;
+      isListed = true;
+      if (listed.isHandled || (!listed.isOwn && listed.intents.length > 0)) continue;
+      if (isSameStatement(listed.intents, intents)) {
+        listed.isHandled = true;
+        return;
+      }
+      inputs.push(listed);
+    }
+    const covered = isListed ? ids.slice() : thread;
+    for (const input of inputs) {
+      input.isHandled = true;
+      addNew(covered, input.unfinished);
+    }
+    this.#rework(inputs, covered, ids, intents);
+  }
+
+  /** Makes one task of the inputs, for `covered`, and splits `ids`, with which that begins, off it. */
+  #rework(inputs: readonly Listed[], covered: JobId[], ids: JobId[], intents: readonly Intent[]): void {
+    const rest = covered.slice(ids.length);
     const claimed = this.#part(ids, intents);
-    const whole = rest.length > 0 ? this.#part([...ids, ...rest], []) : claimed;
-    const [only] = inputs;
-    let version = only?.task.version.id as string;
-    if (!only) version = this.#push({ op: 'open', ...whole });
-    else if (inputs.length > 1)
-      version = this.#push({ op: 'join', versions: inputs.map(({ task }) => task.version.id), ...whole });
-    else if (rest.length === 0) {
-      if (only.unfinished.length < ids.length) version = this.#push({ op: 'edit', version, spec: claimed.spec });
-      this.#push({ op: 'update', version, state: claimed.state as NonNullable<Part['state']> });
+    const { spec, state } = rest.length > 0 ? this.#part(covered) : claimed;
+    const versions: string[] = [];
+    for (const { task } of inputs) versions.push(task.version.id);
+    let version: string;
+    if (inputs.length === 0) version = this.#push({ op: 'open', spec, state });
+    else if (inputs.length > 1) version = this.#push({ op: 'join', versions, spec, state });
+    else {
+      const { task, unfinished } = inputs[0] as Listed;
+      version = task.version.id;
+      if (rest.length === 0) {
+        if (unfinished.length < ids.length) version = this.#push({ op: 'edit', version, spec });
+        this.#push({ op: 'update', version, state });
+      }
     }
-    if (rest.length > 0) this.#push({ op: 'split', version, parts: [claimed, this.#part(rest, [])] });
+    if (rest.length > 0) this.#push({ op: 'split', version, parts: [claimed, this.#part(rest)] });
   }
 
   /** Gives up the claims that were not made again. A task that only repeats another's is closed. */
   releaseTheRest(): void {
-    const { observation } = this.#request;
     for (const listed of this.#listed) {
-      if (!listed.isOwn || listed.intents.length === 0 || this.#handled.has(listed)) continue;
-      const isSpare = (job: JobId): boolean =>
-        observation.job(job)?.background ||
-        this.#listed.some((other) => other !== listed && other.unfinished.includes(job));
-      if (listed.unfinished.every(isSpare)) this.#push({ op: 'close', task: listed.task.id });
+      if (!listed.isOwn || listed.intents.length === 0 || listed.isHandled) continue;
+      if (this.#isSpare(listed)) this.#push({ op: 'close', task: listed.task.id });
       else this.#push({ op: 'update', version: listed.task.version.id, state: { note: 'released' } });
     }
   }
 
-  #part(jobs: readonly JobId[], intents: readonly Intent[]): Part {
+  #isSpare(listed: Listed): boolean {
+    for (const job of listed.unfinished) {
+      let isCovered = this.#request.observation.job(job)?.background === true;
+      for (const other of this.#listed) isCovered ||= other !== listed && other.unfinished.includes(job);
+      if (!isCovered) return false;
+    }
+    return true;
+  }
+
+  #part(jobs: readonly JobId[], intents?: readonly Intent[]): Part {
     const last = this.#request.observation.job(jobs.at(-1) as JobId)?.goal ?? '';
     const spec = { goal: jobs.length > 1 ? `up to: ${last}` : last, data: { jobs } };
-    return intents.length > 0
-      ? { spec, state: { note: 'under way', data: { intents } } }
-      : { spec, state: { note: 'free' } };
+    return intents ? { spec, state: { note: 'under way', data: { intents } } } : { spec, state: { note: 'free' } };
   }
 
   /** Gives the name by which later calls refer to the call's last version. */
@@ -122,6 +157,15 @@ class GraphKeeper {
   }
 }
 
+function groupFor(job: Job, groups: Group[]): Group {
+  for (const group of groups) {
+    for (const other of group.jobs) if (sharesThings(other, job) || (other.background && job.background)) return group;
+  }
+  const group: Group = { jobs: [], intents: [] };
+  groups.push(group);
+  return group;
+}
+
 /** `assignments` is left out when this decision makes none, and the earlier ones then stay. */
 export function keepGraph(
   request: Request,
@@ -130,19 +174,17 @@ export function keepGraph(
   assignments: readonly Intent[] | undefined,
 ): TeamGraphCall[] {
   const keeper = new GraphKeeper(request, view);
-  const groups: { jobs: Job[]; intents: Intent[] }[] = [];
-  for (const intent of [...claims, ...(assignments ?? keeper.ownAssignments)]) {
+  const groups: Group[] = [];
+  for (const intent of claims.concat(assignments ?? keeper.ownAssignments)) {
     const job = request.observation.job(intent.job) as Job;
-    const belongs = (other: Job): boolean => sharesThings(other, job) || Boolean(other.background && job.background);
-    const group = groups.find(({ jobs }) => jobs.some(belongs));
-    if (!group) groups.push({ jobs: [job], intents: [intent] });
-    else {
-      if (!group.jobs.some(({ id }) => id === job.id)) group.jobs.push(job);
-      group.intents.push(intent);
-    }
+    const { jobs, intents } = groupFor(job, groups);
+    let isKnown = false;
+    for (const { id } of jobs) isKnown ||= id === job.id;
+    if (!isKnown) jobs.push(job);
+    intents.push(intent);
   }
   keeper.reportAndClose();
-  for (const { jobs, intents } of groups) keeper.claim(jobs, intents);
+  for (const group of groups) keeper.claim(group);
   keeper.releaseTheRest();
   return keeper.calls;
 }

@@ -1,4 +1,5 @@
-import type { Job, Request, RobotId, RobotState } from '@teamgraph/core';
+import type { JobId, Request, RobotId, RobotState } from '@teamgraph/core';
+import { addNew, overlap } from './lists.ts';
 import type { Work } from './schedule.ts';
 import type { Stakes } from './stakes.ts';
 
@@ -9,30 +10,56 @@ export interface Ongoing {
 }
 
 function hasFailed(robot: RobotState, request: Request): boolean {
-  return robot.broken || (robot.actions.length === 0 && request.failures.some((failure) => failure.robot === robot.id));
+  if (robot.broken) return true;
+  if (robot.actions.length === 0) for (const failure of request.failures) if (failure.robot === robot.id) return true;
+  return false;
 }
 
-/** The work under way that is still worth resuming: nobody has failed at it, and nobody else has a better right to it. */
+function isStillOurs({ job, robots }: Work, { focus, agent }: Request, stakes: Stakes): boolean {
+  if (focus) return focus.includes(job.id);
+  for (const role of job.roles) {
+    const owner = stakes.owner(job, role);
+    if (owner && owner.agent !== agent && stakes.firstFit(robots, role) !== undefined) return false;
+  }
+  return true;
+}
+
+/** The robot's crew and its jobs, unless somebody has failed at them or has a better right to them. */
+function crewOf(robot: RobotState, request: Request, stakes: Stakes): Ongoing | undefined {
+  const mates: RobotState[] = [];
+  const robots: RobotId[] = [];
+  const jobs: JobId[] = [];
+  for (const mate of request.robots) {
+    if (!overlap(mate.jobs, robot.jobs)) continue;
+    if (hasFailed(mate, request)) return undefined;
+    mates.push(mate);
+    robots.push(mate.id);
+    addNew(jobs, mate.jobs);
+  }
+  const works: Work[] = [];
+  for (const id of jobs) {
+    const job = request.observation.job(id);
+    if (!job) continue;
+    const crew: RobotId[] = [];
+    for (const mate of mates) if (mate.jobs.includes(id)) crew.push(mate.id);
+    const work = { job, crew, robots: crew };
+    if (!isStillOurs(work, request, stakes)) return undefined;
+    works.push(work);
+  }
+  return works.length > 0 ? { robots, works } : undefined;
+}
+
+export function ongoingOf(robot: RobotId, ongoing: readonly Ongoing[]): Ongoing | undefined {
+  for (const crew of ongoing) if (crew.robots.includes(robot)) return crew;
+  return undefined;
+}
+
+/** The work under way that is still worth resuming. */
 export function ongoingWork(request: Request, stakes: Stakes): Ongoing[] {
-  const { robots, observation, focus, agent } = request;
   const ongoing: Ongoing[] = [];
-  for (const robot of robots) {
-    if (robot.actions.length === 0 || ongoing.some((crew) => crew.robots.includes(robot.id))) continue;
-    const mates = robots.filter((mate) => mate.jobs.some((job) => robot.jobs.includes(job)));
-    const jobs = [...new Set(mates.flatMap((mate) => mate.jobs))].flatMap((id) => observation.job(id) ?? []);
-    const workOn = (job: Job): Work => {
-      const crew = mates.filter((mate) => mate.jobs.includes(job.id)).map(({ id }) => id);
-      return { job, crew, robots: crew };
-    };
-    const isStillOurs = ({ job, robots: crew }: Work): boolean =>
-      focus
-        ? focus.includes(job.id)
-        : job.roles.every(
-            (role) => !crew.some((id) => stakes.fits(id, role)) || (stakes.owner(job, role)?.agent ?? agent) === agent,
-          );
-    const works = jobs.map(workOn);
-    if (works.length === 0 || !works.every(isStillOurs) || mates.some((mate) => hasFailed(mate, request))) continue;
-    ongoing.push({ robots: mates.map(({ id }) => id), works });
+  for (const robot of request.robots) {
+    const crew = robot.actions.length > 0 && !ongoingOf(robot.id, ongoing) && crewOf(robot, request, stakes);
+    if (crew) ongoing.push(crew);
   }
   return ongoing;
 }

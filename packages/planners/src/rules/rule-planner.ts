@@ -2,7 +2,6 @@ import {
   type Decision,
   definePlanner,
   type Intent,
-  isSameIntent,
   type Planner,
   type Random,
   type Request,
@@ -15,7 +14,7 @@ import { keepGraph } from './graph-keeping.ts';
 import { withMistakes } from './mistakes.ts';
 import { whomToNotify } from './notify.ts';
 import { Stakes } from './stakes.ts';
-import { describeIntents, isSameStatement } from './wording.ts';
+import { isSameStatement, statement } from './wording.ts';
 
 export const ruleOptionsSchema = z.strictObject({
   mistakeRate: z.number().min(0).max(1).default(0).describe('Chance of a seeded slip for each job that is planned'),
@@ -23,39 +22,50 @@ export const ruleOptionsSchema = z.strictObject({
 
 export type RuleOptions = z.input<typeof ruleOptionsSchema>;
 
-function decide(asked: Request, random: Random, mistakeRate: number): Decision {
-  const { agent, wants, graph, posts } = asked;
-  const assignments = wants.assign && assignJobs(asked, new Stakes(asked), wants.assign);
-  const isOwnWord = (intent: Intent): boolean =>
-    intent.kind === 'claim'
-      ? intent.agent === agent
-      : intent.agent === agent || Boolean(wants.assign?.includes(intent.agent));
-  const said = asked.intents.filter((intent) => (assignments || intent.kind === 'claim') && isOwnWord(intent));
-  // A leader chooses its own work as if its new assignments stood already.
-  const request = assignments
-    ? {
-        ...asked,
-        intents: [...asked.intents.filter((intent) => intent.kind === 'claim' || !isOwnWord(intent)), ...assignments],
-      }
-    : asked;
-  const stakes = new Stakes(request);
-  const choice = chooseWork(request, stakes);
+/** Whether the intent is the agent's to say: its own claim, or an assignment within the group that it leads. */
+function isOwnWord(intent: Intent, { agent, wants }: Request): boolean {
+  return intent.agent === agent || (intent.kind !== 'claim' && wants.assign?.includes(intent.agent) === true);
+}
+
+/** What the agent has said that this decision replaces. */
+function saidBefore(request: Request): Intent[] {
+  const said: Intent[] = [];
+  for (const intent of request.intents) {
+    if ((request.wants.assign || intent.kind === 'claim') && isOwnWord(intent, request)) said.push(intent);
+  }
+  return said;
+}
+
+/** A leader chooses its own work as if its new assignments stood already. */
+function withAssignments(request: Request, assignments: readonly Intent[]): Intent[] {
+  const intents: Intent[] = [];
+  for (const intent of request.intents)
+    if (intent.kind === 'claim' || !isOwnWord(intent, request)) intents.push(intent);
+  for (const intent of assignments) intents.push(intent);
+  return intents;
+}
+
+function hasPosted({ posts = [], agent }: Request): boolean {
+  return posts.some(({ author }) => author === agent);
+}
+
+function decide(request: Request, random: Random, mistakeRate: number): Decision {
+  const { agent, wants, graph, posts } = request;
+  const stakes = new Stakes(request, request.intents);
+  const assignments = wants.assign && assignJobs(request, stakes, wants.assign);
+  const intents = assignments ? withAssignments(request, assignments) : request.intents;
+  const choice = chooseWork(request, assignments ? new Stakes(request, intents) : stakes);
   const { plans, works } = mistakeRate > 0 ? withMistakes(choice, request, mistakeRate, random) : choice;
-  const claims = works.map(({ job, robots }): Intent => ({ kind: 'claim', job: job.id, agent, robots }));
-  const standing = [...claims, ...(assignments ?? [])];
-  const words = (): { text: string; intents: Intent[] } => {
-    const dropped = said.filter((old) => !standing.some((intent) => isSameIntent(intent, old)));
-    const intents = [...dropped.map(({ job, agent }): Intent => ({ kind: 'release', job, agent })), ...standing];
-    return { text: describeIntents(intents), intents };
-  };
-  const hasNews = posts && (!isSameStatement(said, standing) || !posts.some(({ author }) => author === agent));
-  const notify = whomToNotify(request, assignments ? new Stakes(asked) : stakes, works, assignments ?? []);
+  const claims: Intent[] = [];
+  for (const { job, robots } of works) claims.push({ kind: 'claim', job: job.id, agent, robots });
+  const standing = assignments ? claims.concat(assignments) : claims;
+  const hasNews = posts && (!isSameStatement(saidBefore(request), standing) || !hasPosted(request));
   return {
     plans: wants.plans ? plans : undefined,
-    message: wants.message === undefined ? undefined : words(),
+    message: wants.message === undefined ? undefined : statement(saidBefore(request), standing),
     graphCalls: graph && keepGraph(request, graph, claims, assignments),
-    post: hasNews ? words() : undefined,
-    notify: notify.length > 0 ? notify : undefined,
+    post: hasNews ? statement(saidBefore(request), standing) : undefined,
+    notify: wants.notify && whomToNotify(request, wants.notify, stakes, { works, assignments, intents }),
   };
 }
 

@@ -1,4 +1,14 @@
-import { type AgentId, type Intent, type Job, type Request, type RobotId, type Role, thingsOf } from '@teamgraph/core';
+import {
+  type AgentId,
+  type Intent,
+  type Job,
+  type Request,
+  type RobotId,
+  type Role,
+  type Team,
+  thingsOf,
+} from '@teamgraph/core';
+import { addNew, overlap } from './lists.ts';
 
 /** In a conflict the lowest wins. */
 export const HOLDING = 0;
@@ -18,8 +28,7 @@ export interface Stake {
 }
 
 export function sharesThings(a: Job, b: Job): boolean {
-  const things = thingsOf(b);
-  return thingsOf(a).some((thing) => things.includes(thing));
+  return overlap(thingsOf(a), thingsOf(b));
 }
 
 const NO_STAKES: readonly Stake[] = [];
@@ -29,88 +38,125 @@ function byRight(a: Stake, b: Stake): number {
   return a.sinceSeconds === b.sinceSeconds ? a.index - b.index : a.sinceSeconds - b.sinceSeconds;
 }
 
+/** Adds a right to the team's stake, which is made if it has none yet. */
+function addRight(stakes: Stake[], { agent, index }: Team, strength: number, sinceSeconds: number): Stake {
+  for (const stake of stakes) {
+    if (stake.index !== index) continue;
+    if (strength < stake.strength || (strength === stake.strength && sinceSeconds < stake.sinceSeconds)) {
+      stake.strength = strength;
+      stake.sinceSeconds = sinceSeconds;
+    }
+    return stake;
+  }
+  const stake = { agent, index, strength, sinceSeconds, robots: [], hasNamedRobots: false };
+  stakes.push(stake);
+  return stake;
+}
+
 /** Who has a right to which job, from the intents in a request and what its robots have seen. */
 export class Stakes {
   readonly #request: Request;
-  readonly #intentsByThing = new Map<string, Intent[]>();
-  readonly #byJob = new Map<Job, Stake[]>();
+  readonly #intents: readonly Intent[];
+  #intentsByThing: Map<string, Intent[]> | undefined;
+  #byJob: Map<Job, Stake[]> | undefined;
 
-  constructor(request: Request) {
+  constructor(request: Request, intents: readonly Intent[]) {
     this.#request = request;
-    for (const intent of request.intents) {
-      const job = request.observation.job(intent.job);
-      if (!job) continue;
-      for (const thing of thingsOf(job)) {
-        const intents = this.#intentsByThing.get(thing);
-        if (intents) intents.push(intent);
-        else this.#intentsByThing.set(thing, [intent]);
-      }
-    }
+    this.#intents = intents;
   }
 
   /** The strongest first. */
   on(job: Job): readonly Stake[] {
-    if (this.#intentsByThing.size === 0 && !job.heldBy) return NO_STAKES;
+    if (this.#intents.length === 0 && !job.heldBy) return NO_STAKES;
+    this.#byJob ??= new Map();
     let stakes = this.#byJob.get(job);
     if (!stakes) {
-      stakes = this.#gather(job).sort(byRight);
+      stakes = this.#gather(job);
+      if (stakes.length > 1) stakes.sort(byRight);
       this.#byJob.set(job, stakes);
     }
     return stakes;
   }
 
-  fits(robot: RobotId, role: Role): boolean {
-    return role.robotTypes.includes(this.#request.roster.robot(robot)?.type ?? '');
+  of(agent: AgentId, job: Job): Stake | undefined {
+    for (const stake of this.on(job)) if (stake.agent === agent) return stake;
+    return undefined;
+  }
+
+  /** Whether any agent but the planning one has a stake. */
+  isShared(job: Job): boolean {
+    for (const { agent } of this.on(job)) if (agent !== this.#request.agent) return true;
+    return false;
+  }
+
+  /** The first of the robots that can fill the role. */
+  firstFit(robots: readonly RobotId[], role: Role): RobotId | undefined {
+    for (const id of robots) if (role.robotTypes.includes(this.#request.roster.robot(id)?.type ?? '')) return id;
+    return undefined;
   }
 
   teamFits(agent: AgentId, role: Role): boolean {
-    return this.#request.roster.team(agent)?.robots.some(({ type }) => role.robotTypes.includes(type)) ?? false;
+    const team = this.#request.roster.team(agent);
+    if (team) for (const { type } of team.robots) if (role.robotTypes.includes(type)) return true;
+    return false;
   }
 
   /** The strongest stake that would fill the role. */
   owner(job: Job, role: Role): Stake | undefined {
-    return this.on(job).find((stake) => this.covers(stake, role));
+    for (const stake of this.on(job)) if (this.covers(stake, role)) return stake;
+    return undefined;
   }
 
   covers(stake: Stake, role: Role): boolean {
-    return stake.hasNamedRobots
-      ? stake.robots.some((robot) => this.fits(robot, role))
-      : this.teamFits(stake.agent, role);
+    return stake.hasNamedRobots ? this.firstFit(stake.robots, role) !== undefined : this.teamFits(stake.agent, role);
+  }
+
+  #indexIntents(): Map<string, Intent[]> {
+    const { observation } = this.#request;
+    const byThing = new Map<string, Intent[]>();
+    for (const intent of this.#intents) {
+      const job = observation.job(intent.job);
+      if (!job) continue;
+      for (const thing of thingsOf(job)) {
+        const known = byThing.get(thing);
+        if (known) known.push(intent);
+        else byThing.set(thing, [intent]);
+      }
+    }
+    return byThing;
   }
 
   #gather(job: Job): Stake[] {
-    const { roster, reports } = this.#request;
+    const { roster } = this.#request;
     const stakes: Stake[] = [];
-    const add = (
-      index: number | undefined,
-      strength: number,
-      sinceSeconds: number,
-      robots: readonly RobotId[],
-    ): Stake | undefined => {
-      const agent = roster.teams[index ?? -1]?.agent;
-      if (index === undefined || !agent) return undefined;
-      let stake = stakes.find((other) => other.index === index);
-      if (!stake) {
-        stake = { agent, index, strength, sinceSeconds, robots: [], hasNamedRobots: false };
-        stakes.push(stake);
-      }
-      if (strength < stake.strength) stake.sinceSeconds = sinceSeconds;
-      stake.strength = Math.min(stake.strength, strength);
-      if (strength === stake.strength) stake.sinceSeconds = Math.min(stake.sinceSeconds, sinceSeconds);
-      for (const robot of robots) if (!stake.robots.includes(robot)) stake.robots.push(robot);
-      return stake;
-    };
-    for (const robot of job.heldBy ?? []) add(roster.robot(robot)?.team, HOLDING, 0, [robot]);
-    for (const thing of thingsOf(job)) {
-      for (const { kind, agent, robots = [], sinceSeconds = 0 } of this.#intentsByThing.get(thing) ?? []) {
-        // An old report of holding counts only while the claim that came with it stands.
-        const isHolding =
-          kind === 'claim' && reports.some(({ id, holding }) => holding?.includes(thing) && robots.includes(id));
-        const strength = isHolding ? HOLDING : kind === 'assign' ? ASSIGNED : CLAIMED;
-        const stake = add(roster.team(agent)?.index, strength, sinceSeconds, robots);
-        if (stake && robots.length > 0) stake.hasNamedRobots = true;
+    if (job.heldBy) {
+      for (const robot of job.heldBy) {
+        const team = roster.teams[roster.robot(robot)?.team ?? -1];
+        if (team) addNew(addRight(stakes, team, HOLDING, 0).robots, [robot]);
       }
     }
+    this.#intentsByThing ??= this.#indexIntents();
+    for (const thing of thingsOf(job)) {
+      const intents = this.#intentsByThing.get(thing);
+      if (intents) for (const intent of intents) this.#addIntent(stakes, intent, thing);
+    }
     return stakes;
+  }
+
+  #addIntent(stakes: Stake[], { kind, agent, robots, sinceSeconds = 0 }: Intent, thing: string): void {
+    const team = this.#request.roster.team(agent);
+    if (!team) return;
+    // An old report of holding counts only while the claim that came with it stands.
+    const isHolding = kind === 'claim' && robots !== undefined && this.#wasReportedHeld(thing, robots);
+    const stake = addRight(stakes, team, isHolding ? HOLDING : kind === 'assign' ? ASSIGNED : CLAIMED, sinceSeconds);
+    if (!robots?.length) return;
+    stake.hasNamedRobots = true;
+    addNew(stake.robots, robots);
+  }
+
+  #wasReportedHeld(thing: string, robots: readonly RobotId[]): boolean {
+    for (const { id, holding } of this.#request.reports)
+      if (holding?.includes(thing) && robots.includes(id)) return true;
+    return false;
   }
 }
