@@ -17,7 +17,7 @@ export * from './input/input-error.ts';
 export * from './input/names.ts';
 export * from './input/validate.ts';
 export { type Prepared, prepareEpisode } from './loop/prepare.ts';
-export { simulate } from './loop/simulate.ts';
+export { simulate, simulator } from './loop/simulate.ts';
 export { stageMachine } from './loop/stage-machine.ts';
 export * from './random.ts';
 export * from './settings.ts';

@@ -38,13 +38,18 @@ function unmetNeed(definition: ArgumentDefinition, value: unknown): string | und
   return Array.isArray(value) && value.every((id) => typeof id === 'string') ? undefined : 'a list of ids';
 }
 
+function definitionOf(action: Action, definitions: readonly ActionDefinition[]): ActionDefinition | undefined {
+  for (const definition of definitions) if (definition.name === action.do) return definition;
+  return undefined;
+}
+
 /** What is wrong with an action's name or the types of its arguments, if anything. */
 export function malformed(
   action: Action,
   definitions: readonly ActionDefinition[],
   briefing: Briefing,
 ): string | undefined {
-  const definition = definitions.find(({ name }) => name === action.do);
+  const definition = definitionOf(action, definitions);
   if (!definition) {
     if (action.do === WAIT_UNTIL) return `${WAIT_UNTIL} needs the loop option waits: until`;
     return unknownName(

@@ -27,7 +27,7 @@ import { dated } from './ledger.ts';
 import { optionsFor } from './prepare.ts';
 import { buildRequest } from './request.ts';
 import type { Runtime } from './runtime.ts';
-import { type Seat, SeatPeer } from './seat.ts';
+import { idsOf, Parked, type Seat, SeatPeer } from './seat.ts';
 
 interface Scope {
   readonly group: readonly Peer[];
@@ -37,7 +37,7 @@ interface Scope {
   /** The pattern that runs over this group, whose links go by its indices. */
   readonly pattern: Pattern | undefined;
   readonly options: unknown;
-  readonly decideDefaults?: DecideOptions;
+  readonly decideDefaults: DecideOptions | undefined;
 }
 
 /** A received message may be passed on, so its envelope is allowed too. */
@@ -56,12 +56,30 @@ const MESSAGE_KEYS = new Set<string>([
 
 const NO_OBJECTS = new Set(['string', 'number', 'boolean', 'enum', 'literal', 'array', 'tuple']);
 
+/** With every key, so that the loop meets options of one shape, however patterns write them. */
+function spelledOut(options: DecideOptions): DecideOptions {
+  const { instruction, sections, graph, board, focus, actions, onRequest, plans, message, assign, notify } = options;
+  return {
+    instruction,
+    sections,
+    graph,
+    board,
+    focus,
+    actions,
+    onRequest,
+    plans,
+    message,
+    assign,
+    notify,
+  } satisfies Record<keyof DecideOptions, unknown>;
+}
+
 /** What a pattern holds of an agent. */
 export class AgentView implements Agent {
   readonly #runtime: Runtime;
   readonly #seat: Seat;
   readonly #scope: Scope;
-  #others: readonly Peer[] | undefined;
+  #others: Peer[] | undefined;
   readonly id: AgentId;
   readonly index: number;
   readonly group: readonly Peer[];
@@ -80,6 +98,7 @@ export class AgentView implements Agent {
       suffix: '',
       pattern: runtime.episode.pattern,
       options: runtime.patternOptions,
+      decideDefaults: undefined,
     };
     this.id = seat.id;
     this.index = this.#scope.index;
@@ -92,7 +111,7 @@ export class AgentView implements Agent {
   }
 
   get others(): readonly Peer[] {
-    this.#others ??= this.group.filter(({ index }) => index !== this.index);
+    this.#others ??= this.group.toSpliced(this.index, 1);
     return this.#others;
   }
 
@@ -117,7 +136,7 @@ export class AgentView implements Agent {
   }
 
   get robots(): readonly RobotState[] {
-    return this.#seat.robots.map((run) => run.state());
+    return this.#seat.robotStates();
   }
 
   get observation(): Observation {
@@ -144,11 +163,10 @@ export class AgentView implements Agent {
     return this.#seat.news;
   }
 
-  decide(given: DecideOptions = {}): Promise<Decided> {
+  decide(given?: DecideOptions): Promise<Decided> {
     const runtime = this.#runtime;
     const seat = this.#inTurn();
-    const { decideDefaults } = this.#scope;
-    const options = decideDefaults ? Object.assign({}, decideDefaults, given) : given;
+    const options = this.#withDefaults(given);
     const request = buildRequest(runtime, seat, options);
     return runtime.calls.make(seat, request, (outcome) => applyDecision(runtime, seat, options, request, outcome));
   }
@@ -159,7 +177,7 @@ export class AgentView implements Agent {
       const problem = 'a model replies with an object, so put the question’s schema in one: z.object({ answer: … })';
       this.#runtime.misuse(seat, 'BAD_QUESTION', problem);
     }
-    const request = buildRequest(this.#runtime, seat, showing, question);
+    const request = buildRequest(this.#runtime, seat, spelledOut(showing), question);
     return this.#runtime.calls.make(seat, request, ({ answer }) => question.schema.safeParse(answer).data);
   }
 
@@ -202,8 +220,11 @@ export class AgentView implements Agent {
 
   pause(seconds: number): Promise<void> {
     const seat = this.#inTurn();
-    this.#runtime.turns.countSignal(seat);
-    return this.#runtime.turns.park<void>(seat, (resume) => this.#runtime.after(seat, seconds, resume));
+    const { turns } = this.#runtime;
+    turns.countSignal(seat);
+    const parked = new Parked<void>(seat);
+    this.#runtime.after(seat, seconds, () => turns.resume(parked, undefined));
+    return parked.promise;
   }
 
   sleep(steps = Infinity): void {
@@ -247,9 +268,10 @@ export class AgentView implements Agent {
     return new AgentView(runtime, this.#seat, { ...this.#scope, group, index, suffix, pattern: undefined });
   }
 
-  with(options: DecideOptions): Agent {
-    const decideDefaults = Object.assign({}, this.#scope.decideDefaults, options);
-    return new AgentView(this.#runtime, this.#seat, Object.assign({}, this.#scope, { decideDefaults }));
+  with(given: DecideOptions): Agent {
+    const { group, index, suffix, pattern, options } = this.#scope;
+    const decideDefaults = this.#withDefaults(given);
+    return new AgentView(this.#runtime, this.#seat, { group, index, suffix, pattern, options, decideDefaults });
   }
 
   async run<Options, Memory>(pattern: Pattern<Options, Memory>, given?: Partial<Options>): Promise<TurnResult> {
@@ -273,7 +295,13 @@ export class AgentView implements Agent {
   }
 
   #ids(recipients: Recipients): AgentId[] {
-    return this.#runtime.seatsOf(recipients, this.#seat).map(({ id }) => id);
+    return idsOf(this.#runtime.seatsOf(recipients, this.#seat));
+  }
+
+  #withDefaults(given: DecideOptions | undefined): DecideOptions {
+    const { decideDefaults } = this.#scope;
+    if (!decideDefaults) return spelledOut(given ?? {});
+    return given ? spelledOut(Object.assign({}, decideDefaults, given)) : decideDefaults;
   }
 
   /** The episode's own pattern has its links checked on every send; a nested one's are checked here. */

@@ -4,17 +4,18 @@ import type { Settings } from '../settings.ts';
 import { latencyModel } from './latency.ts';
 import { DEFAULT_TIMEOUT_SECONDS, isPromise, patiently } from './patience.ts';
 import type { Runtime } from './runtime.ts';
-import type { Seat } from './seat.ts';
+import { Parked, type Seat } from './seat.ts';
 
 interface Call {
   readonly id: number;
   readonly seat: Seat;
   readonly request: Request;
   readonly attempt: number;
-  readonly done: (outcome: Outcome) => void;
-  outcome?: Outcome;
-  failure?: { readonly error: unknown };
-  problems?: readonly string[];
+  readonly parked: Parked<unknown>;
+  readonly apply: (outcome: Outcome) => unknown;
+  outcome: Outcome | undefined;
+  failure: { readonly error: unknown } | undefined;
+  problems: readonly string[] | undefined;
   latencyMs: number;
 }
 
@@ -50,13 +51,10 @@ export class Calls {
 
   /** Once the call's latency has passed, `apply` turns its outcome into what the turn gets. */
   make<Value>(seat: Seat, request: Request, apply: (outcome: Outcome) => Value): Promise<Value> {
-    return this.#runtime.turns.park<Value>(seat, (resume, turn) => {
-      turn.calls++;
-      this.#start(seat, request, 1, (outcome) => {
-        turn.calls--;
-        resume(apply(outcome));
-      });
-    });
+    const parked = new Parked<Value>(seat);
+    parked.turn.calls++;
+    this.#start(request, 1, parked as Parked<unknown>, apply);
+    return parked.promise;
   }
 
   /** The replies that are still to come in real time, if any. They all run at once. */
@@ -89,56 +87,66 @@ export class Calls {
     for (const call of this.#underWay) this.#record(call, true);
   }
 
-  #start(seat: Seat, request: Request, attempt: number, done: Call['done']): void {
+  #start(request: Request, attempt: number, parked: Call['parked'], apply: Call['apply']): void {
     const runtime = this.#runtime;
+    const { seed, timeMs, step } = runtime;
     const { planner, fullTrace = false, signal } = runtime.episode;
+    const { seat } = parked;
     this.#checkLimits(seat);
     this.#calls++;
     seat.plannerCalls++;
-    const call: Call = { id: ++this.#requests, seat, request, attempt, done, latencyMs: 0 };
-    const messages = attempt === 1 ? request.messages.map(({ id }) => id) : [];
+    const id = ++this.#requests;
+    const call: Call = {
+      id,
+      seat,
+      request,
+      attempt,
+      parked,
+      apply,
+      outcome: undefined,
+      failure: undefined,
+      problems: undefined,
+      latencyMs: 0,
+    };
+    const messages: number[] = [];
+    if (attempt === 1) for (const message of request.messages) messages.push(message.id);
     const shown = fullTrace ? describeRequest(request) : undefined;
-    runtime.emit({ type: 'request', agent: seat.id, id: call.id, messages, shown });
+    runtime.record({ type: 'request', agent: seat.id, id, messages, shown, timeMs, step });
     this.#unscheduled.push(call);
     this.#underWay.add(call);
-    const succeed = (outcome: Outcome): void => {
-      call.outcome = outcome;
-    };
-    const fail = (error: unknown): void => {
-      call.failure = { error };
-    };
     try {
-      const context = {
-        seed: runtime.seed,
-        random: seat.plannerRandom,
-        requestIndex: seat.requests++,
-        fullTrace,
-        signal,
-      };
+      const context = { seed, random: seat.plannerRandom, requestIndex: seat.requests++, fullTrace, signal };
       const reply = planner.plan(request, context);
-      if (!isPromise(reply)) succeed(reply);
-      else
-        this.#replies.push(
-          patiently(reply, planner.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, signal).then(succeed, fail),
-        );
+      if (isPromise(reply)) this.#replies.push(this.#awaitReply(call, reply));
+      else call.outcome = reply;
     } catch (error) {
-      fail(error);
+      call.failure = { error };
+    }
+  }
+
+  async #awaitReply(call: Call, reply: PromiseLike<Outcome>): Promise<void> {
+    const { planner, signal } = this.#runtime.episode;
+    try {
+      call.outcome = await patiently(reply, planner.timeoutSeconds ?? DEFAULT_TIMEOUT_SECONDS, signal);
+    } catch (error) {
+      call.failure = { error };
     }
   }
 
   #checkLimits(seat: Seat): void {
     const runtime = this.#runtime;
-    const { settings } = runtime;
-    if (++seat.spentIn(runtime.step).requests > settings.maxDecisionsPerStep) runtime.turns.storm(seat);
-    const check = (limit: 'maxCallsPerAgent' | 'maxCalls' | 'maxTokens' | 'maxCost', used: number): void => {
-      if (used < (settings[limit] ?? Infinity)) return;
-      const message = `${seat.id} needed another planner call, but the limit ${limit} of ${settings[limit]} was reached.`;
-      runtime.halt('budget', { code: 'LIMIT_REACHED', message, agents: [seat.id] });
-    };
-    check('maxCallsPerAgent', seat.plannerCalls);
-    check('maxCalls', this.#calls);
-    check('maxTokens', this.#tokens);
-    check('maxCost', this.#cost);
+    const { maxDecisionsPerStep, maxCallsPerAgent, maxCalls, maxTokens, maxCost } = runtime.settings;
+    if (++seat.spentIn(runtime.step).requests > maxDecisionsPerStep) runtime.turns.storm(seat);
+    if (seat.plannerCalls >= maxCallsPerAgent) this.#overLimit(seat, 'maxCallsPerAgent');
+    if (maxCalls !== undefined && this.#calls >= maxCalls) this.#overLimit(seat, 'maxCalls');
+    if (maxTokens !== undefined && this.#tokens >= maxTokens) this.#overLimit(seat, 'maxTokens');
+    if (maxCost !== undefined && this.#cost >= maxCost) this.#overLimit(seat, 'maxCost');
+  }
+
+  #overLimit(seat: Seat, limit: keyof Settings): never {
+    const runtime = this.#runtime;
+    const message = `${seat.id} needed another planner call, but the limit ${limit} of ${runtime.settings[limit]} was reached.`;
+    return runtime.halt('budget', { code: 'LIMIT_REACHED', message, agents: [seat.id] });
   }
 
   /** Checks the reply against the snapshot that it answers, and works out what the call is charged. */
@@ -148,8 +156,8 @@ export class Calls {
     if (typeof outcome !== 'object' || outcome === null || 'plans' in outcome || Array.isArray(outcome)) {
       throw new Error(`plan() must return { decision } or { answer }, not ${JSON.stringify(outcome)?.slice(0, 80)}`);
     }
-    const problems = outcome.invalid ? [] : request.check(outcome);
-    if (problems.length > 0) call.problems = problems;
+    const problems = outcome.invalid ? undefined : request.check(outcome);
+    if (problems?.length) call.problems = problems;
     this.#latencyModels[seat.index] ??= latencyModel(settings, seed, seat.index);
     const charge = this.#latencyModels[seat.index] as (call: ModelCall) => number;
     const modelCalls = callsOf(outcome);
@@ -167,12 +175,16 @@ export class Calls {
   }
 
   #finish(call: Call): void {
-    const { seat, request, attempt, problems, done } = call;
+    const { seat, request, attempt, problems, parked, apply } = call;
     this.#underWay.delete(call);
     this.#record(call, undefined);
     try {
-      if (problems && attempt < MAX_ATTEMPTS) this.#start(seat, { ...request, feedback: problems }, attempt + 1, done);
-      else done(call.outcome as Outcome);
+      if (problems && attempt < MAX_ATTEMPTS) {
+        this.#start({ ...request, feedback: problems }, attempt + 1, parked, apply);
+      } else {
+        parked.turn.calls--;
+        this.#runtime.turns.resume(parked, apply(call.outcome as Outcome));
+      }
     } catch (error) {
       this.#runtime.fail('planner', error, seat);
     }
@@ -184,6 +196,7 @@ export class Calls {
     if (outcome.calls && !runtime.episode.fullTrace) {
       outcome = { ...outcome, calls: outcome.calls.map(({ record: _, ...usage }) => usage) };
     }
-    runtime.emit({ type: 'decision', agent: seat.id, id, latencyMs, outcome, problems, cutOff });
+    const { timeMs, step } = runtime;
+    runtime.record({ type: 'decision', agent: seat.id, id, latencyMs, outcome, problems, cutOff, timeMs, step });
   }
 }

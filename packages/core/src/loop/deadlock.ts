@@ -1,11 +1,18 @@
 import type { Stop } from '../trace/events.ts';
 import type { Runtime } from './runtime.ts';
-import type { Seat } from './seat.ts';
+import type { Seat, Turn } from './seat.ts';
 
-/** The agents that this one waits for, if a message from one of them is all that can move its turn on. */
+/** Whether a message is all that can move the turn on. */
+export function onlyListens({ parked, listeners }: Turn): boolean {
+  for (const { timeout } of listeners) if (timeout) return false;
+  return parked <= listeners.length;
+}
+
+/** The agents that this one waits for, if it waits for nothing else. */
 function awaitedBy(runtime: Runtime, { turn }: Seat): Seat[] {
-  if (!turn || turn.parked > turn.listeners.length || turn.listeners.some(({ timeout }) => timeout)) return [];
-  return turn.listeners.flatMap(({ from }) => from.flatMap((id) => runtime.seatOf(id) ?? []));
+  return turn && onlyListens(turn)
+    ? turn.listeners.flatMap(({ from }) => from.flatMap((id) => runtime.seatOf(id) ?? []))
+    : [];
 }
 
 /** A circle of waits through `start` that nobody outside it can break. */

@@ -28,6 +28,7 @@ export class Executor {
   /** Hands the agent's pending plans to its robots. True if any has actions. */
   release(seat: Seat): boolean {
     const plans: Plan[] = [];
+    let hasActions = false;
     for (const run of seat.robots) {
       const plan = run.pending;
       if (!plan) continue;
@@ -39,13 +40,13 @@ export class Executor {
       run.protocol = plan.protocol;
       this.#ready.push(run);
       plans.push(plan);
+      hasActions ||= plan.actions.length > 0;
     }
     if (plans.length === 0) return false;
-    this.#runtime.emit({ type: 'plans', agent: seat.id, plans });
-    for (const [name, protocol] of seat.protocols) {
-      protocol.members = seat.robots.filter((run) => run.protocol === name).map((run) => run.robot.id);
-    }
-    return plans.some((plan) => plan.actions.length > 0);
+    const { timeMs, step } = this.#runtime;
+    this.#runtime.record({ type: 'plans', agent: seat.id, plans, timeMs, step });
+    if (seat.protocols.size > 0) regroupProtocols(seat);
+    return hasActions;
   }
 
   /** Begins the next action of every robot that has none running. */
@@ -55,7 +56,7 @@ export class Executor {
     this.#ready = [];
     for (const run of ready) {
       while (!run.running) {
-        const action = run.actions[run.cursor] ?? this.#askProtocol(run);
+        const action = run.isBusy ? run.actions[run.cursor] : this.#askProtocol(run);
         if (!action) break;
         this.#begin(run, action);
       }
@@ -63,23 +64,29 @@ export class Executor {
   }
 
   /** Ends the actions and waits that the last step brought to an end. */
-  afterStep(report: StepReport): void {
-    const { robots, world, stepClock, step } = this.#runtime;
-    for (const { robot, error } of report.ended ?? []) {
-      const run = robots.get(robot);
-      if (!run?.running?.isInWorld) throw new Error(`step() reported an action of ${robot}, which had none running`);
-      this.#end(run, error);
+  afterStep({ ended, jobsDone }: StepReport): void {
+    const { robots, stepClock, step } = this.#runtime;
+    if (ended) {
+      for (const { robot, error } of ended) {
+        const run = robots.get(robot);
+        if (!run?.running?.isInWorld) throw new Error(`step() reported an action of ${robot}, which had none running`);
+        this.#end(run, error);
+      }
     }
-    for (const { job, by } of report.jobsDone ?? []) {
+    if (this.#waitingForJobs.size + this.#waitingForRobots.size > 0) this.#endWaits(jobsDone);
+    while (stepClock.nextAt <= step) stepClock.ringNext();
+    this.#wakeFinishedTeams();
+  }
+
+  #endWaits(jobsDone: StepReport['jobsDone'] = []): void {
+    for (const { job, by } of jobsDone) {
       for (const run of this.#waitingForJobs.get(job) ?? []) this.#conditionMet(run, by);
     }
     for (const run of this.#waitingForRobots) {
       const { condition, target } = (run.running as RunningAction).action;
-      const cause = world.holds?.(run.robot.id, condition as string, target as string);
+      const cause = this.#runtime.world.holds?.(run.robot.id, condition as string, target as string);
       if (cause !== undefined) this.#conditionMet(run, cause);
     }
-    while (stepClock.nextAt <= step) stepClock.ringNext();
-    this.#wakeFinishedTeams();
   }
 
   breakDown(run: RobotRun): void {
@@ -183,7 +190,8 @@ export class Executor {
     cancel(alarm);
     this.#stopWaiting(run);
     run.running = undefined;
-    this.#runtime.emit({ type: 'action', robot: run.robot.id, action, startStep, error });
+    const { timeMs, step } = this.#runtime;
+    this.#runtime.record({ type: 'action', robot: run.robot.id, action, startStep, error, timeMs, step });
     return action;
   }
 
@@ -226,6 +234,12 @@ export class Executor {
       if (isPerJob ? busyMates(run).length === 0 : !run.seat.isBusy) this.#runtime.wake(run.seat, 'plans-ended');
     }
     this.#finished = [];
+  }
+}
+
+function regroupProtocols({ protocols, robots }: Seat): void {
+  for (const [name, protocol] of protocols) {
+    protocol.members = robots.filter((run) => run.protocol === name).map((run) => run.robot.id);
   }
 }
 

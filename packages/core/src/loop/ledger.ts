@@ -1,20 +1,30 @@
-import type { JobId } from '../contracts/json.ts';
+import type { AgentId, JobId } from '../contracts/json.ts';
 import { type Intent, isSameIntent } from '../contracts/message.ts';
 import type { Observation } from '../contracts/observation.ts';
 
 /** Dates each intent: one that is said again keeps the time at which it was first said. */
 export function dated(intents: readonly Intent[], known: readonly Intent[], seconds: number): Intent[] {
-  return intents.map((intent) => {
-    if (intent.sinceSeconds !== undefined) return intent;
-    const { kind, job, agent, robots } = intent;
-    return {
-      kind,
-      job,
-      agent,
-      robots,
-      sinceSeconds: known.find((other) => isSameIntent(intent, other))?.sinceSeconds ?? seconds,
-    };
-  });
+  const all: Intent[] = [];
+  for (const intent of intents) {
+    const { kind, job, agent, robots, sinceSeconds } = intent;
+    if (sinceSeconds !== undefined) all.push(intent);
+    else all.push({ kind, job, agent, robots, sinceSeconds: firstSaidSeconds(intent, known) ?? seconds });
+  }
+  return all;
+}
+
+function firstSaidSeconds(intent: Intent, known: readonly Intent[]): number | undefined {
+  for (const other of known) if (isSameIntent(intent, other)) return other.sinceSeconds;
+  return undefined;
+}
+
+/** Takes out, in place, the intents of this kind and agent. Whichever is left out may be any. */
+function drop(intents: Intent[], kind: Intent['kind'] | undefined, agent: AgentId | undefined): void {
+  let kept = 0;
+  for (const intent of intents) {
+    if (intent.kind !== (kind ?? intent.kind) || intent.agent !== (agent ?? intent.agent)) intents[kept++] = intent;
+  }
+  while (intents.length > kept) intents.pop();
 }
 
 /** The claims and assignments that still stand, out of all that were heard. */
@@ -23,31 +33,32 @@ export class Ledger {
 
   /** Takes in the intents of one message or post. Its assignments of a job replace the earlier ones. */
   add(intents: readonly Intent[]): void {
-    for (const { kind, job } of intents) {
-      if (kind === 'assign') this.#drop(job, (other) => other.kind === 'assign');
-    }
+    for (const { kind, job } of intents) if (kind === 'assign') drop(this.#on(job), kind, undefined);
     for (const intent of intents) {
-      const isRelease = intent.kind === 'release';
-      const kept = this.#drop(intent.job, (other) =>
-        isRelease ? other.agent === intent.agent : isSameIntent(other, intent),
-      );
-      if (!isRelease) kept.push(intent);
+      const { kind, job, agent } = intent;
+      const standing = this.#on(job);
+      drop(standing, kind === 'release' ? undefined : kind, agent);
+      if (kind !== 'release') standing.push(intent);
     }
   }
 
   /** Those on jobs that the agent knows to be unfinished. The others have lapsed, and are forgotten. */
   standing(observation: Observation): Intent[] {
     const standing: Intent[] = [];
-    for (const [job, intents] of this.#byJob) {
-      if (observation.job(job)) standing.push(...intents);
-      else this.#byJob.delete(job);
+    if (this.#byJob.size === 0) return standing;
+    for (const job of this.#byJob.keys()) {
+      if (!observation.job(job)) this.#byJob.delete(job);
+      else for (const intent of this.#on(job)) standing.push(intent);
     }
     return standing;
   }
 
-  #drop(job: JobId, isDropped: (intent: Intent) => boolean): Intent[] {
-    const kept = this.#byJob.get(job)?.filter((intent) => !isDropped(intent)) ?? [];
-    this.#byJob.set(job, kept);
-    return kept;
+  #on(job: JobId): Intent[] {
+    let intents = this.#byJob.get(job);
+    if (!intents) {
+      intents = [];
+      this.#byJob.set(job, intents);
+    }
+    return intents;
   }
 }

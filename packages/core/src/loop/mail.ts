@@ -5,7 +5,7 @@ import type { Message, MessageContent } from '../contracts/message.ts';
 import { createRandom, type Random } from '../random.ts';
 import { dated } from './ledger.ts';
 import type { Runtime } from './runtime.ts';
-import type { Letter, Listener, Seat } from './seat.ts';
+import { idsOf, type Letter, type Listener, Parked, type Seat } from './seat.ts';
 import { cancel } from './timeline.ts';
 
 function matches(
@@ -14,6 +14,11 @@ function matches(
   topic: string | undefined,
 ): boolean {
   return !isHeard && (!from || from.includes(message.from)) && (topic === undefined || topic === message.topic);
+}
+
+function listenerFor(letter: Letter, listeners: readonly Listener[]): Listener | undefined {
+  for (const listener of listeners) if (matches(letter, listener.from, listener.topic)) return listener;
+  return undefined;
 }
 
 /** Messages and notifications: budgets, imperfect links, inboxes and waiting. */
@@ -33,12 +38,13 @@ export class Mail {
   send(sender: Seat, recipients: readonly Seat[], given: MessageContent, interrupts: boolean): void {
     if (recipients.length === 0) return;
     const runtime = this.#runtime;
-    let content = given;
-    if (given.intents?.length) {
-      const intents = dated(given.intents, sender.ledger.standing(runtime.observe(sender)), runtime.seconds);
+    const { text, reports, data, topic } = given;
+    let { intents } = given;
+    if (intents?.length) {
+      intents = dated(intents, sender.ledger.standing(runtime.observe(sender)), runtime.seconds);
       sender.ledger.add(intents);
-      content = { ...given, intents };
     }
+    const content = { text, intents, reports, data, topic };
     this.#dispatch(sender, recipients, 'message', interrupts, content);
   }
 
@@ -50,7 +56,7 @@ export class Mail {
     if (recipients.length === 0) return true;
     const runtime = this.#runtime;
     if (this.budgetLeft(sender) < 1) {
-      const ids = recipients.map(({ id }) => id).join(', ');
+      const ids = idsOf(recipients).join(', ');
       runtime.refuse(
         sender,
         'OVER_BUDGET',
@@ -85,24 +91,33 @@ export class Mail {
   }
 
   read(seat: Seat, from: readonly AgentId[] | undefined, topic: string | undefined): Message[] {
-    const letters = seat.mailbox.filter((letter) => matches(letter, from, topic));
-    for (const letter of letters) letter.isHeard = true;
-    return letters.map(({ message }) => message);
+    const messages: Message[] = [];
+    for (const letter of seat.mailbox) {
+      if (!matches(letter, from, topic)) continue;
+      letter.isHeard = true;
+      messages.push(letter.message);
+    }
+    return messages;
   }
 
   hear(seat: Seat, from: readonly AgentId[], { timeoutSeconds, topic }: HearOptions): Promise<Message | undefined> {
     const runtime = this.#runtime;
     runtime.turns.countSignal(seat);
-    const letter = seat.mailbox.find((candidate) => matches(candidate, from, topic));
-    if (letter) letter.isHeard = true;
-    if (letter || from.length === 0) return Promise.resolve(letter?.message);
-    runtime.emit({ type: 'listen', agent: seat.id, from });
-    return runtime.turns.park(seat, (resume, turn) => {
-      const listener: Listener = { from, topic, sinceMs: runtime.timeMs, timeout: undefined, resume };
-      turn.listeners.push(listener);
-      if (timeoutSeconds === undefined || timeoutSeconds === Infinity) return;
+    for (const letter of seat.mailbox) {
+      if (!matches(letter, from, topic)) continue;
+      letter.isHeard = true;
+      return Promise.resolve(letter.message);
+    }
+    if (from.length === 0) return Promise.resolve(undefined);
+    const { timeMs, step } = runtime;
+    runtime.record({ type: 'listen', agent: seat.id, from, timeMs, step });
+    const parked = new Parked<Message | undefined>(seat);
+    const listener: Listener = { from, topic, sinceMs: timeMs, timeout: undefined, parked };
+    parked.turn.listeners.push(listener);
+    if (timeoutSeconds !== undefined && timeoutSeconds !== Infinity) {
       listener.timeout = runtime.after(seat, timeoutSeconds, () => this.#stopListening(seat, listener, undefined));
-    });
+    }
+    return parked.promise;
   }
 
   #dispatch(
@@ -124,9 +139,9 @@ export class Mail {
     }
     runtime.turns.countSignal(sender);
     const id = ++this.#messagesSent;
-    const to = recipients.map((recipient) => recipient.id);
-    runtime.emit({ type: 'message', id, from: sender.id, to, kind, interrupts, content });
-    const { text, intents, reports, topic, data } = content ?? {};
+    const { timeMs, step } = runtime;
+    const to = idsOf(recipients);
+    runtime.record({ type: 'message', id, from: sender.id, to, kind, interrupts, content, timeMs, step });
     const sentSeconds = runtime.seconds;
     const message: Message = {
       id,
@@ -134,11 +149,11 @@ export class Mail {
       kind,
       interrupts,
       sentSeconds,
-      text,
-      intents,
-      reports,
-      topic,
-      data,
+      text: content?.text,
+      intents: content?.intents,
+      reports: content?.reports,
+      topic: content?.topic,
+      data: content?.data,
     };
     for (const recipient of recipients) {
       const delayMs = this.#crossLink(id, recipient);
@@ -177,10 +192,10 @@ export class Mail {
       seat.ledger.add(message.intents);
       seat.heardFrom.add(message.from);
     }
-    for (const report of message.reports ?? []) seat.reports.set(report.id, report);
+    if (message.reports) for (const report of message.reports) seat.reports.set(report.id, report);
     const letter: Letter = { message, isHeard: false, isShown: false, isOwed: message.interrupts && !!seat.turn };
     seat.mailbox.push(letter);
-    const listener = seat.turn?.listeners.find(({ from, topic }) => matches(letter, from, topic));
+    const listener = seat.turn && listenerFor(letter, seat.turn.listeners);
     if (listener) {
       letter.isHeard = true;
       this.#stopListening(seat, listener, message);
@@ -192,10 +207,13 @@ export class Mail {
     if (!turn) return;
     const runtime = this.#runtime;
     cancel(listener.timeout);
-    turn.listeners = turn.listeners.filter((other) => other !== listener);
-    const waitedMs = runtime.timeMs - listener.sinceMs;
-    runtime.emit({ type: 'heard', agent: seat.id, from: listener.from, waitedMs, message: message?.id ?? null });
+    const index = turn.listeners.indexOf(listener);
+    if (index >= 0) turn.listeners.splice(index, 1);
+    const { timeMs, step } = runtime;
+    const { from, sinceMs, parked } = listener;
+    const waitedMs = timeMs - sinceMs;
+    runtime.record({ type: 'heard', agent: seat.id, from, waitedMs, message: message?.id ?? null, timeMs, step });
     // The sender's turn is still running, and finishes its instant first.
-    runtime.clock.set(runtime.timeMs, () => listener.resume(message));
+    runtime.clock.set(timeMs, () => runtime.turns.resume(parked, message));
   }
 }

@@ -4,7 +4,7 @@ import type { Episode } from '../episode-types.ts';
 import { InputError } from '../input/input-error.ts';
 import { validate } from '../input/validate.ts';
 import { defaultSettings, type FullSettings, type LoopOptions, type Settings, settingsSchema } from '../settings.ts';
-import { makeRoster } from './roster.ts';
+import { lineUp, makeRoster } from './roster.ts';
 
 export interface Prepared {
   readonly seed: number;
@@ -23,21 +23,33 @@ export function optionsFor(pattern: Pattern, given: object = {}): unknown {
 
 /** Checks an episode's settings and fills in every default. Throws an `InputError` for a bad one. */
 export function prepareEpisode(episode: Episode): Prepared {
-  const { task, pattern, seed = 1 } = episode;
-  if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);
+  return preparerOf(episode)(episode.seed);
+}
+
+/** As `prepareEpisode`, with all that the seed has no part in done once. */
+export function preparerOf(episode: Episode): (seed?: number) => Prepared {
+  const { task, pattern } = episode;
   const given: Record<string, unknown> = Object.assign({}, pattern.loop);
   for (const [key, value] of Object.entries(episode.settings ?? {})) if (value !== undefined) given[key] = value;
   const chosen: Settings = validate(settingsSchema, given);
-  const roster = makeRoster(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
+  const lineups = lineUp(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
   const maxSteps = chosen.maxSteps ?? task.maxSteps ?? defaultSettings.maxSteps;
   const limits = {
     maxSteps,
     maxCallsPerAgent: Math.max(1000, Math.ceil(maxSteps / 3)),
-    maxDecisionsPerStep: 20 + 2 * roster.teams.length,
+    maxDecisionsPerStep: 20 + 2 * lineups.length,
   };
   // A spread that gains keys gets a new hidden class each time, which slows every reader of it in V8.
   const settings: FullSettings = Object.assign({}, defaultSettings, limits, chosen);
   const { planLength, replan, waits, precheck, notifyBudget } = settings;
-  const loop = { planLength, replan, waits, precheck, notifyBudget };
-  return { seed, settings, loop, roster, patternOptions: optionsFor(pattern, episode.patternOptions) };
+  return (seed = 1) => {
+    if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);
+    return {
+      seed,
+      settings,
+      loop: { planLength, replan, waits, precheck, notifyBudget },
+      roster: makeRoster(lineups),
+      patternOptions: optionsFor(pattern, episode.patternOptions),
+    };
+  };
 }

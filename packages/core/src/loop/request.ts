@@ -1,10 +1,10 @@
 import type { DecideOptions } from '../contracts/agent.ts';
 import type { Intent, Message, TeamGraphView } from '../contracts/message.ts';
 import type { Observation } from '../contracts/observation.ts';
-import type { Question, Reply, Request, Wants } from '../contracts/planner.ts';
+import type { Notifiable, Question, Reply, Request, Wants } from '../contracts/planner.ts';
 import { malformed } from './actions.ts';
 import type { Runtime } from './runtime.ts';
-import type { Seat } from './seat.ts';
+import { idsOf, type Seat } from './seat.ts';
 import { type BoardHandle, type GraphHandle, intentsIn } from './shared-spaces.ts';
 
 function takeUnshownMessages(seat: Seat): Message[] {
@@ -19,21 +19,28 @@ function takeUnshownMessages(seat: Seat): Message[] {
 function knownIntents(seat: Seat, observation: Observation, board?: BoardHandle, graph?: TeamGraphView): Intent[] {
   const intents = seat.ledger.standing(observation);
   if (board) intents.push(...board.space.ledger.standing(observation));
-  if (graph) intents.push(...intentsIn(graph).filter(({ job }) => observation.job(job)));
+  if (graph) for (const intent of intentsIn(graph)) if (observation.job(intent.job)) intents.push(intent);
   return intents;
 }
 
+function notifiable(runtime: Runtime, seat: Seat, { graph, board, notify }: DecideOptions): Notifiable[] {
+  const writers = (graph as GraphHandle)?.authors ?? (board as BoardHandle)?.space.authors ?? seat.heardFrom;
+  const agents: Notifiable[] = [];
+  for (const { id, isDeciding } of runtime.seatsOf(notify, seat)) {
+    agents.push({ agent: id, intentKnown: !isDeciding && writers.has(id) });
+  }
+  return agents;
+}
+
 function wantsOf(runtime: Runtime, seat: Seat, options: DecideOptions): Wants {
-  const writers =
-    (options.graph as GraphHandle)?.authors ?? (options.board as BoardHandle)?.space.authors ?? seat.heardFrom;
-  const assignable = runtime.seatsOf(options.assign, seat);
-  const notifiable = runtime.mail.budgetLeft(seat) > 0 ? runtime.seatsOf(options.notify, seat) : [];
-  const notify = notifiable.map(({ id, isDeciding }) => ({ agent: id, intentKnown: !isDeciding && writers.has(id) }));
+  const assign = options.assign === undefined ? undefined : idsOf(runtime.seatsOf(options.assign, seat));
+  const mayNotify = options.notify !== undefined && runtime.mail.budgetLeft(seat) > 0;
+  const notify = mayNotify ? notifiable(runtime, seat, options) : undefined;
   return {
     plans: options.plans ?? true,
     message: options.message,
-    assign: assignable.length > 0 ? assignable.map(({ id }) => id) : undefined,
-    notify: notify.length > 0 ? notify : undefined,
+    assign: assign?.length ? assign : undefined,
+    notify: notify?.length ? notify : undefined,
   };
 }
 
@@ -59,7 +66,7 @@ function checkAnswer(question: Question, { answer }: Reply): readonly string[] {
 export function buildRequest(runtime: Runtime, seat: Seat, options: DecideOptions, question?: Question): Request {
   const observation = runtime.observe(seat);
   const graph = options.graph?.view();
-  const { sections = [] } = options;
+  const { sections } = options;
   const { failures, changes, refusals } = seat.unshown;
   seat.unshown = { failures: [], changes: [], refusals: [] };
   const request: Request = {
@@ -71,20 +78,20 @@ export function buildRequest(runtime: Runtime, seat: Seat, options: DecideOption
     actions: (question && options.actions) ?? runtime.actions,
     loop: runtime.loop,
     roster: runtime.roster,
-    robots: seat.robots.map((run) => run.state()),
+    robots: seat.robotStates(),
     observation,
     focus: options.focus,
     messages: takeUnshownMessages(seat),
     changes,
     failures,
     refusals,
-    operator: [...runtime.operator],
+    operator: runtime.operator.slice(),
     intents: knownIntents(seat, observation, options.board as BoardHandle, graph),
-    reports: [...seat.reports.values()],
+    reports: seat.reports.size > 0 ? Array.from(seat.reports.values()) : [],
     graph,
     posts: options.board?.posts.slice(),
     instruction: options.instruction,
-    sections: typeof sections === 'function' ? sections : () => sections,
+    sections: typeof sections === 'function' ? sections : () => sections ?? [],
     wants: question ? { plans: false } : wantsOf(runtime, seat, options),
     question,
     feedback: [],

@@ -1,4 +1,5 @@
 import type { Robot, Task } from '../contracts/environment.ts';
+import type { AgentId, RobotId } from '../contracts/json.ts';
 import type { Roster, Team } from '../contracts/planner.ts';
 import { InputError } from '../input/input-error.ts';
 import { findName, requireName } from '../input/names.ts';
@@ -8,6 +9,17 @@ export const MAX_ROBOTS = 100_000;
 
 type Member = Omit<Robot, 'team'>;
 
+/** An agent and its robots, by name. */
+export interface Lineup {
+  readonly agent: AgentId;
+  readonly members: readonly Member[];
+}
+
+/** The same text as a property's name, which V8 compares by address and not letter by letter. */
+function interned(text: string): string {
+  return Object.keys({ __proto__: null, [text]: true })[0] as string;
+}
+
 function nameRobots(task: Task, teams: readonly (readonly string[])[]): Member[][] {
   const counts = new Map<string, number>();
   return teams.map((types) =>
@@ -15,7 +27,7 @@ function nameRobots(task: Task, teams: readonly (readonly string[])[]): Member[]
       const prefix = task.briefing.robotTypes.find(({ name }) => name === type)?.idPrefix ?? type.toLowerCase();
       const number = counts.get(prefix) ?? 0;
       counts.set(prefix, number + 1);
-      return { id: `${prefix}_${number}`, type };
+      return { id: interned(`${prefix}_${number}`), type };
     }),
   );
 }
@@ -58,19 +70,34 @@ function groupRobots(task: Task, layout: FullSettings['teams'], robots: number |
 }
 
 /** Names the robots and groups them under agents. `isSingle` is a pattern's demand for one agent. */
-export function makeRoster(
+export function lineUp(
   task: Task,
   layout: FullSettings['teams'],
   robots: number | undefined,
   isSingle: boolean,
-): Roster {
+): Lineup[] {
   const groups = groupRobots(task, layout, robots);
-  const teams: Team[] = (isSingle ? [groups.flat()] : groups).map((members, index) => ({
-    agent: `agent_${index}`,
-    index,
-    robots: members.map(({ id, type }) => ({ id, type, team: index })),
+  return (isSingle ? [groups.flat()] : groups).map((members, index) => ({
+    agent: interned(`agent_${index}`),
+    members,
   }));
-  const teamsByAgent = new Map(teams.map((team) => [team.agent, team]));
-  const robotsById = new Map(teams.flatMap((team) => team.robots.map((robot) => [robot.id, robot] as const)));
+}
+
+/** Plug-ins get their hands on a roster, so each episode has its own. */
+export function makeRoster(lineups: readonly Lineup[]): Roster {
+  const teams: Team[] = [];
+  const teamsByAgent = new Map<AgentId, Team>();
+  const robotsById = new Map<RobotId, Robot>();
+  for (const { agent, members } of lineups) {
+    const robots: Robot[] = [];
+    const team = { agent, index: teams.length, robots };
+    for (const { id, type } of members) {
+      const robot = { id, type, team: team.index };
+      robots.push(robot);
+      robotsById.set(id, robot);
+    }
+    teams.push(team);
+    teamsByAgent.set(agent, team);
+  }
   return { teams, team: (agent) => teamsByAgent.get(agent), robot: (id) => robotsById.get(id) };
 }

@@ -8,14 +8,14 @@ import type { Cause, Roster } from '../contracts/planner.ts';
 import { type Episode, EpisodeStop, pluginFailure } from '../episode-types.ts';
 import { unknownName } from '../input/names.ts';
 import type { FullSettings, LoopOptions } from '../settings.ts';
-import type { EpisodeEnd, EventBody, Stop } from '../trace/events.ts';
+import type { EpisodeEnd, EventBody, Stop, TraceEvent } from '../trace/events.ts';
 import { MetricFolds } from '../trace/metrics.ts';
 import { legalActions } from './actions.ts';
 import { Calls } from './calls.ts';
 import { Executor } from './executor.ts';
 import { Mail } from './mail.ts';
 import type { Prepared } from './prepare.ts';
-import { pushRecent, type RobotRun, Seat } from './seat.ts';
+import { byIndex, idsOf, pushRecent, type RobotRun, Seat, SeatSet } from './seat.ts';
 import { SharedSpaces } from './shared-spaces.ts';
 import { type Alarm, Timeline } from './timeline.ts';
 import { Turns } from './turns.ts';
@@ -24,7 +24,7 @@ export type PluginKind = 'pattern' | 'planner' | 'environment';
 
 /** The state that the parts of the loop share during one episode. */
 export class Runtime {
-  readonly #seatsById: ReadonlyMap<AgentId, Seat>;
+  readonly #seatsById = new Map<AgentId, Seat>();
   readonly episode: Episode;
   readonly seed: number;
   readonly settings: FullSettings;
@@ -32,8 +32,8 @@ export class Runtime {
   readonly patternOptions: unknown;
   readonly roster: Roster;
   readonly actions: readonly ActionDefinition[];
-  readonly seats: readonly Seat[];
-  readonly peers: readonly Peer[];
+  readonly seats: Seat[] = [];
+  readonly peers: Peer[] = [];
   readonly robots = new Map<RobotId, RobotRun>();
   readonly metrics: MetricFolds;
   readonly clock = new Timeline();
@@ -44,7 +44,7 @@ export class Runtime {
   readonly shared: SharedSpaces;
   readonly turns: Turns;
   /** Agents that the last step gave a reason for a turn. */
-  readonly due = new Set<Seat>();
+  readonly due = new SeatSet();
   readonly operator: string[] = [];
   /** Set once the world is made, which needs the robots' records first. */
   world!: World;
@@ -63,10 +63,13 @@ export class Runtime {
     this.patternOptions = prepared.patternOptions;
     this.roster = prepared.roster;
     this.actions = legalActions(episode.task.briefing, this.loop.waits);
-    this.seats = this.roster.teams.map((team) => new Seat(team, this.seed));
-    this.#seatsById = new Map(this.seats.map((seat) => [seat.id, seat]));
-    this.peers = this.seats.map((seat) => seat.peer);
-    for (const seat of this.seats) for (const run of seat.robots) this.robots.set(run.robot.id, run);
+    for (const team of this.roster.teams) {
+      const seat = new Seat(team, this.seed);
+      this.seats.push(seat);
+      this.#seatsById.set(seat.id, seat);
+      this.peers.push(seat.peer);
+      for (const run of seat.robots) this.robots.set(run.robot.id, run);
+    }
     this.metrics = new MetricFolds([...(episode.environment.metrics ?? []), ...(episode.metrics ?? [])]);
     this.executor = new Executor(this);
     this.mail = new Mail(this);
@@ -84,6 +87,11 @@ export class Runtime {
     const event = body as EventBody & { timeMs: number; step: number };
     event.timeMs = this.timeMs;
     event.step = this.step;
+    this.record(event);
+  }
+
+  /** As `emit`, for the frequent events, which are quicker made with their stamps than given them. */
+  record(event: TraceEvent): void {
     try {
       this.metrics.add(event);
     } catch (error) {
@@ -160,20 +168,25 @@ export class Runtime {
 
   /** The other agents that `recipients` names, once each, by index. */
   seatsOf(recipients: Recipients, caller: Seat): Seat[] {
-    if (recipients === undefined) return [];
-    const list: readonly (Peer | AgentId)[] = Array.isArray(recipients) ? recipients : [recipients];
     const seats: Seat[] = [];
+    if (recipients === undefined) return seats;
+    const list: readonly (Peer | AgentId)[] = Array.isArray(recipients) ? recipients : [recipients];
     let isInOrder = true;
     let lastIndex = -1;
     for (const recipient of list) {
-      const id = typeof recipient === 'string' ? recipient : recipient?.id;
-      const seat = this.seatOf(id);
-      if (!seat) this.misuse(caller, 'UNKNOWN_AGENT', unknownName('agent', String(id), [...this.#seatsById.keys()]));
+      const seat = this.#seatNamed(recipient, caller);
       if (seat !== caller) seats.push(seat);
       isInOrder &&= seat.index > lastIndex;
       lastIndex = seat.index;
     }
-    return isInOrder ? seats : [...new Set(seats)].sort((a, b) => a.index - b.index);
+    return isInOrder ? seats : [...new Set(seats)].sort(byIndex);
+  }
+
+  #seatNamed(recipient: Peer | AgentId, caller: Seat): Seat {
+    const id = typeof recipient === 'string' ? recipient : recipient?.id;
+    const likely = typeof recipient === 'string' ? undefined : this.seats[recipient?.index];
+    const seat = likely?.id === id ? likely : this.seatOf(id);
+    return seat ?? this.misuse(caller, 'UNKNOWN_AGENT', unknownName('agent', String(id), idsOf(this.seats)));
   }
 
   observe(seat: Seat): Observation {

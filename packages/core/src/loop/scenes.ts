@@ -6,7 +6,7 @@ import type { Runtime } from './runtime.ts';
 export function sceneRecorder(runtime: Runtime): () => void {
   const shown: Record<SceneLayer, Map<string, Shape>> = { truth: new Map(), belief: new Map() };
   return () => {
-    if (!runtime.episode.fullTrace || !runtime.world.scene) return;
+    if (!runtime.world.scene) return;
     for (const layer of ['truth', 'belief'] as const) {
       const before = shown[layer];
       const now = new Map<string, Shape>();

@@ -1,12 +1,11 @@
 import { requireName } from '../input/names.ts';
 import { createRandom } from '../random.ts';
 import type { Runtime } from './runtime.ts';
-import { pushRecent, type RobotRun, type Seat } from './seat.ts';
+import { idsOf, pushRecent, type RobotRun, type Seat } from './seat.ts';
 
 const MAX_OPERATOR_MESSAGES_SHOWN = 5;
 
 function choose(runtime: Runtime, setting: string, name: string, ids: readonly string[]): string | undefined {
-  if (name === 'none') return undefined;
   const found = requireName(setting, name, [...ids, 'random', 'none']);
   if (found === 'random') return createRandom(runtime.seed, setting).pick(ids);
   return found === 'none' ? undefined : found;
@@ -15,16 +14,13 @@ function choose(runtime: Runtime, setting: string, name: string, ids: readonly s
 /** Sets the alarms for what the settings say will happen: faults, and the operator's messages. */
 export function scheduleSettings(runtime: Runtime): void {
   const { settings, stepClock, seats, robots } = runtime;
-  const broken = choose(runtime, 'brokenRobot', settings.brokenRobot, [...robots.keys()]);
+  const { brokenRobot, silentAgent } = settings;
+  const broken = brokenRobot !== 'none' && choose(runtime, 'brokenRobot', brokenRobot, [...robots.keys()]);
   if (broken) stepClock.set(settings.breakStep, () => runtime.executor.breakDown(robots.get(broken) as RobotRun));
 
-  const named = String(settings.silentAgent).replace(/^\d+$/, 'agent_$&');
-  const silent = choose(
-    runtime,
-    'silentAgent',
-    named,
-    seats.map(({ id }) => id),
-  );
+  const silent =
+    silentAgent !== 'none' &&
+    choose(runtime, 'silentAgent', String(silentAgent).replace(/^\d+$/, 'agent_$&'), idsOf(seats));
   if (silent) {
     stepClock.set(settings.silentStep, () => {
       (runtime.seatOf(silent) as Seat).isSilent = true;

@@ -80,14 +80,31 @@ export interface Listener {
   readonly topic: string | undefined;
   readonly sinceMs: number;
   timeout: Alarm | undefined;
-  readonly resume: (message: Message | undefined) => void;
+  readonly parked: Parked<Message | undefined>;
 }
 
 export interface Turn {
   /** How many of the framework's promises it has open. */
   parked: number;
   calls: number;
-  listeners: Listener[];
+  readonly listeners: Listener[];
+}
+
+/** One of the framework's promises, on which a turn waits. */
+export class Parked<Value> {
+  readonly seat: Seat;
+  readonly turn: Turn;
+  readonly promise: Promise<Value>;
+  resolve!: (value: Value) => void;
+
+  constructor(seat: Seat) {
+    this.seat = seat;
+    this.turn = seat.turn as Turn;
+    this.turn.parked++;
+    this.promise = new Promise((resolve) => {
+      this.resolve = resolve;
+    });
+  }
 }
 
 export interface ProtocolRun {
@@ -105,7 +122,7 @@ export function noNews(): NewsDraft {
 export class Seat {
   readonly id: AgentId;
   readonly index: number;
-  readonly robots: readonly RobotRun[];
+  readonly robots: RobotRun[] = [];
   readonly peer: Peer;
   readonly random: Random;
   readonly plannerRandom: Random;
@@ -134,7 +151,7 @@ export class Seat {
   constructor(team: Team, seed: number) {
     this.id = team.agent;
     this.index = team.index;
-    this.robots = team.robots.map((robot) => new RobotRun(robot, this));
+    for (const robot of team.robots) this.robots.push(new RobotRun(robot, this));
     this.peer = new SeatPeer(this, team.index, team.robots);
     this.random = createRandom(seed, `pattern/${team.index}`);
     this.plannerRandom = createRandom(seed, `planner/${team.index}`);
@@ -145,7 +162,14 @@ export class Seat {
   }
 
   get isBusy(): boolean {
-    return this.robots.some((robot) => robot.isBusy);
+    for (const robot of this.robots) if (robot.isBusy) return true;
+    return false;
+  }
+
+  robotStates(): RobotState[] {
+    const states: RobotState[] = [];
+    for (const run of this.robots) states.push(run.state());
+    return states;
   }
 
   /** What it has used of the allowances that start afresh with every step. */
@@ -154,8 +178,66 @@ export class Seat {
     return this.#spent;
   }
 
+  /** Throws away the letters that a turn has dealt with. Gives the first of the rest that calls for another turn. */
+  tidyMailbox(): Letter | undefined {
+    if (this.mailbox.length === 0) return undefined;
+    const letters = this.mailbox;
+    let owed: Letter | undefined;
+    this.mailbox = [];
+    for (const letter of letters) {
+      if (letter.isHeard || letter.isShown) continue;
+      if (letter.isOwed) owed ??= letter;
+      letter.isOwed = false;
+      this.mailbox.push(letter);
+    }
+    return owed;
+  }
+
+  dropCause(cause: Cause): void {
+    const index = this.nextNews.causes.indexOf(cause);
+    if (index >= 0) this.nextNews.causes.splice(index, 1);
+  }
+
   addCause(cause: Cause): void {
     if (!this.nextNews.causes.includes(cause)) this.nextNews.causes.push(cause);
+  }
+}
+
+export function idsOf(seats: readonly Seat[]): AgentId[] {
+  const ids: AgentId[] = [];
+  for (const { id } of seats) ids.push(id);
+  return ids;
+}
+
+export function byIndex(a: Seat, b: Seat): number {
+  return a.index - b.index;
+}
+
+/** Seats that are gathered in any order, and then dealt with by index. */
+export class SeatSet {
+  #seats: Seat[] = [];
+  readonly #isIn: boolean[] = [];
+  #isInOrder = true;
+
+  get isEmpty(): boolean {
+    return this.#seats.length === 0;
+  }
+
+  add(seat: Seat): void {
+    if (this.#isIn[seat.index]) return;
+    this.#isIn[seat.index] = true;
+    const last = this.#seats.length - 1;
+    this.#isInOrder &&= last < 0 || (this.#seats[last] as Seat).index < seat.index;
+    this.#seats.push(seat);
+  }
+
+  /** Empties the set. */
+  take(): Seat[] {
+    const seats = this.#isInOrder ? this.#seats : this.#seats.sort(byIndex);
+    for (const { index } of seats) this.#isIn[index] = false;
+    this.#seats = [];
+    this.#isInOrder = true;
+    return seats;
   }
 }
 

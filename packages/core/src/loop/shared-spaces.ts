@@ -35,7 +35,8 @@ interface BoardSpace {
 export function intentsIn(view: TeamGraphView): Intent[] {
   const intents: Intent[] = [];
   for (const { version, lease } of view.tasks) {
-    for (const intent of version.state.data?.intents ?? []) if (intent.kind !== 'release') intents.push(intent);
+    const stated = version.state.data?.intents;
+    if (stated) for (const intent of stated) if (intent.kind !== 'release') intents.push(intent);
     if (!lease) continue;
     for (const job of version.spec.data?.jobs ?? []) intents.push({ kind: 'assign', job, agent: lease.holder });
   }
@@ -89,7 +90,9 @@ export class GraphHandle implements SharedGraph {
 
   view(options?: Parameters<SharedGraph['view']>[0]): TeamGraphView {
     const maxTasks = VIEW_TASKS_BASE + VIEW_TASKS_PER_AGENT * this.#runtime.seats.length;
-    return this.#graph.view({ maxTasks, ...options, include: this.leased().map(({ id }) => id) });
+    const include: string[] = [];
+    for (const { id } of this.leased()) include.push(id);
+    return this.#graph.view(options ? { maxTasks, ...options, include } : { maxTasks, include });
   }
 
   task(id: string): TeamTask | undefined {
@@ -139,6 +142,8 @@ export class BoardHandle implements SharedBoard {
 export class SharedSpaces {
   readonly #runtime: Runtime;
   readonly #graphs = new Map<string, GraphSpace>();
+  /** As a list too, since every step looks at their leases. */
+  readonly #allGraphs: TeamGraph[] = [];
   readonly #boards = new Map<string, BoardSpace>();
 
   constructor(runtime: Runtime) {
@@ -156,10 +161,12 @@ export class SharedSpaces {
           const holderSeat = runtime.seatOf(holder);
           return holderSeat !== undefined && (holderSeat.isBusy || holderSeat.stage !== 'X');
         },
-        onEntry: (entry) => runtime.emit({ type: 'graph', graph: name, entry }),
+        onEntry: (entry) =>
+          runtime.record({ type: 'graph', graph: name, entry, timeMs: runtime.timeMs, step: runtime.step }),
       });
       space = { graph, authors: new Set() };
       this.#graphs.set(name, space);
+      this.#allGraphs.push(graph);
     }
     return new GraphHandle(runtime, seat, name, space);
   }
@@ -172,11 +179,11 @@ export class SharedSpaces {
 
   get nextLeaseExpiryStep(): number {
     let step = Infinity;
-    for (const { graph } of this.#graphs.values()) step = Math.min(step, graph.nextLeaseExpiryStep ?? Infinity);
+    for (const graph of this.#allGraphs) step = Math.min(step, graph.nextLeaseExpiryStep ?? Infinity);
     return step;
   }
 
   expireLeases(): void {
-    for (const { graph } of this.#graphs.values()) graph.expireLeases(this.#runtime.step);
+    for (const graph of this.#allGraphs) graph.expireLeases(this.#runtime.step);
   }
 }

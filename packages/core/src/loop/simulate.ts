@@ -1,11 +1,12 @@
 import { setImmediate } from 'node:timers/promises';
+import type { Robot } from '../contracts/environment.ts';
 import { type Episode, type EpisodeResult, LOOP_VERSION, RESULT_FORMAT } from '../episode-types.ts';
 import { isInputError } from '../input/input-error.ts';
 import { createRandom } from '../random.ts';
 import type { Metrics } from '../trace/metrics.ts';
 import { standstill } from './deadlock.ts';
 import { DEFAULT_TIMEOUT_SECONDS, isPromise, patiently } from './patience.ts';
-import { prepareEpisode } from './prepare.ts';
+import { preparerOf } from './prepare.ts';
 import { Runtime } from './runtime.ts';
 import { scheduleCadence, scheduleSettings } from './schedule.ts';
 import { Stepper } from './stepper.ts';
@@ -15,14 +16,23 @@ const MOVES_BETWEEN_BREATHS = 4096;
 
 /** Called from a microtask, a tick comes once no microtask is left, when every turn has run as far as it can. */
 function microtasksDone(): Promise<void> {
-  return new Promise((resolve) => process.nextTick(resolve));
+  return new Promise(onNextTick);
+}
+
+function onNextTick(resolve: () => void): void {
+  process.nextTick(resolve);
 }
 
 async function createWorld(runtime: Runtime): Promise<void> {
   const { episode, roster, seed } = runtime;
-  const teams = roster.teams.map(({ robots }) => robots);
+  const teams: (readonly Robot[])[] = [];
+  const robots: Robot[] = [];
+  for (const team of roster.teams) {
+    teams.push(team.robots);
+    for (const robot of team.robots) robots.push(robot);
+  }
   const world = episode.task.create({
-    robots: teams.flat(),
+    robots,
     teams,
     seed,
     random: (concern) => createRandom(seed, `world/${concern}`),
@@ -93,7 +103,17 @@ function finalMetrics(runtime: Runtime): Metrics {
  * result whose `end` is `error`.
  */
 export async function simulate(episode: Episode): Promise<EpisodeResult> {
-  const runtime = new Runtime(episode, prepareEpisode(episode));
+  return simulator(episode)(episode.seed);
+}
+
+/** For many seeds of one episode: checks its settings once, and gives a function that does as `simulate` does. */
+export function simulator(episode: Episode): (seed?: number) => Promise<EpisodeResult> {
+  const prepare = preparerOf(episode);
+  return async (seed) => play(new Runtime(episode, prepare(seed)));
+}
+
+async function play(runtime: Runtime): Promise<EpisodeResult> {
+  const { episode } = runtime;
   const { environment, task, pattern, planner } = episode;
   const { settings, roster, calls } = runtime;
   scheduleSettings(runtime);
@@ -125,7 +145,7 @@ export async function simulate(episode: Episode): Promise<EpisodeResult> {
   if (runtime.listenerFailure) throw runtime.listenerFailure.error;
   const metrics = finalMetrics(runtime);
   const { end, stop, stack } = runtime.ending as NonNullable<Runtime['ending']>;
-  return {
+  const result: EpisodeResult = {
     format: RESULT_FORMAT,
     env: environment.name,
     task: task.name,
@@ -134,10 +154,8 @@ export async function simulate(episode: Episode): Promise<EpisodeResult> {
     planner: planner.name,
     seed: runtime.seed,
     end,
-    ...(stop && { stop }),
-    ...(stack && { stack }),
     metrics,
-    settings,
+    settings: { ...settings },
     patternOptions: runtime.patternOptions,
     plannerSettings: planner.settings ?? {},
     versions: {
@@ -147,4 +165,5 @@ export async function simulate(episode: Episode): Promise<EpisodeResult> {
       planner: planner.version ?? 1,
     },
   };
+  return Object.assign(result, stop && { stop }, stack && { stack });
 }

@@ -17,11 +17,12 @@ export const stageMachine = createMachine({
 });
 
 // The machine has no context, so each of its transitions needs working out only once.
-const known: Record<Stage, Partial<Record<StageEvent, Stage>>> = { R: {}, W: {}, X: {}, I: {} };
+const known: { readonly from: Stage; readonly type: StageEvent; readonly to: Stage }[] = [];
 
 /** The stage after an event; the same stage if the event means nothing there. */
 export function nextStage(stage: Stage, type: StageEvent): Stage {
-  known[stage][type] ??= transition(stageMachine, stageMachine.resolveState({ value: stage }), { type })[0]
-    .value as Stage;
-  return known[stage][type];
+  for (const move of known) if (move.from === stage && move.type === type) return move.to;
+  const to = transition(stageMachine, stageMachine.resolveState({ value: stage }), { type })[0].value as Stage;
+  known.push({ from: stage, type, to });
+  return to;
 }

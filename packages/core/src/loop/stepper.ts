@@ -1,4 +1,4 @@
-import type { StepReport } from '../contracts/environment.ts';
+import type { Change, StepReport } from '../contracts/environment.ts';
 import { DEFAULT_TIMEOUT_SECONDS, isPromise, patiently } from './patience.ts';
 import type { Runtime } from './runtime.ts';
 import { sceneRecorder } from './scenes.ts';
@@ -8,7 +8,7 @@ import { pushRecent } from './seat.ts';
 export class Stepper {
   readonly #runtime: Runtime;
   readonly #stepMs: number;
-  readonly #recordScenes: () => void;
+  readonly #recordScenes: (() => void) | undefined;
   /** How much of the next step had run when the world was last stopped. */
   #carriedMs = 0;
   #completionRate: number | null | undefined;
@@ -16,7 +16,7 @@ export class Stepper {
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
     this.#stepMs = Math.max(1, Math.round(runtime.episode.task.briefing.stepSeconds * 1000));
-    this.#recordScenes = sceneRecorder(runtime);
+    this.#recordScenes = runtime.episode.fullTrace ? sceneRecorder(runtime) : undefined;
   }
 
   /** Lets the world run until `untilMs` at the latest. Returns a promise only if the world's step does. */
@@ -46,7 +46,7 @@ export class Stepper {
     const { completionRate, finished } = runtime.world.progress();
     if (completionRate !== this.#completionRate) runtime.emit({ type: 'progress', completionRate });
     this.#completionRate = completionRate;
-    this.#recordScenes();
+    this.#recordScenes?.();
     if (finished) runtime.finish('completed');
   }
 
@@ -61,15 +61,17 @@ export class Stepper {
     this.#carriedMs = 0;
     // Leases first: a holder whose plan ends in this very step has not been idle yet.
     runtime.shared.expireLeases();
-    for (const { name, data } of report.events ?? []) runtime.emit({ type: 'world', name, data });
-    this.#spreadNews(report);
+    const { events, jobsDone, changes } = report;
+    if (events) for (const { name, data } of events) runtime.emit({ type: 'world', name, data });
+    if (jobsDone) this.#creditJobs(jobsDone);
+    if (changes) this.#spreadChanges(changes);
     runtime.executor.afterStep(report);
     this.survey();
     if (runtime.step >= runtime.settings.maxSteps) runtime.finish('step-limit');
     if (!runtime.ending) runtime.turns.startDue();
   }
 
-  #spreadNews({ jobsDone = [], changes = [] }: StepReport): void {
+  #creditJobs(jobsDone: NonNullable<StepReport['jobsDone']>): void {
     const runtime = this.#runtime;
     const { triggers } = runtime;
     for (const { job, by, evidence } of jobsDone) {
@@ -79,6 +81,11 @@ export class Stepper {
       seat.nextNews.jobsDone.push({ job, by, evidence });
       if (triggers.jobDone) runtime.wake(seat, 'job-done');
     }
+  }
+
+  #spreadChanges(changes: readonly Change[]): void {
+    const runtime = this.#runtime;
+    const { triggers } = runtime;
     for (const change of changes) {
       const isUrgent = triggers.change ? triggers.change(change) : change.urgent;
       for (const team of change.teams) {

@@ -7,9 +7,13 @@ export interface Alarm {
   ring: (() => void) | undefined;
 }
 
+function byTime(a: Alarm, b: Alarm): number {
+  return a.at - b.at || a.order - b.order;
+}
+
 /** Things to do at later times, be they milliseconds or steps. Ties go to what was set first. */
 export class Timeline {
-  readonly #queue = new TinyQueue<Alarm>([], (a, b) => a.at - b.at || a.order - b.order);
+  readonly #queue = new TinyQueue<Alarm>([], byTime);
   #alarmsSet = 0;
 
   set(at: number, ring: () => void): Alarm {
@@ -20,8 +24,11 @@ export class Timeline {
 
   /** `Infinity` when nothing is left. */
   get nextAt(): number {
-    while (this.#queue.length > 0 && !this.#queue.peek()?.ring) this.#queue.pop();
-    return this.#queue.peek()?.at ?? Infinity;
+    for (const queue = this.#queue; queue.length > 0; queue.pop()) {
+      const { at, ring } = queue.peek() as Alarm;
+      if (ring) return at;
+    }
+    return Infinity;
   }
 
   ringNext(): void {

@@ -2,9 +2,9 @@ import type { Plan } from '../contracts/action.ts';
 import type { AgentId } from '../contracts/json.ts';
 import type { TurnResult } from '../contracts/pattern.ts';
 import { AgentView } from './agent-view.ts';
-import { circleFrom } from './deadlock.ts';
+import { circleFrom, onlyListens } from './deadlock.ts';
 import type { Runtime } from './runtime.ts';
-import { noNews, type Seat, type Turn } from './seat.ts';
+import { noNews, type Parked, type Seat, SeatSet, type Turn } from './seat.ts';
 import { nextStage, type StageEvent } from './stage-machine.ts';
 import { cancel } from './timeline.ts';
 
@@ -12,9 +12,10 @@ import { cancel } from './timeline.ts';
 export class Turns {
   readonly #runtime: Runtime;
   readonly #views: AgentView[] = [];
-  readonly #waiting = new Set<Seat>();
+  /** Those that came into W, and may have been interrupted since. */
+  readonly #waiting = new SeatSet();
   /** Turns that were given control since the last check that all have parked again. */
-  #resumed: Seat[] = [];
+  readonly #resumed: Seat[] = [];
   /** How many agents are in R or I. */
   deciding = 0;
 
@@ -28,7 +29,7 @@ export class Turns {
 
   startAll(): void {
     const runtime = this.#runtime;
-    runtime.due.clear();
+    runtime.due.take();
     for (const seat of runtime.seats) {
       if (seat.isSilent) {
         seat.stage = 'X';
@@ -43,16 +44,14 @@ export class Turns {
   /** Starts the turns that the last step called for. An agent that is still deciding keeps its reasons for later. */
   startDue(): void {
     const { due } = this.#runtime;
-    if (due.size === 0) return;
-    for (const seat of byIndex(due)) {
-      if (seat.stage !== 'X') continue;
-      due.delete(seat);
-      if (!seat.isSilent && seat.nextNews.causes.length > 0) this.#begin(seat, 'turnDue');
+    if (due.isEmpty) return;
+    for (const seat of due.take()) {
+      if (seat.stage !== 'X') due.add(seat);
+      else if (!seat.isSilent && seat.nextNews.causes.length > 0) this.#begin(seat, 'turnDue');
     }
   }
 
   interrupt(seat: Seat, by: AgentId): void {
-    this.#waiting.delete(seat);
     seat.addCause('message');
     this.#begin(seat, 'interrupted', by);
   }
@@ -60,40 +59,34 @@ export class Turns {
   /** Moves everybody in W on to X, unless the world stands still for somebody else. */
   release(): void {
     const runtime = this.#runtime;
-    if (this.#waiting.size === 0 || (this.deciding > 0 && runtime.settings.worldStops)) return;
-    for (const seat of byIndex(this.#waiting)) {
+    if (this.#waiting.isEmpty || (this.deciding > 0 && runtime.settings.worldStops)) return;
+    for (const seat of this.#waiting.take()) {
+      if (seat.stage !== 'W') continue;
       this.#move(seat, 'released');
       // Plans that ended while it was deciding are no reason for a turn once it has made new ones.
-      const { nextNews } = seat;
-      if (runtime.executor.release(seat)) nextNews.causes = nextNews.causes.filter((cause) => cause !== 'plans-ended');
+      if (runtime.executor.release(seat)) seat.dropCause('plans-ended');
       const restSteps = seat.sleepSteps ?? runtime.episode.task.briefing.idleSteps;
-      if (seat.isBusy || restSteps === Infinity) continue;
-      seat.restAlarm = runtime.stepClock.set(runtime.step + restSteps, () => runtime.wake(seat, 'idle'));
+      if (!seat.isBusy && restSteps !== Infinity) this.#rest(seat, restSteps);
     }
-    this.#waiting.clear();
   }
 
-  /** One of the framework's promises. `arrange` sees to it that `resume` is called later. */
-  park<Value>(seat: Seat, arrange: (resume: (value: Value) => void, turn: Turn) => void): Promise<Value> {
-    const turn = seat.turn as Turn;
-    const { promise, resolve } = deferred<Value>();
-    turn.parked++;
-    const resume = (value: Value): void => {
-      if (seat.turn !== turn) return;
-      turn.parked--;
-      this.#resumed.push(seat);
-      resolve(value);
-    };
-    arrange(resume, turn);
-    return promise;
+  #rest(seat: Seat, steps: number): void {
+    const runtime = this.#runtime;
+    seat.restAlarm = runtime.stepClock.set(runtime.step + steps, () => runtime.wake(seat, 'idle'));
+  }
+
+  /** Gives control back to a turn, unless it has ended without waiting for this. */
+  resume<Value>({ seat, turn, resolve }: Parked<Value>, value: Value): void {
+    if (seat.turn !== turn) return;
+    turn.parked--;
+    this.#resumed.push(seat);
+    resolve(value);
   }
 
   /** Call when no microtask is left: by then each turn has ended, or parked on a promise of the framework's. */
   checkParked(): void {
     const runtime = this.#runtime;
-    const resumed = this.#resumed;
-    this.#resumed = [];
-    for (const seat of resumed) {
+    for (const seat of this.#resumed) {
       if (!seat.turn) continue;
       if (seat.turn.parked === 0) {
         const problem =
@@ -101,9 +94,10 @@ export class Turns {
           'Time is virtual, so a turn cannot wait for timers, files or the network';
         runtime.misuse(seat, 'FOREIGN_AWAIT', problem);
       }
-      const circle = seat.turn.listeners.length > 0 && circleFrom(runtime, seat);
+      const circle = onlyListens(seat.turn) && circleFrom(runtime, seat);
       if (circle) runtime.finish('deadlock', circle);
     }
+    while (this.#resumed.length > 0) this.#resumed.pop();
   }
 
   /** Counts a send, a wait or a pause, so that a turn cannot spin on them for ever either. */
@@ -130,7 +124,8 @@ export class Turns {
 
   #move(seat: Seat, event: StageEvent): void {
     seat.stage = nextStage(seat.stage, event);
-    this.#runtime.emit({ type: 'stage', agent: seat.id, stage: seat.stage });
+    const { timeMs, step } = this.#runtime;
+    this.#runtime.record({ type: 'stage', agent: seat.id, stage: seat.stage, timeMs, step });
   }
 
   #begin(seat: Seat, event?: StageEvent, by?: AgentId): void {
@@ -141,7 +136,8 @@ export class Turns {
     seat.sleepSteps = undefined;
     seat.news = seat.nextNews;
     seat.nextNews = noNews();
-    runtime.emit({ type: 'stage', agent: seat.id, stage: seat.stage, causes: seat.news.causes, by });
+    const { timeMs, step } = runtime;
+    runtime.record({ type: 'stage', agent: seat.id, stage: seat.stage, causes: seat.news.causes, by, timeMs, step });
     // Every agent of this instant is in its new stage before any turn looks at another.
     runtime.clock.set(runtime.timeMs, () => this.#run(seat));
   }
@@ -176,15 +172,13 @@ export class Turns {
         'it must return a list of plans, such as the `plans` of agent.decide(), or nothing',
       );
     }
-    if (!seat.isSilent) for (const plan of plans ?? []) this.#stage(seat, plan);
+    if (plans && !seat.isSilent) for (const plan of plans) this.#stage(seat, plan);
     for (const listener of turn.listeners) cancel(listener.timeout);
     seat.turn = undefined;
-    seat.mailbox = seat.mailbox.filter(({ isHeard, isShown }) => !isHeard && !isShown);
+    const owed = seat.tidyMailbox();
     this.deciding--;
     this.#move(seat, 'decided');
     this.#waiting.add(seat);
-    const owed = seat.mailbox.find(({ isOwed }) => isOwed);
-    for (const letter of seat.mailbox) letter.isOwed = false;
     if (owed && !seat.isSilent) this.interrupt(seat, owed.message.from);
   }
 
@@ -198,16 +192,4 @@ export class Turns {
     }
     (run as NonNullable<typeof run>).pending = runtime.cutToLength(plan);
   }
-}
-
-function byIndex(seats: ReadonlySet<Seat>): Iterable<Seat> {
-  return seats.size > 1 ? [...seats].sort((a, b) => a.index - b.index) : seats;
-}
-
-function deferred<Value>(): { promise: Promise<Value>; resolve: (value: Value) => void } {
-  let resolve: (value: Value) => void = () => {};
-  const promise = new Promise<Value>((settle) => {
-    resolve = settle;
-  });
-  return { promise, resolve };
 }

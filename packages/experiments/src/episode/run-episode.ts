@@ -45,10 +45,12 @@ export function endingOf(loaded: LoadedEpisode, { seed, end, stop, metrics, stac
   return { seed, end, ...(stop && { stop }), ...(where && { place: where }), metrics };
 }
 
-/** Puts what a reader looks for first at the front. */
-export function joinResult<Known extends EpisodeRecord>(record: Known, ending: Ending): Known & Ending {
-  const { format, env, task, robots, pattern, planner } = record;
-  return Object.assign({ format, env, task, robots, pattern, planner }, ending, record);
+type Front = 'format' | 'env' | 'task' | 'robots' | 'pattern' | 'planner';
+
+/** What a reader looks for first, which stands before the ending in a result, and what stands after it. */
+export function frontAndRest(record: EpisodeRecord): [Pick<EpisodeRecord, Front>, Omit<EpisodeRecord, Front>] {
+  const { format, env, task, robots, pattern, planner, ...rest } = record;
+  return [{ format, env, task, robots, pattern, planner }, rest];
 }
 
 function refuseOverwriting(trace: string, { codeFiles, folder, source }: LoadedEpisode): void {
@@ -62,7 +64,7 @@ function refuseOverwriting(trace: string, { codeFiles, folder, source }: LoadedE
 export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = {}): Promise<Result> {
   const { seed = 1, trace, fullTrace = trace !== undefined, signal } = options;
   if (trace !== undefined) refuseOverwriting(trace, loaded);
-  const record = recordOf(loaded);
+  const [front, rest] = frontAndRest(recordOf(loaded));
   const writer =
     trace === undefined
       ? undefined
@@ -78,7 +80,7 @@ export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = 
   try {
     const onEvent = writer ? writeAndPassOn : options.onEvent;
     const result = await simulate(Object.assign({}, loaded.episode, { seed, fullTrace, onEvent, signal }));
-    return { ...joinResult(record, endingOf(loaded, result)), ...(result.stack && { stack: result.stack }) };
+    return { ...front, ...endingOf(loaded, result), ...rest, ...(result.stack && { stack: result.stack }) };
   } finally {
     writer?.close();
   }

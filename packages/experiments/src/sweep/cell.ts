@@ -1,6 +1,6 @@
 import { computeMetrics, type Metrics, type Stop } from '@teamgraph/core';
 import type { EpisodeRecord, Identity } from '../episode/record.ts';
-import { type Ending, joinResult } from '../episode/run-episode.ts';
+import { type Ending, frontAndRest } from '../episode/run-episode.ts';
 import type { Sample } from '../statistics/samples.ts';
 
 /** What every row of a cell holds. `task` and `pattern` are their labels, where they have any. */
@@ -24,8 +24,19 @@ export function rowId(cell: Pick<Cell, 'id'>, seed: number): string {
   return `${cell.id}-${seed}`;
 }
 
+const wrappers = new WeakMap<CellRecord, { readonly before: string; readonly after: string }>();
+
+const membersOf = (value: object): string => JSON.stringify(value).slice(1, -1);
+
+/** A result with an id. Most of it is the same for every seed, and is written only once. */
 export function rowLine(cell: Cell, ending: Ending): string {
-  return JSON.stringify({ ...joinResult(cell.record, ending), id: rowId(cell, ending.seed) });
+  let wrapper = wrappers.get(cell.record);
+  if (!wrapper) {
+    const [front, rest] = frontAndRest(cell.record);
+    wrapper = { before: membersOf(front), after: membersOf(rest) };
+    wrappers.set(cell.record, wrapper);
+  }
+  return `{${wrapper.before},${membersOf(ending)},${wrapper.after},"id":${JSON.stringify(rowId(cell, ending.seed))}}`;
 }
 
 export function splitRowId(id: string): { cellId: string; seed: number } {

@@ -3,7 +3,7 @@ import { writeFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { MessagePort } from 'node:worker_threads';
-import { isInputError, type Planner, simulate } from '@teamgraph/core';
+import { isInputError, type Planner, simulator } from '@teamgraph/core';
 import type { ModelGate } from '@teamgraph/planners';
 import { choiceFrom, type LoadedEpisode, loadEpisode } from '../episode/load.ts';
 import { differences, identityOf, recordOf } from '../episode/record.ts';
@@ -22,9 +22,15 @@ process.stdout.write = process.stderr.write = (text: string | Uint8Array): boole
   return true;
 };
 
-const loadedCells = new Map<string, LoadedEpisode>();
+interface LoadedCell {
+  readonly loaded: LoadedEpisode;
+  readonly simulateSeed: ReturnType<typeof simulator>;
+}
+
+const loadedCells = new Map<string, LoadedCell>();
 const waitingCalls = new Map<number, () => void>();
 let port: MessagePort | undefined;
+let pulse: Int32Array;
 let calls = 0;
 let plansUnderWay = 0;
 
@@ -43,6 +49,10 @@ const gate: ModelGate = {
   },
 };
 
+function onEvent(): void {
+  (pulse[TICKS] as number)++;
+}
+
 /** Waiting for a planner is a sign of life, since the loop has a time limit of its own for that. */
 function counted(planner: Planner): Planner {
   const plan: Planner['plan'] = (request, context) => {
@@ -55,7 +65,7 @@ function counted(planner: Planner): Planner {
 }
 
 /** Refuses a cell that would run with other code or files here than where it was planned. */
-async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job): Promise<LoadedEpisode> {
+async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job): Promise<LoadedCell> {
   const key = JSON.stringify([id, folder, callsFolder, record.source]);
   const known = loadedCells.get(key);
   if (known) return known;
@@ -69,26 +79,21 @@ async function load({ id, identity, record }: Cell, { folder, callsFolder }: Job
   if (changes.length > 0) throw new SweepError(`${record.pattern} on ${record.task}: ${changes.join('; ')}`);
   const [oldest] = loadedCells.keys();
   if (oldest !== undefined && loadedCells.size >= MAX_LOADED_CELLS) loadedCells.delete(oldest);
-  const watched = { ...loaded, episode: { ...loaded.episode, planner: counted(loaded.episode.planner) } };
-  loadedCells.set(key, watched);
-  return watched;
+  const episode = Object.assign({}, loaded.episode, { planner: counted(loaded.episode.planner), onEvent });
+  const ready = { loaded: { ...loaded, episode }, simulateSeed: simulator(episode) };
+  loadedCells.set(key, ready);
+  return ready;
 }
 
-async function runSlice({ job, pulse, trace }: Assignment): Promise<FinishedRow[]> {
+async function runSlice({ job, trace }: Assignment): Promise<FinishedRow[]> {
   const endMs = performance.now() + SLICE_MS;
-  const onEvent = (): void => {
-    (pulse[TICKS] as number)++;
-  };
   const rows: FinishedRow[] = [];
   for (const { cell, seeds } of job.portions) {
     Atomics.store(pulse, EPISODE, 0);
-    const loaded = await load(cell, job);
+    const { loaded, simulateSeed } = await load(cell, job);
     for (const seed of seeds) {
       Atomics.store(pulse, EPISODE, rows.length + 1);
-      const playing =
-        trace === undefined
-          ? simulate(Object.assign({}, loaded.episode, { seed, onEvent }))
-          : playEpisode(loaded, { seed, onEvent, trace });
+      const playing = trace === undefined ? simulateSeed(seed) : playEpisode(loaded, { seed, onEvent, trace });
       rows.push(
         await playing.then(
           (result) => finishedRow(cell, endingOf(loaded, result)),
@@ -108,13 +113,14 @@ async function runSlice({ job, pulse, trace }: Assignment): Promise<FinishedRow[
 }
 
 export default async function work(assignment: Assignment): Promise<Answer> {
+  pulse = assignment.pulse;
   port = assignment.port?.on('message', (call: number) => waitingCalls.get(call)?.());
-  const ticker = setInterval(() => plansUnderWay > 0 && Atomics.add(assignment.pulse, TICKS, 1), TICK_MS);
+  const ticker = setInterval(() => plansUnderWay > 0 && Atomics.add(pulse, TICKS, 1), TICK_MS);
   try {
     return { rows: await runSlice(assignment) };
   } catch (error) {
     const { message } = error as Error;
-    const wasLoading = Atomics.load(assignment.pulse, EPISODE) === 0;
+    const wasLoading = Atomics.load(pulse, EPISODE) === 0;
     return wasLoading ? { refusal: message } : { failure: message };
   } finally {
     clearInterval(ticker);

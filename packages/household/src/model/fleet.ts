@@ -77,7 +77,7 @@ export class Fleet {
   readonly byId = new Map<string, Body>();
   readonly #house: House;
   readonly #broken: Body[] = [];
-  #crews: Partial<Record<Demand, Crews>> = {};
+  readonly #crews = new Map<Demand, Crews>();
   readonly #lacksPartner: boolean[] = [];
 
   constructor(house: House, types: readonly Machine[], robots: readonly Robot[]) {
@@ -101,13 +101,13 @@ export class Fleet {
 
   breakDown(robot: Body): void {
     this.#broken.push(robot);
-    this.#crews = {};
+    this.#crews.clear();
     this.#lacksPartner[robot.team] = this.#isHalfAPair(this.teams[robot.team] as Body[]);
   }
 
   /** The smallest crew of working robots. `asPair` prefers an arm and a carrier, for cargo that one of them has. */
   roles(demand: Demand, asPair = false): readonly Role[] | undefined {
-    const crews = this.#crews[demand] ?? this.#formCrews(demand);
+    const crews = this.#crews.get(demand) ?? this.#formCrews(demand);
     return (asPair ? crews.pair : undefined) ?? crews.smallest;
   }
 
@@ -118,8 +118,9 @@ export class Fleet {
 
   #formCrews(demand: Demand): Crews {
     const types = this.#workingTypes(this.bodies);
-    this.#crews[demand] = { pair: pairRoles(types, demand), smallest: rolesFor(types, demand) };
-    return this.#crews[demand];
+    const crews = { pair: pairRoles(types, demand), smallest: rolesFor(types, demand) };
+    this.#crews.set(demand, crews);
+    return crews;
   }
 
   #isHalfAPair(team: readonly Body[]): boolean {

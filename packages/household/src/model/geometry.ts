@@ -1,6 +1,5 @@
 import {
   type Body,
-  disc,
   type Entity,
   type Footprint,
   type Machine,
@@ -55,6 +54,11 @@ export interface SpotQuery {
   readonly clearance?: number;
 }
 
+// `| 0` makes these small integers, and never -0.
+const gridAbove = (centimetres: number): number => (Math.ceil(centimetres / GRID_CM) * GRID_CM) | 0;
+const gridBelow = (centimetres: number): number => (Math.floor(centimetres / GRID_CM) * GRID_CM) | 0;
+const gridNearest = (centimetres: number): number => (Math.round(centimetres / GRID_CM) * GRID_CM) | 0;
+
 /** Adds the footprints that may lie within `margin` of the area. */
 function addNear(area: Footprint, margin: number, footprints: readonly Footprint[], near: Footprint[]): void {
   for (const other of footprints) {
@@ -75,14 +79,14 @@ function slide(
   clearance: number,
 ): number {
   let x = start;
-  for (let index = 0; index < obstacles.length && (limit - x) * way >= 0; index++) {
+  for (let index = 0; index < obstacles.length && (way > 0 ? x <= limit : x >= limit); index++) {
     const obstacle = obstacles[index] as Footprint;
     const along = Math.max(0, Math.abs(y - obstacle.y) - obstacle.halfDepth);
     const squared = (clearance + obstacle.radius) ** 2 - along * along;
     if (squared <= 0) continue;
     const halfSpan = obstacle.halfWidth + Math.sqrt(squared);
     if (Math.abs(x - obstacle.x) >= halfSpan) continue;
-    x = way * Math.ceil((way * obstacle.x + halfSpan) / GRID_CM) * GRID_CM;
+    x = way > 0 ? gridAbove(obstacle.x + halfSpan) : gridBelow(obstacle.x - halfSpan);
     index = -1;
   }
   return x;
@@ -102,37 +106,36 @@ export function findSpot({
 }: SpotQuery): Footprint | undefined {
   const { bounds } = room;
   const reach = REACH_CM + type.radius + target.radius;
-  const south = Math.max(bounds.y - bounds.halfDepth + clearance, target.y - target.halfDepth - reach);
-  const north = Math.min(bounds.y + bounds.halfDepth - clearance, target.y + target.halfDepth + reach);
-  const firstRow = Math.ceil(south / GRID_CM);
-  const lastRow = Math.floor(north / GRID_CM);
-  if (firstRow > lastRow) return undefined;
+  const south = gridAbove(Math.max(bounds.y - bounds.halfDepth + clearance, target.y - target.halfDepth - reach));
+  const north = gridBelow(Math.min(bounds.y + bounds.halfDepth - clearance, target.y + target.halfDepth + reach));
+  if (south > north) return undefined;
+  const westWall = gridAbove(bounds.x - bounds.halfWidth + clearance);
+  const eastWall = gridBelow(bounds.x + bounds.halfWidth - clearance);
   const obstacles: Footprint[] = [];
   addNear(target, reach + clearance, robots, obstacles);
   if (!type.flies) addNear(target, reach + clearance, room.furniture, obstacles);
-  const leastSquaredRun = Math.max(0, Math.abs(from.x - target.x) - target.halfWidth - reach) ** 2;
-  const nearestRow = Math.min(lastRow, Math.max(firstRow, Math.round(from.y / GRID_CM)));
-  const nearestX = Math.round(from.x / GRID_CM) * GRID_CM;
+  const { x: fromX, y: fromY } = from;
+  const { x: targetX, y: targetY, halfWidth, halfDepth } = target;
+  const leastSquaredRun = Math.max(0, Math.abs(fromX - targetX) - halfWidth - reach) ** 2;
+  const nearestY = Math.min(north, Math.max(south, gridNearest(fromY)));
+  const nearestX = gridNearest(fromX);
   let best = Infinity;
   let bestX = 0;
   let bestY = 0;
 
-  for (let rowWay = 1; rowWay >= -1; rowWay -= 2) {
-    for (let row = rowWay > 0 ? nearestRow : nearestRow - 1; row >= firstRow && row <= lastRow; row += rowWay) {
-      const y = row * GRID_CM;
-      const squaredRise = (y - from.y) ** 2;
+  for (let rise = GRID_CM; rise >= -GRID_CM; rise -= 2 * GRID_CM) {
+    for (let y = rise > 0 ? nearestY : nearestY + rise; y >= south && y <= north; y += rise) {
+      const squaredRise = (y - fromY) ** 2;
       if (squaredRise + leastSquaredRun >= best) break;
-      const along = Math.max(0, Math.abs(y - target.y) - target.halfDepth);
-      const halfSpan = target.halfWidth + Math.sqrt(reach * reach - along * along);
-      const west =
-        Math.ceil(Math.max(bounds.x - bounds.halfWidth + clearance, target.x - halfSpan) / GRID_CM) * GRID_CM;
-      const east =
-        Math.floor(Math.min(bounds.x + bounds.halfWidth - clearance, target.x + halfSpan) / GRID_CM) * GRID_CM;
+      const along = Math.max(0, Math.abs(y - targetY) - halfDepth);
+      const halfSpan = halfWidth + Math.sqrt(reach * reach - along * along);
+      const west = Math.max(westWall, gridAbove(targetX - halfSpan));
+      const east = Math.min(eastWall, gridBelow(targetX + halfSpan));
       const start = Math.min(east, Math.max(west, nearestX));
-      if (west > east || (start - from.x) ** 2 + squaredRise >= best) continue;
+      if (west > east || (start - fromX) ** 2 + squaredRise >= best) continue;
       for (let side = 0; side < 2; side++) {
         const x = slide(start, y, side ? east : west, side ? 1 : -1, obstacles, clearance);
-        const squared = (x - from.x) ** 2 + squaredRise;
+        const squared = (x - fromX) ** 2 + squaredRise;
         if (x >= west && x <= east && squared < best) {
           best = squared;
           bestX = x;
@@ -142,6 +145,5 @@ export function findSpot({
       }
     }
   }
-  // As integers, since rounding up can give -0.
-  return best < Infinity ? disc({ x: bestX | 0, y: bestY | 0 }, type.radius) : undefined;
+  return best < Infinity ? { x: bestX, y: bestY, halfWidth: 0, halfDepth: 0, radius: type.radius } : undefined;
 }
