@@ -78,7 +78,9 @@ export function* readResults(path: string): Generator<StoredResult> {
 /** The part of a row that statistics need, with only these metrics if any are named. */
 export function sampleOf(row: StoredResult, metricNames?: readonly string[]): Sample {
   const { env, task, robots, pattern, planner, model, grid, axes, patternAxes, seed, end } = row;
-  const metrics = metricNames ? Object.fromEntries(metricNames.map((name) => [name, row.metrics[name]])) : row.metrics;
+  const named: Record<string, unknown> = {};
+  for (const name of metricNames ?? []) named[name] = row.metrics[name];
+  const metrics = metricNames ? named : row.metrics;
   return { env, task, robots, pattern, planner, model, grid, axes, patternAxes, seed, end, metrics };
 }
 

@@ -24,6 +24,7 @@ const IN_SET_ASIDE = 2;
 
 interface CellSlots {
   readonly cell: Cell;
+  readonly look: string;
   readonly first: number;
   readonly indexOfSeed: ReadonlyMap<number, number>;
 }
@@ -82,7 +83,7 @@ export class ResultStore {
     for (const { cell, seeds } of plan.portions) {
       const indexOfSeed = indices.get(seeds) ?? new Map(seeds.map((seed, index) => [seed, index]));
       indices.set(seeds, indexOfSeed);
-      this.#cells.set(cell.id, { cell, first, indexOfSeed });
+      this.#cells.set(cell.id, { cell, look: lookOf(cell.record), first, indexOfSeed });
       first += seeds.length;
     }
   }
@@ -101,8 +102,8 @@ export class ResultStore {
         // An error may have been an outage, so it is tried again.
         if (slot === undefined || this.#places[slot] !== NOWHERE || (row as StoredResult).end === 'error') continue;
         this.#note(slot, place, offset, bytes);
-        const { cell } = this.#cells.get(splitRowId((row as StoredResult).id).cellId) as CellSlots;
-        if (lookOf(cell.record) !== lookOf(row as StoredResult)) this.#relabelled.add(cell.id);
+        const { cell, look } = this.#cells.get(splitRowId((row as StoredResult).id).cellId) as CellSlots;
+        if (look !== lookOf(row as StoredResult)) this.#relabelled.add(cell.id);
       }
     }
     this.reused = this.stored;

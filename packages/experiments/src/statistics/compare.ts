@@ -38,12 +38,24 @@ function forEachPair(
   const varying = Object.keys(reference?.axes ?? {}).filter((axis) =>
     second.some(({ axes }) => axes?.[axis] !== reference?.axes?.[axis]),
   );
-  const keyOf = ({ seed, robots, task, axes }: Sample): string =>
-    `${seed} ${robots} ${task}${varying.map((axis) => JSON.stringify(axes?.[axis]))}`;
-  const partners = new Map(second.map((sample) => [keyOf(sample), metricOf(sample, metric)]));
+  const partners = new Map<string, Map<number, number | null>>();
+  let last: Sample | undefined;
+  let bySeed = new Map<number, number | null>();
+  /** Rows come in runs of one cell, so the key is seldom worked out. */
+  const partnersOf = (sample: Sample): typeof bySeed => {
+    const { robots, task, axes } = sample;
+    if (last?.task !== task || last.robots !== robots || varying.some((axis) => last?.axes?.[axis] !== axes?.[axis])) {
+      const key = JSON.stringify([robots, task, varying.map((axis) => axes?.[axis])]);
+      bySeed = partners.get(key) ?? new Map();
+      partners.set(key, bySeed);
+    }
+    last = sample;
+    return bySeed;
+  };
+  for (const sample of second) partnersOf(sample).set(sample.seed, metricOf(sample, metric));
   for (const sample of first) {
     const value = metricOf(sample, metric);
-    const partner = partners.get(keyOf(sample)) ?? null;
+    const partner = partnersOf(sample).get(sample.seed) ?? null;
     if (value !== null && partner !== null) visit(sample.seed, value, partner);
   }
 }

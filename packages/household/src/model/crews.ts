@@ -28,7 +28,7 @@ export function needsCarrier(type: Machine): boolean {
 }
 
 function role(name: string, types: readonly Machine[]): Role {
-  return { name, robotTypes: types.map((type) => type.name) };
+  return { name, robotTypes: Array.from(types, (type) => type.name) };
 }
 
 /** An arm and a carrier, if the types hold both. */

@@ -132,7 +132,11 @@ export function findSpot({
       const west = Math.max(westWall, gridAbove(targetX - halfSpan));
       const east = Math.min(eastWall, gridBelow(targetX + halfSpan));
       const start = Math.min(east, Math.max(west, nearestX));
-      if (west > east || (start - fromX) ** 2 + squaredRise >= best) continue;
+      if (west > east || (start - fromX) ** 2 + squaredRise >= best) {
+        // Past the target's widest part, rows only get shorter and farther.
+        if (rise > 0 ? y >= targetY - halfDepth : y <= targetY + halfDepth) break;
+        continue;
+      }
       for (let side = 0; side < 2; side++) {
         const x = slide(start, y, side ? east : west, side ? 1 : -1, obstacles, clearance);
         const squared = (x - fromX) ** 2 + squaredRise;

@@ -11,5 +11,9 @@ export function includesAll(list: readonly (string | null)[], wanted: readonly s
 
 /** Appends the ids that the list lacks. */
 export function addNew(list: string[], ids: readonly string[]): void {
-  for (const id of ids) if (!list.includes(id)) list.push(id);
+  // By index, since the lists in a task graph are frozen, and V8 has no quick iterator for those.
+  for (let index = 0; index < ids.length; index++) {
+    const id = ids[index] as string;
+    if (!list.includes(id)) list.push(id);
+  }
 }
