@@ -1,6 +1,7 @@
 import { existsSync, readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
+import { chunksAsScripts, compileScripts } from './build/precompile.ts';
 import { digestOfCode } from './packages/experiments/src/code-digest.ts';
 
 /** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
@@ -41,6 +42,13 @@ const englishOnly = {
   load: (id: string) => (/zod.v4.locales.index\.js$/.test(id) ? "export { default as en } from './en.js';" : null),
 };
 
+/** Each takes in all that its files import and no earlier group has. Node spends a millisecond on every chunk. */
+const chunkGroups = [
+  { name: 'bddl', test: /packages.bddl.src/, priority: 2 },
+  { name: 'base', test: /packages.(experiments|household).src.index\.ts$/, priority: 1 },
+  { name: 'run', test: /packages.cli.src.commands.run\.ts$/ },
+];
+
 const library = Object.fromEntries(
   readdirSync('packages/library/src').map((file) => [basename(file, '.ts'), `packages/library/src/${file}`]),
 );
@@ -54,16 +62,18 @@ export default defineConfig([
     entry: {
       ...library,
       cli: 'packages/cli/src/main.ts',
+      precompiled: 'build/precompiled.ts',
       worker: 'packages/experiments/src/sweep/worker.ts',
       'check-worker': 'packages/experiments/src/check/worker.ts',
     },
     dts: false,
     define: { BUILT_CODE_DIGEST: JSON.stringify(digestOfCode('packages')) },
-    plugins: [englishOnly],
+    plugins: [englishOnly, chunksAsScripts],
+    hooks: { 'build:done': ({ options }) => compileScripts(options.outDir) },
     // Its build for Node is CommonJS, from which nothing unused can be dropped.
     alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
     deps: { alwaysBundle: [workspaces, new RegExp(`^(${inlined.join('|')})(/|$)`)], onlyBundle: false },
-    outputOptions: { chunkFileNames: 'chunk-[name].js', comments: false },
+    outputOptions: { chunkFileNames: 'chunk-[name].js', comments: false, codeSplitting: { groups: chunkGroups } },
     copy: [
       ...assetFolders.filter((folder) => existsSync(folder)).map((from) => ({ from, to: 'dist' })),
       ...inlined.map((name) => ({

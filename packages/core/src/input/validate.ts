@@ -105,7 +105,8 @@ function withCaseMended(value: unknown, issue: Issue, schema: z.ZodType): unknow
  * the cause and the nearest valid value.
  */
 export function validate<Value>(schema: z.ZodType<Value>, value: unknown, placeOf?: (path: Path) => Place): Value {
-  const parsed = schema.safeParse(value, { reportInput: true });
+  // Most schemas here parse one value, for which zod’s generated code does not pay.
+  const parsed = schema.safeParse(value, { reportInput: true, jitless: true });
   if (parsed.success) return parsed.data;
   // A misspelt key also shows as a missing one, and is the better thing to report.
   const { issues } = parsed.error;
