@@ -48,7 +48,8 @@ export class Leases<S, T> {
   }
 
   heldBy(holder: string): TaskRecord<S, T>[] {
-    return oldestFirst([...(this.#byHolder.get(holder) ?? [])]);
+    const held = this.#byHolder.get(holder);
+    return held ? oldestFirst([...held]) : [];
   }
 
   dueAt(step: number): TaskRecord<S, T>[] {

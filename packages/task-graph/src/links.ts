@@ -5,6 +5,11 @@ import type { TaskId } from './types.ts';
 export class Links {
   #graph: DirectedGraph | undefined;
 
+  /** Whether it has never had an edge. */
+  get isUnused(): boolean {
+    return this.#graph === undefined;
+  }
+
   /** Returns whether the edge is new. */
   add(waiter: TaskId, awaited: TaskId): boolean {
     this.#graph ??= new DirectedGraph();

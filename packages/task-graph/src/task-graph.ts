@@ -95,7 +95,9 @@ export class TaskGraph<S = unknown, T = unknown> {
   /** Applies calls in order, each on its own. `$n` in place of an id names the n-th version that they make. */
   applyBatch(calls: readonly GraphCall<S, T>[], stamp: Stamp = DEFAULT_STAMP): GraphResult<S, T>[] {
     const batch = this.#draftBatch ?? new Batch();
-    return calls.map((call) => this.#applyIn(batch, call, stamp));
+    const results: GraphResult<S, T>[] = [];
+    for (const call of calls) results.push(this.#applyIn(batch, call, stamp));
+    return results;
   }
 
   open(spec: TaskSpec<S>, options?: Omit<CallOf<'open', S, T>, 'op' | 'spec'>, stamp?: Stamp): GraphResult<S, T> {

@@ -1,7 +1,17 @@
 import { freeze, produce } from 'immer';
 import { type CallContext, findPrerequisites, findWritable, refuse, refuseClosed, type Target } from './lookup.ts';
 import type { Origin, TaskRecord } from './record.ts';
-import type { CallOf, GraphResult, GraphSuccess, TaskId, TaskPart, TaskVersion, VersionId } from './types.ts';
+import type { Store } from './store.ts';
+import type {
+  CallOf,
+  GraphResult,
+  GraphSuccess,
+  MadeVersion,
+  TaskId,
+  TaskPart,
+  TaskVersion,
+  VersionId,
+} from './types.ts';
 
 const EMPTY_STATE = Object.freeze({ note: '' });
 
@@ -26,11 +36,36 @@ function makeVersion<S, T>(
   return kept;
 }
 
+function idsOf<S, T>(records: readonly TaskRecord<S, T>[]): TaskId[] {
+  const ids: TaskId[] = [];
+  for (const { id } of records) ids.push(id);
+  return ids;
+}
+
 function succeed<S, T>(context: CallContext<S, T>, records: TaskRecord<S, T>[], isForked: boolean): GraphSuccess {
-  const made = records.map(({ id, latest }) => ({ task: id, version: latest.id }));
-  const tasks = records.map(({ id }) => id);
-  context.store.addHistory((records[0] as TaskRecord<S, T>).latest.op, tasks, context.stamp);
+  const made: MadeVersion[] = [];
+  for (const { id, latest } of records) made.push({ task: id, version: latest.id });
+  context.store.addHistory((records[0] as TaskRecord<S, T>).latest.op, idsOf(records), context.stamp);
   return isForked ? { ok: true, made, forked: true } : { ok: true, made };
+}
+
+interface Edges {
+  readonly prerequisites: readonly TaskId[];
+  readonly dependents: readonly TaskId[];
+}
+
+function edgesOf<S, T>({ dependencies }: Store<S, T>, inputs: readonly Target<S, T>[]): Edges {
+  return {
+    prerequisites: inputs.flatMap(({ record }) => dependencies.awaitedBy(record.id)),
+    dependents: inputs.flatMap(({ record, isStale }) => (isStale ? [] : dependencies.waitersOf(record.id))),
+  };
+}
+
+function inherit<S, T>(store: Store<S, T>, heir: TaskId, { prerequisites, dependents }: Edges): void {
+  // Edges between the inputs of a join end with it.
+  const isOutside = (id: TaskId): boolean => id !== heir && store.tasks.get(id)?.status !== 'replaced';
+  for (const id of prerequisites) if (isOutside(id)) store.addDependency(heir, id);
+  for (const id of dependents) if (isOutside(id)) store.addDependency(id, heir);
 }
 
 /**
@@ -44,13 +79,8 @@ function handOver<S, T>(
   origin: Origin,
 ): void {
   const { dependencies, lineage } = store;
-  const resultIds = results.map(({ id }) => id);
-  const prerequisites: TaskId[] = [];
-  const dependents: TaskId[] = [];
-  for (const { record, isStale } of inputs) {
-    for (const id of dependencies.awaitedBy(record.id)) prerequisites.push(id);
-    if (!isStale) for (const id of dependencies.waitersOf(record.id)) dependents.push(id);
-  }
+  const resultIds = idsOf(results);
+  const edges = dependencies.isUnused ? undefined : edgesOf(store, inputs);
   for (const { record, isStale } of inputs) {
     if (isStale) continue;
     if (!results.includes(record)) store.replace(record, resultIds);
@@ -58,12 +88,8 @@ function handOver<S, T>(
       for (const ancestor of lineage.waitersOf(record.id)) for (const id of resultIds) lineage.add(ancestor, id);
     }
   }
-  // Edges between the inputs of a join end with it.
-  const isOutside = (id: TaskId, result: TaskId): boolean =>
-    id !== result && store.tasks.get(id)?.status !== 'replaced';
   for (const result of results) {
-    for (const id of prerequisites) if (isOutside(id, result.id)) store.addDependency(result.id, id);
-    for (const id of dependents) if (isOutside(id, result.id)) store.addDependency(id, result.id);
+    if (edges) inherit(store, result.id, edges);
     const isNew = result.id !== inputs[0]?.record.id;
     if (isNew || origin.joinedFrom) result.origin = result.origin ? { ...result.origin, ...origin } : origin;
   }
@@ -98,16 +124,19 @@ export function split<S, T>(context: CallContext<S, T>, call: CallOf<'split', S,
   const target = findWritable(context, call.version);
   if ('ok' in target) return target;
   const { record, version, isStale } = target;
-  const named = call.parts.filter(({ task }) => task !== undefined);
-  const foreign = named.find(({ task }) => task !== record.id);
-  if (foreign) {
-    const message = `A part can keep the identity ${record.id} or leave "task" out; it cannot take ${foreign.task}.`;
+  let named = 0;
+  for (const { task } of call.parts) {
+    if (task === record.id) named++;
+    if (task === undefined || task === record.id) continue;
+    const message = `A part can keep the identity ${record.id} or leave "task" out; it cannot take ${task}.`;
     return refuse('FOREIGN_IDENTITY', message);
   }
-  if (named.length > 1) return refuse('REPEATED_IDENTITY', `Only one part can keep the identity ${record.id}.`);
-  const results = call.parts.map((part) =>
-    makeVersion(context, 'split', [version.id], part, part.task === undefined || isStale ? undefined : record),
-  );
+  if (named > 1) return refuse('REPEATED_IDENTITY', `Only one part can keep the identity ${record.id}.`);
+  const results: TaskRecord<S, T>[] = [];
+  for (const part of call.parts) {
+    const kept = part.task === undefined || isStale ? undefined : record;
+    results.push(makeVersion(context, 'split', [version.id], part, kept));
+  }
   handOver(context, [target], results, isStale ? { forkedFrom: record.id } : { splitFrom: record.id });
   return succeed(context, results, isStale);
 }
@@ -130,8 +159,12 @@ export function join<S, T>(context: CallContext<S, T>, call: CallOf<'join', S, T
   }
   const { dependencies } = context.store;
   const isConsumed = (id: TaskId): boolean => byTask.get(id)?.isStale === false;
-  const prerequisites = joinedFrom.flatMap((id) => dependencies.awaitedBy(id)).filter((id) => !isConsumed(id));
-  const looped = dependencies.firstReached(prerequisites, joinedFrom.filter(isConsumed));
+  const looped =
+    !dependencies.isUnused &&
+    dependencies.firstReached(
+      edgesOf(context.store, inputs).prerequisites.filter((id) => !isConsumed(id)),
+      joinedFrom.filter(isConsumed),
+    );
   if (looped) {
     return refuse('CYCLE', `The result would wait for itself: an input waits for a task that waits for ${looped}.`);
   }

@@ -77,7 +77,8 @@ export class GraphHandle implements SharedGraph {
     const seat = this.#seat;
     if (seat.isSilent) return calls.map(() => ({ ok: false, code: 'INVALID_CALL', message: 'The agent is silent.' }));
     this.authors.add(seat.id);
-    const datedCalls = calls.map((call) => withDatedIntents(call, known, seconds));
+    const datedCalls: TeamGraphCall[] = [];
+    for (const call of calls) datedCalls.push(withDatedIntents(call, known, seconds));
     return this.#graph.applyBatch(datedCalls, { author: seat.id, step, seconds });
   }
 

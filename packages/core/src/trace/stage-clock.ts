@@ -54,14 +54,23 @@ export class StageClock {
   }
 
   #enter(agent: AgentTimes, stage: Stage): void {
-    if (agent.stage) this.#inStage[agent.stage]--;
+    this.#count(agent.stage, -1);
     if (isDeciding(agent.stage)) agent.causedMs += this.#blameMs - agent.blameAtEntryMs;
     // A wait that the turn left behind ends with it.
     if (agent.listens > 0) this.#listeners--;
     agent.listens = 0;
     agent.blameAtEntryMs = this.#blameMs;
     agent.stage = stage;
-    this.#inStage[stage]++;
+    this.#count(stage, 1);
+  }
+
+  /** By name, since V8 looks a varying key up slowly. */
+  #count(stage: Stage | undefined, change: number): void {
+    const inStage = this.#inStage;
+    if (stage === 'R') inStage.R += change;
+    else if (stage === 'W') inStage.W += change;
+    else if (stage === 'X') inStage.X += change;
+    else if (stage === 'I') inStage.I += change;
   }
 
   #stopListening(agent: AgentTimes, from: readonly AgentId[]): void {

@@ -54,7 +54,7 @@ export class Projection extends Overlay {
     const { room } = this.get(siteOf(this, target));
     const spot = this.foreseeSpot(robot, target, step);
     const steps = travelSteps(robot.type, distance(from, spot));
-    const left = this.#lastStays.get(robot.slot) ?? this.#addStay(robot, from.room, from, 0);
+    const left = this.#lastStays.get(robot.slot) ?? this.#addStay(robot, from.room, disc(from, robot.type.radius), 0);
     left.untilStep = step + steps;
     return { steps, stay: this.#addStay(robot, room, spot, step) };
   }
@@ -78,7 +78,8 @@ export class Projection extends Overlay {
     const obstacles: Footprint[] = [];
     if (this.#knowledge.sight.sees(room)) {
       for (const other of this.#traffic.robotsIn(room)) {
-        if (blocks(other, robot) && !this.#lastStays.get(other.slot)) obstacles.push(this.get(other));
+        if (blocks(other, robot) && !this.#lastStays.get(other.slot))
+          obstacles.push(disc(this.get(other), other.type.radius));
       }
     }
     for (const stay of listAt(this.#stays, room)) {

@@ -18,8 +18,12 @@ export function machineOf(definition: RobotTypeDefinition): Machine {
   };
 }
 
+function lifts({ lifts }: Machine, demand: Demand): boolean {
+  return lifts === 'heavy' || (lifts === 'light' && demand !== 'heavy');
+}
+
 export function liftersOf(types: readonly Machine[], demand: Demand): Machine[] {
-  return types.filter(({ lifts }) => lifts === 'heavy' || (lifts === 'light' && demand !== 'heavy'));
+  return types.filter((type) => lifts(type, demand));
 }
 
 /** Whether it can move an object only with a carrier's help. */
@@ -27,21 +31,28 @@ export function needsCarrier(type: Machine): boolean {
   return type.lifts !== 'nothing' && !type.movesWhileHolding;
 }
 
-function role(name: string, types: readonly Machine[]): Role {
-  return { name, robotTypes: Array.from(types, (type) => type.name) };
+function namesOf(types: readonly Machine[], fits: (type: Machine) => boolean): string[] {
+  const names: string[] = [];
+  for (const type of types) if (fits(type)) names.push(type.name);
+  return names;
 }
 
 /** An arm and a carrier, if the types hold both. */
 export function pairRoles(types: readonly Machine[], demand: Demand): Role[] | undefined {
-  const lifters = liftersOf(types, demand);
-  const arms = lifters.some(needsCarrier) ? lifters.filter(needsCarrier) : lifters;
-  const carriers = types.filter((type) => type.carries);
-  return arms.length > 0 && carriers.length > 0 ? [role('arm', arms), role('carrier', carriers)] : undefined;
+  const needing = namesOf(types, (type) => lifts(type, demand) && needsCarrier(type));
+  const arms = needing.length > 0 ? needing : namesOf(types, (type) => lifts(type, demand));
+  const carriers = namesOf(types, (type) => type.carries);
+  if (arms.length === 0 || carriers.length === 0) return undefined;
+  return [
+    { name: 'arm', robotTypes: arms },
+    { name: 'carrier', robotTypes: carriers },
+  ];
 }
 
 /** The smallest crew that robots of these types can form for the demand. */
 export function rolesFor(types: readonly Machine[], demand: Demand): Role[] | undefined {
-  const alone = liftersOf(types, demand).filter((type) => demand === 'hand' || type.movesWhileHolding);
-  if (alone.length === 0) return pairRoles(types, demand);
-  return [role(demand === 'hand' ? 'hand' : 'mover', alone)];
+  const robotTypes = namesOf(types, (type) => lifts(type, demand) && (demand === 'hand' || type.movesWhileHolding));
+  return robotTypes.length > 0
+    ? [{ name: demand === 'hand' ? 'hand' : 'mover', robotTypes }]
+    : pairRoles(types, demand);
 }

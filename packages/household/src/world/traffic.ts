@@ -112,7 +112,8 @@ export class Traffic implements Motion {
   #obstacles(robot: Body, room: Room, ignored?: readonly Body[]): Footprint[] {
     const obstacles: Footprint[] = [];
     for (const other of this.robotsIn(room)) {
-      if (blocks(other, robot) && !ignored?.includes(other)) obstacles.push(this.#truth.get(other));
+      if (blocks(other, robot) && !ignored?.includes(other))
+        obstacles.push(disc(this.#truth.get(other), other.type.radius));
     }
     for (const trip of listAt(this.#reserved, room)) if (blocks(trip.robot, robot)) obstacles.push(trip.spot);
     return obstacles;
@@ -154,15 +155,19 @@ export class Traffic implements Motion {
 
   #noSpace(robot: Body, { room, target }: SpotQuery): ActionError {
     const sight = this.sights[robot.team] as Sight;
-    const inTheWay = [
-      ...this.robotsIn(room).map((other) => ({ robot: other, spot: this.#truth.get(other) })),
-      ...listAt(this.#reserved, room),
-    ].filter(({ robot: other }) => blocks(other, robot));
-    const names = inTheWay
-      .sort((a, b) => gap(a.spot, 0, target) - gap(b.spot, 0, target))
-      .slice(0, MAX_NAMED_ROBOTS)
-      .map(({ robot: other }) => (sight.sees(this.#truth.get(other).room) ? other.id : 'robots out of sight'));
-    const cause = names.length > 0 ? `in the way: ${[...new Set(names)].join(', ')}` : 'walls and furniture leave none';
+    const inTheWay: { readonly other: Body; readonly gapCm: number }[] = [];
+    for (const other of this.robotsIn(room)) {
+      if (blocks(other, robot)) inTheWay.push({ other, gapCm: gap(this.#truth.get(other), 0, target) });
+    }
+    for (const { robot: other, spot } of listAt(this.#reserved, room)) {
+      if (blocks(other, robot)) inTheWay.push({ other, gapCm: gap(spot, 0, target) });
+    }
+    const names: string[] = [];
+    for (const { other } of inTheWay.sort((a, b) => a.gapCm - b.gapCm).slice(0, MAX_NAMED_ROBOTS)) {
+      const name = sight.sees(this.#truth.get(other).room) ? other.id : 'robots out of sight';
+      if (!names.includes(name)) names.push(name);
+    }
+    const cause = names.length > 0 ? `in the way: ${names.join(', ')}` : 'walls and furniture leave none';
     return { code: 'NO_SPACE', message: `no free spot for ${robot.id} in ${room.id}; ${cause}` };
   }
 }
