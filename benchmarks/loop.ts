@@ -2,7 +2,7 @@
 // Both have an instant planner and an empty world.
 import { setMaxListeners } from 'node:events';
 import { Annotation, END, Send, START, StateGraph } from '@langchain/langgraph';
-import { centralized, type Decision, definePlanner, simulate, type Task, wait } from 'teamgraph';
+import { centralized, type Decision, definePlanner, type Observation, simulate, type Task, wait } from 'teamgraph';
 import { count, elapsedMs, medianOf, type Row } from './measure.ts';
 
 const DECISIONS_PER_RUN = 2000;
@@ -11,6 +11,14 @@ const TARGET_RATIO = 30;
 function instantDecision(robot: string): Decision {
   return { plans: [{ robot, actions: [wait(1)] }], message: { text: 'Carry on.' } };
 }
+
+const nothingSeen: Observation = {
+  jobs: [],
+  job: () => undefined,
+  robot: (id) => ({ id, place: 'here' }),
+  draft: () => ({ cost: () => Infinity, add: () => [] }),
+  describe: () => [],
+};
 
 const emptyWorld: Task = {
   name: 'empty',
@@ -29,13 +37,7 @@ const emptyWorld: Task = {
     abort() {},
     step: () => ({}),
     progress: () => ({ completionRate: null, finished: false }),
-    observe: () => ({
-      jobs: [],
-      job: () => undefined,
-      robot: (id) => ({ id, place: 'here' }),
-      draft: () => ({ cost: () => Infinity, add: () => [] }),
-      describe: () => [],
-    }),
+    observe: () => nothingSeen,
   }),
 };
 
@@ -100,7 +102,7 @@ function microsecondsPerDecision(run: () => Promise<number>, warmUps: number): P
     });
     return (1000 * milliseconds) / decisions;
   };
-  return medianOf(sample, { warmUps });
+  return medianOf(sample, { warmUps, runs: 15 });
 }
 
 export default async function benchmark(): Promise<Row[]> {

@@ -9,7 +9,10 @@ const MIN_SCRIPT_BYTES = 20_000;
 /** Commands whose functions are compiled ahead. */
 const REHEARSALS = [['run'], ['run', '--env', 'rescue', '--max-steps', '50']];
 
-/** Splits a module into a script that holds its code, and a module that only hands that its imports and exports. */
+/**
+ * Splits a chunk into a script that holds its code, and a module that passes it the imports and takes its exports.
+ * They are passed by value, so no chunk may assign to what it exports.
+ */
 function split(code: string, scriptName: string): { script: string; module: string } {
   const file = ts.createSourceFile(scriptName, code, ts.ScriptTarget.Latest, true);
   const imports: string[] = [];

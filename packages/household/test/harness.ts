@@ -64,7 +64,7 @@ export function open(task, { layout = [TEAM], seed = 1, busy = [] } = {}) {
     let running = Object.keys(actions).length;
     for (const [robot, text] of Object.entries(actions)) world.start(robot, parseAction(text));
     while (running > 0) {
-      const { steps, ended, jobsDone, changes } = world.step(10_000);
+      const { steps, ended, jobsDone = [], changes = [] } = world.step(10_000);
       outcome.steps += steps;
       outcome.jobsDone.push(...jobsDone);
       outcome.changes.push(...changes);

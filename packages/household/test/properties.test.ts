@@ -29,7 +29,7 @@ test('the spot search agrees with looking at every grid point', () => {
       }
       const found = findSpot({ type: { radius }, from, room: { bounds, furniture: [] }, target, robots });
       if (spots.length === 0) return found === undefined;
-      expect(spots).toContainEqual(found);
+      expect(spots).toContainEqual({ x: found.x, y: found.y });
       expect(away(found)).toBe(Math.min(...spots.map(away)));
     }),
     { ...options, numRuns: 300 },

@@ -12,9 +12,10 @@ export const centralized = definePattern({
     assignmentTimeoutSeconds: z.number().min(0).default(90).describe('How long a follower waits for its assignment'),
   }),
   async turn(agent, { options }) {
-    const [leader, ...followers] = agent.group;
+    const leader = agent.group[0];
     let assignment: Message | undefined;
-    if (agent.index === 0 && followers.length > 0) {
+    if (agent.index === 0 && agent.others.length > 0) {
+      const followers = agent.others;
       const instruction = 'You lead. Assign jobs to every agent, yourself included.';
       const { message } = await agent.decide({ plans: false, assign: followers, message: instruction });
       await askAndGather(agent, followers, message, { timeoutSeconds: options.replyTimeoutSeconds });

@@ -1,13 +1,21 @@
-/** A map from things that are numbered from 0. Reading it takes a fraction of the time that a `Map` does. */
+/** Up to here a list with gaps is smaller and quicker than a `Map`. */
+const MAX_LISTED_INDEX = 128;
+
+/** A map from things that are numbered from 0. In a house of usual size it is read in a fraction of a `Map`'s time. */
 export class Table<Key extends { readonly index: number }, Value> {
-  readonly #values: (Value | undefined)[] = [];
+  readonly #listed: (Value | undefined)[] = [];
+  #others: Map<number, Value | undefined> | undefined;
 
   get({ index }: Key): Value | undefined {
-    return index < this.#values.length ? this.#values[index] : undefined;
+    return index < this.#listed.length ? this.#listed[index] : this.#others?.get(index);
   }
 
   set({ index }: Key, value: Value | undefined): void {
-    this.#values[index] = value;
+    if (index <= MAX_LISTED_INDEX) this.#listed[index] = value;
+    else {
+      this.#others ??= new Map();
+      this.#others.set(index, value);
+    }
   }
 }
 

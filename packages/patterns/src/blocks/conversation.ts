@@ -10,13 +10,14 @@ export interface GatherOptions {
 export async function gather(agent: Agent, peers: readonly Peer[], options: GatherOptions): Promise<Message[]> {
   const deadlineSeconds = agent.seconds + options.timeoutSeconds;
   const replies: Message[] = [];
-  let awaited = peers.filter(({ id }) => id !== agent.id);
+  const awaited = [...new Set(peers)].filter(({ id }) => id !== agent.id);
   while (awaited.length > 0) {
     const timeoutSeconds = Math.max(0, deadlineSeconds - agent.seconds);
     const reply = await agent.hear(awaited, { timeoutSeconds, topic: options.topic });
     if (!reply) break;
     replies.push(reply);
-    awaited = awaited.filter(({ id }) => id !== reply.from);
+    const index = awaited.findIndex(({ id }) => id === reply.from);
+    awaited.splice(index, 1);
   }
   return replies;
 }
