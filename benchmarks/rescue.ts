@@ -94,10 +94,10 @@ async function endless(trace: string): Promise<Row[]> {
     },
   });
   const ms = await elapsedMs(() =>
-    runEpisode({ env: 'rescue', task: 'downtown-endless', maxSteps, trace, fullTrace: false, metrics: [heapProbe] }),
+    runEpisode({ env: 'rescue', task: 'downtown-endless', maxSteps, trace, metrics: [heapProbe] }),
   );
   const growthMb = (heapsMb.at(-1) ?? Number.NaN) - (heapsMb[0] ?? Number.NaN);
-  const size = `${count(maxSteps, 'steps')}, with a trace of events`;
+  const size = `${count(maxSteps, 'steps')}, with a full trace`;
   return [
     { feature: 'downtown-endless', size, value: (maxSteps / ms) * 1000, unit: 'steps/s' },
     {

@@ -9,10 +9,7 @@ const MIN_SCRIPT_BYTES = 20_000;
 /** Commands whose functions are compiled ahead. */
 const REHEARSALS = [['run'], ['run', '--env', 'rescue', '--max-steps', '50']];
 
-/**
- * Splits a chunk into a script that holds its code, and a module that passes it the imports and takes its exports.
- * They are passed by value, so no chunk may assign to what it exports.
- */
+/** Splits a chunk into a script that holds its code, and a module that passes it the imports and takes its exports. */
 function split(code: string, scriptName: string): { script: string; module: string } {
   const file = ts.createSourceFile(scriptName, code, ts.ScriptTarget.Latest, true);
   const imports: string[] = [];
@@ -34,11 +31,16 @@ function split(code: string, scriptName: string): { script: string; module: stri
     else ts.forEachChild(node, visit);
   };
   visit(file);
+  const values = exported.map(({ propertyName, name }) => (propertyName ?? name).text);
+  const variable = file.statements
+    .filter(ts.isVariableStatement)
+    .flatMap(({ declarationList }) => [...declarationList.declarations])
+    .find((one) => values.includes(one.name.getText()) && one.parent.flags & ts.NodeFlags.Let);
+  if (variable) throw new Error(`${scriptName} exports ${variable.name.getText()}, whose later values would be lost.`);
   const body = edits.reduceRight(
     (text, [node, to]) => text.slice(0, node.getStart()) + to + text.slice(node.end),
     code,
   );
-  const values = exported.map(({ propertyName, name }) => (propertyName ?? name).text);
   const script = `(function ($import, $meta, ${parameters.join(', ')}) { "use strict";${body}\nreturn [${values.join(', ')}];\n})`;
   const module = [
     ...imports,

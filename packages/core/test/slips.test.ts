@@ -15,6 +15,17 @@ describe('a slip in a plug-in that is not type-checked', () => {
     expect(stop).toMatchObject({ code: 'BAD_MESSAGE', message: expect.stringContaining('"bid"') });
   });
 
+  test.each([
+    [{ kind: 'take', job: 'last', agent: 'agent_0' }],
+    [{ kind: 'claim', job: { id: 'last' }, agent: 'agent_0' }],
+    [{ kind: 'claim', job: 'last' }],
+    [{ kind: 'claim', job: 'last', agent: 'agent_0', robots: 'bot_0' }],
+  ])('an intent written as %j', async (intent) => {
+    const { end, stop } = await play((agent) => agent.send(agent.others, { intents: [intent] }));
+    expect([end, stop.plugin]).toEqual(['error', 'pattern "tested"']);
+    expect(stop.message).toContain(`not ${JSON.stringify(intent)}`);
+  });
+
   test('a question that no model could answer', async () => {
     const { stop } = await play((agent) => agent.ask({ instruction: 'Bid.', schema: z.int(), rule: () => 1 }));
     expect(stop.code).toBe('BAD_QUESTION');

@@ -2,10 +2,24 @@ import type { AgentId, JobId } from '../contracts/json.ts';
 import { type Intent, isSameIntent } from '../contracts/message.ts';
 import type { Observation } from '../contracts/observation.ts';
 
-/** Dates each intent: one that is said again keeps the time at which it was first said. */
+function isWellFormed(intent: Intent | undefined): boolean {
+  if (intent?.kind !== 'claim' && intent?.kind !== 'assign' && intent?.kind !== 'release') return false;
+  return (
+    typeof intent.job === 'string' &&
+    typeof intent.agent === 'string' &&
+    (!intent.robots || Array.isArray(intent.robots))
+  );
+}
+
+/** Checks and dates each intent: one that is said again keeps the time at which it was first said. */
 export function dated(intents: readonly Intent[], known: readonly Intent[], seconds: number): Intent[] {
   const all: Intent[] = [];
   for (const intent of intents) {
+    if (!isWellFormed(intent)) {
+      const form =
+        "{ kind: 'claim', 'assign' or 'release', job, agent }, with ids as job and agent, and robots as a list";
+      throw new TypeError(`an intent is ${form}, not ${JSON.stringify(intent)?.slice(0, 120)}`);
+    }
     const { kind, job, agent, robots, sinceSeconds } = intent;
     if (sinceSeconds !== undefined) all.push(intent);
     else all.push({ kind, job, agent, robots, sinceSeconds: firstSaidSeconds(intent, known) ?? seconds });

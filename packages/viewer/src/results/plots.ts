@@ -110,7 +110,8 @@ export function againstTeamSize(
       type: isLog ? 'log' : 'linear',
       domain: [least, most],
       ticks: sizes,
-      tickFormat: 'd',
+      // With a format by name, a log scale would leave some sizes unlabelled.
+      tickFormat: (robots: number) => String(robots),
       inset: 18,
     },
     y: valueScale(metric, points, isLog),
