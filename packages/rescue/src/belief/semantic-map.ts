@@ -43,7 +43,8 @@ export class SemanticMap {
   step = 0;
   /** What costs are worked out on. */
   estimates: Routes;
-  readonly #beliefs: readonly RegionBelief[];
+  /** By the region's index. */
+  readonly beliefs: readonly RegionBelief[];
   readonly #delays: Float32Array;
   readonly #congestionDelay: number;
   #routes: Routes | undefined;
@@ -56,7 +57,7 @@ export class SemanticMap {
     this.sectors = sectors.map((regions, index) => ({ name: `s${index}`, regions, surveys: 0, surveyedStep: null }));
     this.#congestionDelay = settings.congestion.extraSteps;
     this.#delays = new Float32Array(city.regions.length);
-    this.#beliefs = city.regions.map(() => ({
+    this.beliefs = city.regions.map(() => ({
       terrain: 'unknown',
       burning: false,
       congested: false,
@@ -70,12 +71,16 @@ export class SemanticMap {
   }
 
   of(region: Region): RegionBelief {
-    return this.#beliefs[region.index] as RegionBelief;
+    return this.beliefs[region.index] as RegionBelief;
   }
 
   /** Whether, as far as is known, somebody on the ground can enter it. An unseen region is taken to be open. */
   isOpen(region: Region): boolean {
-    return this.#delays[region.index] !== Number.POSITIVE_INFINITY;
+    return this.isOpenAt(region.index);
+  }
+
+  isOpenAt(index: number): boolean {
+    return this.#delays[index] !== Number.POSITIVE_INFINITY;
   }
 
   /** What robots steer by. It is another object after every change to what is known of the streets. */

@@ -1,4 +1,5 @@
-import type { SemanticMap } from '../belief/semantic-map.ts';
+import type { RegionBelief, SemanticMap } from '../belief/semantic-map.ts';
+import { packed } from '../city/packed.ts';
 
 /** What the patrol assumes. It is stated beforehand, and never read from the scenario. */
 export interface PatrolPrior {
@@ -40,19 +41,18 @@ export class Undetected {
     const map = this.#map;
     const sinceStep = this.#step;
     if (sinceStep === map.step) return;
-    const { regions } = map.city;
-    for (const region of regions) {
-      const share = map.of(region).terrain === 'unknown' ? STREET_SHARE : 1;
-      this.#habitable[region.index] = map.isOpen(region) ? share : 0;
+    const { beliefs } = map;
+    for (let index = 0; index < beliefs.length; index++) {
+      const share = beliefs[index]?.terrain === 'unknown' ? STREET_SHARE : 1;
+      this.#habitable[index] = map.isOpenAt(index) ? share : 0;
     }
     for (const zone of map.safeZones) this.#habitable[zone.index] = 0;
     for (; this.#step < map.step; this.#step++) this.#arriveAndWander();
     const { expected } = this;
-    for (const region of regions) {
-      const { seenStep, closeStep } = map.of(region);
-      if ((closeStep ?? -1) > sinceStep) expected[region.index] = 0;
-      else if ((seenStep ?? -1) > sinceStep)
-        expected[region.index] = (expected[region.index] as number) * this.#prior.missChance;
+    for (let index = 0; index < beliefs.length; index++) {
+      const { seenStep, closeStep } = beliefs[index] as RegionBelief;
+      if ((closeStep ?? -1) > sinceStep) expected[index] = 0;
+      else if ((seenStep ?? -1) > sinceStep) expected[index] = (expected[index] as number) * this.#prior.missChance;
     }
   }
 
@@ -60,17 +60,22 @@ export class Undetected {
     const habitable = this.#habitable;
     const now = this.expected;
     const next = this.#spare.fill(0);
-    for (const { index, links } of this.#map.city.regions) {
+    const { starts, regions, lengths } = packed(this.#map.city).links;
+    const { stepsPerMove } = this.#prior;
+    for (let index = 0; index < habitable.length; index++) {
       if (habitable[index] === 0) continue;
+      const firstLink = starts[index] as number;
+      const endLink = starts[index + 1] as number;
       const here = (now[index] as number) + (habitable[index] as number);
       let exits = 0;
-      for (const { to } of links) exits += habitable[to.index] as number;
+      for (let link = firstLink; link < endLink; link++) exits += habitable[regions[link] as number] as number;
       let staying = here;
-      for (const { to, length } of links) {
-        if (habitable[to.index] === 0) continue;
-        const leavingShare = Math.min(MAX_LEAVING_SHARE, 1 / (length * this.#prior.stepsPerMove));
-        const moving = (here * leavingShare * (habitable[to.index] as number)) / exits;
-        next[to.index] = (next[to.index] as number) + moving;
+      for (let link = firstLink; link < endLink; link++) {
+        const to = regions[link] as number;
+        if (habitable[to] === 0) continue;
+        const leavingShare = Math.min(MAX_LEAVING_SHARE, 1 / ((lengths[link] as number) * stepsPerMove));
+        const moving = (here * leavingShare * (habitable[to] as number)) / exits;
+        next[to] = (next[to] as number) + moving;
         staying -= moving;
       }
       next[index] = (next[index] as number) + staying;
