@@ -66,7 +66,7 @@ const benchmark: Benchmark = async () => {
       met: paperSeconds <= 3.3,
     });
 
-    const rate = (100 * CELLS) / (await sweepSeconds(3, 100));
+    const rate = (100 * CELLS) / (await sweepSeconds(5, 100));
     rows.push({
       feature: '`bench shape-paper --seeds 100`',
       size: episodes(100),

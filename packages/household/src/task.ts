@@ -70,7 +70,7 @@ function checkAccess({ house, goals, types }: Setting, place: Place): void {
       if (checked.get(site)?.includes(demand)) continue;
       listAt(checked, site).push(demand);
       const from = house.get(site);
-      const fits = (type: Machine): boolean => !!findSpot({ type, from, room: from.room, target: from, robots: [] });
+      const fits = (type: Machine): boolean => !!findSpot({ type, from, room: from.room, target: from }, []);
       for (const { robotTypes } of rolesFor(types, demand) ?? []) {
         if (types.some((type) => robotTypes.includes(type.name) && fits(type))) continue;
         const cause = `walls and furniture leave a ${robotTypes.join(' or ')} no spot in reach of ${site.id}`;

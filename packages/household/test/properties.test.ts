@@ -27,7 +27,7 @@ test('the spot search agrees with looking at every grid point', () => {
           if (isInside && isFree && edge(x, y, target) <= (70 + radius + target.radius) ** 2) spots.push({ x, y });
         }
       }
-      const found = findSpot({ type: { radius }, from, room: { bounds, furniture: [] }, target, robots });
+      const found = findSpot({ type: { radius }, from, room: { bounds, furniture: [] }, target }, robots);
       if (spots.length === 0) return found === undefined;
       expect(spots).toContainEqual({ x: found.x, y: found.y });
       expect(away(found)).toBe(Math.min(...spots.map(away)));

@@ -1,4 +1,4 @@
-import { distance, findSpot, isInReach, type SpotQuery, travelSteps } from '../model/geometry.ts';
+import { distance, findSpot, isInReach, travelSteps } from '../model/geometry.ts';
 import { listAt, Table } from '../model/lists.ts';
 import { type Body, disc, type Entity, type Footprint, moveTo, Overlay, type Room, siteOf } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
@@ -38,14 +38,8 @@ export class Projection extends Overlay {
     const from = this.get(robot);
     const place = this.get(siteOf(this, target));
     const { room } = place;
-    const query: SpotQuery = {
-      type: robot.type,
-      from,
-      room,
-      target: place,
-      robots: this.#obstacles(robot, room, step),
-    };
-    return findSpot(query) ?? findSpot({ ...query, robots: [] }) ?? disc(place, robot.type.radius);
+    const query = { type: robot.type, from, room, target: place };
+    return findSpot(query, this.#obstacles(robot, room, step)) ?? findSpot(query, []) ?? disc(place, robot.type.radius);
   }
 
   setOut(robot: Body, target: Entity, step: number): ExpectedTrip {

@@ -24,7 +24,7 @@ export function startingStates(house: House, counts: ReadonlyMap<Machine, number
     if (fullFor.get(type)?.has(room)) return undefined;
     const layer = type.flies ? taken.air : taken.ground;
     const robots = layer.get(room) ?? [];
-    const spot = findSpot({ type, from, room, target: room.bounds, robots });
+    const spot = findSpot({ type, from, room, target: room.bounds }, robots);
     if (!spot) return void fullFor.get(type)?.add(room);
     const state = firstState(spot, room);
     layer.set(room, [...robots, state]);

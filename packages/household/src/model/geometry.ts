@@ -48,10 +48,6 @@ export interface SpotQuery {
   readonly room: Room;
   /** What the spot must be in reach of. */
   readonly target: Footprint;
-  /** Other robots, and the spots that they have reserved. */
-  readonly robots: readonly Footprint[];
-  /** How much room the robot needs around its centre. Its radius when left out. */
-  readonly clearance?: number;
 }
 
 // `| 0` makes these small integers, and never -0.
@@ -95,15 +91,13 @@ function slide(
 /**
  * The nearest free grid point in the room and in reach of the target. Each grid row is solved in closed form, and rows
  * are taken outward from the robot until none can be nearer, so few are looked at and nothing needs a cache.
+ * `robots` are other robots and the spots that they have reserved; `clearance` is the room needed around the centre.
  */
-export function findSpot({
-  type,
-  from,
-  room,
-  target,
-  robots,
+export function findSpot(
+  { type, from, room, target }: SpotQuery,
+  robots: readonly Footprint[],
   clearance = type.radius,
-}: SpotQuery): Footprint | undefined {
+): Footprint | undefined {
   const { bounds } = room;
   const reach = REACH_CM + type.radius + target.radius;
   const south = gridAbove(Math.max(bounds.y - bounds.halfDepth + clearance, target.y - target.halfDepth - reach));

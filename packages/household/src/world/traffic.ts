@@ -56,14 +56,12 @@ export class Traffic implements Motion {
 
   /** Reserves a spot in reach of `place`. Robots that give way for it are moved at once, and added to `displaced`. */
   reserve(robot: Body, room: Room, place: Footprint, docks: boolean, displaced: Body[]): Reservation | ActionError {
-    const query: SpotQuery = {
-      type: robot.type,
-      from: this.#truth.get(robot),
-      room,
-      target: place,
-      robots: this.#obstacles(robot, room),
-    };
-    const spot = findSpot(query) ?? this.#makeWay(robot, query, displaced) ?? (docks ? squeezeIn(query) : undefined);
+    const query = { type: robot.type, from: this.#truth.get(robot), room, target: place };
+    const robots = this.#obstacles(robot, room);
+    const spot =
+      findSpot(query, robots) ??
+      this.#makeWay(robot, query, displaced) ??
+      (docks ? squeezeIn(query, robots) : undefined);
     return spot ? this.#book(robot, room, spot) : this.#noSpace(robot, query);
   }
 
@@ -125,7 +123,7 @@ export class Traffic implements Motion {
     const idle = this.robotsIn(room).filter(
       (other) => blocks(other, robot) && !truth.get(other).load && !this.isUnderWay(other) && this.#isIdle(other),
     );
-    const spot = findSpot({ ...query, robots: this.#obstacles(robot, room, idle) });
+    const spot = findSpot(query, this.#obstacles(robot, room, idle));
     if (!spot) return undefined;
     const claim = this.#book(robot, room, spot);
     const inTheWay = idle.filter((other) => gap(truth.get(other), other.type.radius, claim.spot) < 0);
@@ -137,13 +135,7 @@ export class Traffic implements Motion {
   #stepAside(robot: Body): boolean {
     const from = this.#truth.get(robot);
     const tryRoom = (room: Room): boolean => {
-      const spot = findSpot({
-        type: robot.type,
-        from,
-        room,
-        target: room.bounds,
-        robots: this.#obstacles(robot, room),
-      });
+      const spot = findSpot({ type: robot.type, from, room, target: room.bounds }, this.#obstacles(robot, room));
       if (!spot) return false;
       this.#book(robot, room, spot);
       this.arrive(robot);
@@ -178,8 +170,10 @@ export function blocks(other: Body, robot: Body): boolean {
 }
 
 /** A docking robot needs only a grid point of its own. */
-function squeezeIn(query: SpotQuery): Footprint | undefined {
-  return findSpot({ ...query, clearance: 1, robots: query.robots.map((other) => disc(other, GRID_CM / 2)) });
+function squeezeIn(query: SpotQuery, robots: readonly Footprint[]): Footprint | undefined {
+  const points: Footprint[] = [];
+  for (const other of robots) points.push(disc(other, GRID_CM / 2));
+  return findSpot(query, points, 1);
 }
 
 export function isDocking(robot: Body, site: Entity): boolean {

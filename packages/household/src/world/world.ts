@@ -137,7 +137,7 @@ export class HouseholdWorld implements World {
     if (load) {
       // Clear of furniture, so that robots on the ground can get at it.
       const type = types.find(({ flies }) => !flies) ?? robot.type;
-      moveTo(truth.edit(load), findSpot({ type, from, room, target: room.bounds, robots: [] }) ?? from, room);
+      moveTo(truth.edit(load), findSpot({ type, from, room, target: room.bounds }, []) ?? from, room);
       put(truth, load, 'place_on_top', room);
       this.#credit(robot, load, robot);
       this.#news.putDown(robot, load, true);
