@@ -107,11 +107,12 @@ export function againstTeamSize(
       label: `Robots${isLog ? ', log scale' : ''}`,
       labelAnchor: 'center',
       labelArrow: 'none',
-      type: isLog ? 'log' : 'linear',
+      // As good as `log`, on which Plot leaves sizes such as 9 and 90 unlabelled.
+      type: isLog ? 'symlog' : 'linear',
+      constant: 0.001,
       domain: [least, most],
       ticks: sizes,
-      // With a format by name, a log scale would leave some sizes unlabelled.
-      tickFormat: (robots: number) => String(robots),
+      tickFormat: 'd',
       inset: 18,
     },
     y: valueScale(metric, points, isLog),
