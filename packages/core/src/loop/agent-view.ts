@@ -27,7 +27,7 @@ import { dated } from './ledger.ts';
 import { optionsFor } from './prepare.ts';
 import { buildRequest } from './request.ts';
 import type { Runtime } from './runtime.ts';
-import { idsOf, Parked, type Seat, SeatPeer } from './seat.ts';
+import { Parked, type Seat, SeatPeer } from './seat.ts';
 
 interface Scope {
   readonly group: readonly Peer[];
@@ -295,7 +295,7 @@ export class AgentView implements Agent {
   }
 
   #ids(recipients: Recipients): AgentId[] {
-    return idsOf(this.#runtime.seatsOf(recipients, this.#seat));
+    return this.#runtime.idsOf(recipients, this.#seat);
   }
 
   #withDefaults(given: DecideOptions | undefined): DecideOptions {

@@ -168,18 +168,36 @@ export class Runtime {
 
   /** The other agents that `recipients` names, once each, by index. */
   seatsOf(recipients: Recipients, caller: Seat): Seat[] {
+    if (recipients === undefined) return [];
+    if (!Array.isArray(recipients)) {
+      const seat = this.#seatNamed(recipients as Peer | AgentId, caller);
+      return seat === caller ? [] : [seat];
+    }
     const seats: Seat[] = [];
-    if (recipients === undefined) return seats;
-    const list: readonly (Peer | AgentId)[] = Array.isArray(recipients) ? recipients : [recipients];
     let isInOrder = true;
     let lastIndex = -1;
-    for (const recipient of list) {
+    for (const recipient of recipients) {
       const seat = this.#seatNamed(recipient, caller);
       if (seat !== caller) seats.push(seat);
       isInOrder &&= seat.index > lastIndex;
       lastIndex = seat.index;
     }
     return isInOrder ? seats : [...new Set(seats)].sort(byIndex);
+  }
+
+  /** The ids of `seatsOf`. A pattern that gathers replies needs them after each one, so the usual case is made quick. */
+  idsOf(recipients: Recipients, caller: Seat): AgentId[] {
+    const isPlain = Array.isArray(recipients) && this.#areOthersInOrder(recipients, caller);
+    return isPlain ? recipients.map(({ id }: Peer) => id) : idsOf(this.seatsOf(recipients, caller));
+  }
+
+  #areOthersInOrder(peers: readonly Peer[], caller: Seat): boolean {
+    let lastIndex = -1;
+    for (const peer of peers) {
+      if (!(peer?.index > lastIndex) || this.peers[peer.index] !== peer || peer === caller.peer) return false;
+      lastIndex = peer.index;
+    }
+    return true;
   }
 
   #seatNamed(recipient: Peer | AgentId, caller: Seat): Seat {

@@ -204,8 +204,8 @@ export class Seat {
 }
 
 export function idsOf(seats: readonly Seat[]): AgentId[] {
-  const ids: AgentId[] = [];
-  for (const { id } of seats) ids.push(id);
+  const ids = new Array<AgentId>(seats.length);
+  for (let index = 0; index < seats.length; index++) ids[index] = (seats[index] as Seat).id;
   return ids;
 }
 

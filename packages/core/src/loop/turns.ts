@@ -151,9 +151,13 @@ export class Turns {
     try {
       if (++seat.spentIn(runtime.step).turns > runtime.settings.maxDecisionsPerStep) this.storm(seat);
       const result = (this.#views[seat.index] as AgentView).takeTurn(runtime.episode.pattern, runtime.patternOptions);
-      Promise.resolve(result)
-        .then((plans) => this.#end(seat, plans))
-        .catch(fail);
+      Promise.resolve(result).then((plans) => {
+        try {
+          this.#end(seat, plans);
+        } catch (error) {
+          fail(error);
+        }
+      }, fail);
     } catch (error) {
       fail(error);
     }

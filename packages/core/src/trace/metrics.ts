@@ -161,6 +161,10 @@ export class MetricFolds {
         this.#completionRate = event.completionRate;
         break;
     }
+    if (this.#custom.length > 0) this.#addToCustom(event);
+  }
+
+  #addToCustom(event: TraceEvent): void {
     for (const custom of this.#custom) {
       if (!custom.hasFailed) custom.state = attempt(custom, () => custom.metric.fold(custom.state, event));
     }
