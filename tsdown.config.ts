@@ -62,7 +62,7 @@ export default defineConfig([
     entry: {
       ...library,
       cli: 'packages/cli/src/main.ts',
-      precompiled: 'build/precompiled.ts',
+      'run-script': 'build/run-script.ts',
       worker: 'packages/experiments/src/sweep/worker.ts',
       'check-worker': 'packages/experiments/src/check/worker.ts',
     },

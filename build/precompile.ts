@@ -44,7 +44,7 @@ function split(code: string, scriptName: string): { script: string; module: stri
   const script = `(function ($import, $meta, ${parameters.join(', ')}) { "use strict";${body}\nreturn [${values.join(', ')}];\n})`;
   const module = [
     ...imports,
-    `import { runScript } from './precompiled.js';`,
+    `import { runScript } from './run-script.js';`,
     `const [${values.join(', ')}] = runScript('${scriptName}')((name) => import(name), import.meta, ${parameters.join(', ')});`,
     `export { ${exported.map((specifier) => specifier.getText()).join(', ')} };`,
   ];
@@ -73,7 +73,7 @@ export const chunksAsScripts: Rolldown.Plugin = {
 };
 
 export function compileScripts(outDir: string): void {
-  const loader = JSON.stringify(pathToFileURL(resolve(outDir, 'precompiled.js')));
+  const loader = JSON.stringify(pathToFileURL(resolve(outDir, 'run-script.js')));
   const preload = `import { storeCompiledCode } from ${loader}; process.on('exit', storeCompiledCode);`;
   for (const command of REHEARSALS) {
     const args = ['--import', `data:text/javascript,${encodeURIComponent(preload)}`, resolve(outDir, 'cli.js')];

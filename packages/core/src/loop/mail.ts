@@ -5,7 +5,8 @@ import type { Message, MessageContent } from '../contracts/message.ts';
 import { createRandom, type Random } from '../random.ts';
 import { dated } from './ledger.ts';
 import type { Runtime } from './runtime.ts';
-import { idsOf, type Letter, type Listener, Parked, type Seat } from './seat.ts';
+import { type Letter, type Listener, Parked, type Seat } from './seat.ts';
+import { idsOf } from './seat-set.ts';
 import { cancel } from './timeline.ts';
 
 function matches(

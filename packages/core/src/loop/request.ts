@@ -4,7 +4,8 @@ import type { Observation } from '../contracts/observation.ts';
 import type { Notifiable, Question, Reply, Request, Wants } from '../contracts/planner.ts';
 import { malformed } from './actions.ts';
 import type { Runtime } from './runtime.ts';
-import { idsOf, type Seat } from './seat.ts';
+import type { Seat } from './seat.ts';
+import { idsOf } from './seat-set.ts';
 import { type BoardHandle, type GraphHandle, intentsIn } from './shared-spaces.ts';
 
 function takeUnshownMessages(seat: Seat): Message[] {

@@ -1,7 +1,8 @@
 import { requireName } from '../input/names.ts';
 import { createRandom } from '../random.ts';
 import type { Runtime } from './runtime.ts';
-import { idsOf, pushRecent, type RobotRun, type Seat } from './seat.ts';
+import { pushRecent, type RobotRun, type Seat } from './seat.ts';
+import { idsOf } from './seat-set.ts';
 
 const MAX_OPERATOR_MESSAGES_SHOWN = 5;
 

@@ -4,7 +4,8 @@ import type { TurnResult } from '../contracts/pattern.ts';
 import { AgentView } from './agent-view.ts';
 import { circleFrom, onlyListens } from './deadlock.ts';
 import type { Runtime } from './runtime.ts';
-import { noNews, type Parked, type Seat, SeatSet, type Turn } from './seat.ts';
+import { noNews, type Parked, type Seat, type Turn } from './seat.ts';
+import { SeatSet } from './seat-set.ts';
 import { nextStage, type StageEvent } from './stage-machine.ts';
 import { cancel } from './timeline.ts';
 

@@ -1,4 +1,4 @@
-// Shipped as `dist/lib/precompiled.js`. Node keeps no compiled code for a module's functions, but V8 can for a script.
+// Shipped as `dist/lib/run-script.js`. Node keeps no compiled code for a module's functions, but V8 can for a script.
 import { hash } from 'node:crypto';
 import { existsSync, readFileSync, writeFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
