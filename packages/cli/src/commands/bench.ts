@@ -12,6 +12,7 @@ import {
   SET_ASIDE_FILE,
 } from '@teamgraph/experiments';
 import type { Command } from 'commander';
+import { optimiseSparingly } from '../compiler.ts';
 import {
   addHangOption,
   addSettingOptions,
@@ -95,6 +96,7 @@ async function bench(experiment: string, flags: BenchFlags): Promise<void> {
   const { signal } = interruption;
   const progress = startProgress('episodes');
   let isCalledOff = false;
+  let haveWorkersBegun = false;
   const onPreview = async (preview: BenchPreview): Promise<boolean> => {
     // Until here nothing has changed, and Ctrl-C may end the process outright, even while a plug-in hangs at load.
     interruptSignal(interruption);
@@ -113,7 +115,11 @@ async function bench(experiment: string, flags: BenchFlags): Promise<void> {
       overrides: { ...settingsOf(flags), ...(seeds && { seeds }), ...(planner && { planner }) },
       budget: { calls: flags.budgetCalls, tokens: flags.budgetTokens, cost: flags.budgetCost },
       onPreview,
-      onProgress: progress.update,
+      onProgress(stored, episodes) {
+        if (!haveWorkersBegun) optimiseSparingly();
+        haveWorkersBegun = true;
+        progress.update(stored, episodes);
+      },
       onNotice: progress.note,
       signal,
     });
