@@ -39,13 +39,12 @@ export class Mail {
   send(sender: Seat, recipients: readonly Seat[], given: MessageContent, interrupts: boolean): void {
     if (recipients.length === 0) return;
     const runtime = this.#runtime;
-    const { text, reports, data, topic } = given;
-    let { intents } = given;
-    if (intents?.length) {
-      intents = dated(intents, sender.ledger.standing(runtime.observe(sender)), runtime.seconds);
+    let content = given;
+    if (given.intents?.length) {
+      const intents = dated(given.intents, sender.ledger.standing(runtime.observe(sender)), runtime.seconds);
       sender.ledger.add(intents);
+      content = { ...given, intents };
     }
-    const content = { text, intents, reports, data, topic };
     this.#dispatch(sender, recipients, 'message', interrupts, content);
   }
 

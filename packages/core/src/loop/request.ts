@@ -5,7 +5,6 @@ import type { Notifiable, Question, Reply, Request, Wants } from '../contracts/p
 import { malformed } from './actions.ts';
 import type { Runtime } from './runtime.ts';
 import type { Seat } from './seat.ts';
-import { idsOf } from './seat-set.ts';
 import { type BoardHandle, type GraphHandle, intentsIn } from './shared-spaces.ts';
 
 function takeUnshownMessages(seat: Seat): Message[] {
@@ -34,7 +33,7 @@ function notifiable(runtime: Runtime, seat: Seat, { graph, board, notify }: Deci
 }
 
 function wantsOf(runtime: Runtime, seat: Seat, options: DecideOptions): Wants {
-  const assign = options.assign === undefined ? undefined : idsOf(runtime.seatsOf(options.assign, seat));
+  const assign = options.assign === undefined ? undefined : runtime.idsOf(options.assign, seat);
   const mayNotify = options.notify !== undefined && runtime.mail.budgetLeft(seat) > 0;
   const notify = mayNotify ? notifiable(runtime, seat, options) : undefined;
   return {

@@ -59,12 +59,13 @@ function decide(request: Request, random: Random, mistakeRate: number): Decision
   const claims: Intent[] = [];
   for (const { job, robots } of works) claims.push({ kind: 'claim', job: job.id, agent, robots });
   const standing = assignments ? claims.concat(assignments) : claims;
-  const hasNews = posts && (!isSameStatement(saidBefore(request), standing) || !hasPosted(request));
+  const said = posts || wants.message !== undefined ? saidBefore(request) : [];
+  const hasNews = posts && (!isSameStatement(said, standing) || !hasPosted(request));
   return {
     plans: wants.plans ? plans : undefined,
-    message: wants.message === undefined ? undefined : statement(saidBefore(request), standing),
+    message: wants.message === undefined ? undefined : statement(said, standing),
     graphCalls: graph && keepGraph(request, graph, claims, assignments),
-    post: hasNews ? statement(saidBefore(request), standing) : undefined,
+    post: hasNews ? statement(said, standing) : undefined,
     notify: wants.notify && whomToNotify(request, wants.notify, stakes, { works, assignments, intents }),
   };
 }
