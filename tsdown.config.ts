@@ -2,12 +2,12 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
 import { chunksAsScripts, compileScripts } from './build/precompile.ts';
-import { digestOfCode } from './packages/experiments/src/code-digest.ts';
+import { digestOfCode } from './packages/episodes/src/code-digest.ts';
 
 /** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
 const assetFolders = [
   'packages/cli/templates',
-  'packages/experiments/presets',
+  'packages/sweeps/presets',
   'packages/household/robots',
   'packages/household/scenes',
   'packages/household/tasks',
@@ -45,7 +45,7 @@ const englishOnly = {
 /** Each takes in all that its files import and no earlier group has. Node spends a millisecond on every chunk. */
 const chunkGroups = [
   { name: 'bddl', test: /packages.bddl.src/, priority: 2 },
-  { name: 'base', test: /packages.(experiments|household).src.index\.ts$/, priority: 1 },
+  { name: 'base', test: /packages.(sweeps|household).src.index\.ts$/, priority: 1 },
   { name: 'run', test: /packages.cli.src.commands.run\.ts$/ },
 ];
 
@@ -63,8 +63,8 @@ export default defineConfig([
       ...library,
       cli: 'packages/cli/src/main.ts',
       'run-script': 'build/run-script.ts',
-      worker: 'packages/experiments/src/sweep/worker.ts',
-      'check-worker': 'packages/experiments/src/check/worker.ts',
+      worker: 'packages/sweeps/src/sweep/worker.ts',
+      'check-worker': 'packages/episodes/src/check/worker.ts',
     },
     dts: false,
     define: { BUILT_CODE_DIGEST: JSON.stringify(digestOfCode('packages')) },

@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
-/** Suites that need more than Node. `name.redis.test.ts` runs under `npm run test:redis`, and so on. */
-const suitesWithNeeds = ['shared', 'redis', 'browser', 'install', 'model'];
+/** Suites that are slow or need more than Node. `name.redis.test.ts` runs under `npm run test:redis`, and so on. */
+const suitesWithNeeds = ['slow', 'python', 'shared', 'redis', 'browser', 'install', 'model'];
 const library = fileURLToPath(new URL('./packages/library/src', import.meta.url));
 
 export default defineConfig({
@@ -27,7 +27,7 @@ export default defineConfig({
       },
       ...suitesWithNeeds.map((name) => ({
         extends: true as const,
-        test: { name, include: [`packages/*/test/**/*.${name}.test.ts`] },
+        test: { name, include: [`{packages,examples,docs}/**/*.${name}.test.ts`] },
       })),
     ],
   },

@@ -5,8 +5,8 @@ import { dirname, join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { afterAll, beforeAll, describe, expect, test, vi } from 'vitest';
-import { readExperiment } from '../packages/experiments/src/index.ts';
-import { planSweep } from '../packages/experiments/src/sweep/plan.ts';
+import { readExperiment } from '../packages/sweeps/src/index.ts';
+import { planSweep } from '../packages/sweeps/src/sweep/plan.ts';
 
 // A block whose first line is a comment with a file's name is saved under that name, beside its page's other blocks.
 // A YAML block is an experiment file if it is marked "yaml experiment", or has `patterns` or `grids` at its top level.

@@ -3,7 +3,7 @@ import { fileURLToPath } from 'node:url';
 import { readResults, runBench, runEpisode } from 'teamgraph';
 import { checkEnvironment, checkPattern, formatCheck } from 'teamgraph/testing';
 import { describe, expect, test } from 'vitest';
-import { scratch } from '../packages/experiments/test/support/scratch.ts';
+import { scratch } from '../packages/episodes/test/support/scratch.ts';
 import { rulesOverHttp } from '../packages/planners/test/support/rules-over-http.ts';
 import auction from './auction.ts';
 import gossip from './gossip.ts';

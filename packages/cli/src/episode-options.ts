@@ -1,5 +1,5 @@
 import { findName, InputError } from '@teamgraph/core';
-import type { EpisodeChoice, FlatSettings } from '@teamgraph/experiments';
+import type { EpisodeChoice, FlatSettings } from '@teamgraph/episodes';
 import { type Command, InvalidArgumentError } from 'commander';
 import { parse } from 'yaml';
 

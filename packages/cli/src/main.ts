@@ -1,4 +1,4 @@
-import { VERSION } from '@teamgraph/experiments';
+import { VERSION } from '@teamgraph/episodes';
 import { Command, CommanderError } from 'commander';
 import { EXIT, reportError } from './exit.ts';
 import { harmless } from './output.ts';

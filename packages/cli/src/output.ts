@@ -41,4 +41,4 @@ export function printPairs(pairs: readonly (readonly [name: string, text: string
   for (const [name, text] of pairs) print(`${`  ${name}`.padEnd(width)}${wrap(text, width)}`.trimEnd());
 }
 
-export { amount, shellWord } from '@teamgraph/experiments';
+export { amount, shellWord } from '@teamgraph/core/wording';

@@ -1,11 +1,5 @@
-import {
-  DEFAULT_METRICS,
-  formatNumber,
-  isFailed,
-  metricStyle,
-  plannerLabel,
-  type Result,
-} from '@teamgraph/experiments';
+import type { Result } from '@teamgraph/episodes';
+import { DEFAULT_METRICS, formatNumber, isFailed, metricStyle, plannerLabel } from '@teamgraph/statistics';
 import { EXIT } from './exit.ts';
 import { amount, print, printError, printJson, printNote, printPairs } from './output.ts';
 

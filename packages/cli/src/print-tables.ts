@@ -1,4 +1,4 @@
-import { type ResultTable, type TextCell, type TextTable, tableNotes, tableText } from '@teamgraph/experiments';
+import { type ResultTable, type TextCell, type TextTable, tableNotes, tableText } from '@teamgraph/statistics';
 import Table from 'cli-table3';
 import { harmless, MAX_WIDTH, print, wrap } from './output.ts';
 

@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { type LoadedEpisode, type PlayOptions, playEpisode, type Result, traceHeader } from '@teamgraph/experiments';
+import { type LoadedEpisode, type PlayOptions, playEpisode, type Result, traceHeader } from '@teamgraph/episodes';
 import { liveView } from '@teamgraph/viewer';
 import { openInBrowser } from './browser.ts';
 import { printNote } from './output.ts';

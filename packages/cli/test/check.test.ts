@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
-import { patternSource, scratch } from '../../experiments/test/support/scratch.ts';
+import { patternSource, scratch } from '../../episodes/test/support/scratch.ts';
 
 const quick = ['--task', 'merom/hh', '--seeds', '1'];
 

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { patternSource, scratch } from '../../experiments/test/support/scratch.ts';
+import { patternSource, scratch } from '../../episodes/test/support/scratch.ts';
 
 describe('the command line', () => {
   it('prints one JSON value, whatever a plug-in logs, and writes a trace that replays and exports', async () => {

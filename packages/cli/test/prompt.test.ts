@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { scratch } from '../../experiments/test/support/scratch.ts';
+import { scratch } from '../../episodes/test/support/scratch.ts';
 
 test('prompt prints an agent’s later call under a variant, and needs no key for a model’s options', async () => {
   const { run } = scratch({ 'bold.yaml': 'advice: Be bold.\nextra.weather: Rain.\n' });

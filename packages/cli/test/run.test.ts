@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { patternSource, scratch } from '../../experiments/test/support/scratch.ts';
+import { patternSource, scratch } from '../../episodes/test/support/scratch.ts';
 
 it.each([
   ['--pattern mine.ts --trace ./mine.ts', 'would overwrite'],

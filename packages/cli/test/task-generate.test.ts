@@ -1,5 +1,5 @@
 import { expect, it } from 'vitest';
-import { scratch } from '../../experiments/test/support/scratch.ts';
+import { scratch } from '../../episodes/test/support/scratch.ts';
 
 it('generates a file that task info reads back with the asked P and C', async () => {
   const { run } = scratch();

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defineStdioEnvironment, runEpisode } from 'teamgraph';
 import { expect, test } from 'vitest';
-import { scratch } from '../../experiments/test/support/scratch.ts';
+import { scratch } from '../../episodes/test/support/scratch.ts';
 
 const sound = readFileSync(new URL('../../../examples/stdio/simulator.mjs', import.meta.url), 'utf8');
 

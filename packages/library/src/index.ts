@@ -1,48 +1,17 @@
 export * from '@teamgraph/core';
 export { type DataFile, readDataFile, readTextFile } from '@teamgraph/core/files';
 export {
-  type BenchOptions,
-  type BenchPreview,
-  type BenchReport,
   type EpisodeOptions,
-  type LoadedResults,
-  type LoadedTables,
-  loadResults,
-  loadTables,
   openTrace,
   type RecordedHeader,
   type ReplayReport,
   type Result,
-  readResults,
   readTrace,
   replayTrace,
-  rerunRow,
-  runBench,
   runEpisode,
-  type StoredResult,
   type Trace,
   type TraceStream,
-  toLatex,
-  toMarkdown,
-} from '@teamgraph/experiments';
-export {
-  buildTables,
-  type Comparison,
-  groupSamples,
-  holm,
-  type Interval,
-  type PairedDifference,
-  pairedDifference,
-  type Ranking,
-  type ResultTable,
-  rank,
-  ratioOfSums,
-  type Sample,
-  type Summary,
-  seedsNeeded,
-  summarize,
-  type TableOptions,
-} from '@teamgraph/experiments/statistics';
+} from '@teamgraph/episodes';
 export * from '@teamgraph/household';
 export * from '@teamgraph/patterns';
 export {
@@ -61,6 +30,39 @@ export {
   withTokenCounts,
 } from '@teamgraph/planners';
 export * from '@teamgraph/rescue';
+export {
+  buildTables,
+  type Comparison,
+  groupSamples,
+  holm,
+  type Interval,
+  type PairedDifference,
+  pairedDifference,
+  type Ranking,
+  type ResultTable,
+  rank,
+  ratioOfSums,
+  type Sample,
+  type Summary,
+  seedsNeeded,
+  summarize,
+  type TableOptions,
+} from '@teamgraph/statistics';
+export {
+  type BenchOptions,
+  type BenchPreview,
+  type BenchReport,
+  type LoadedResults,
+  type LoadedTables,
+  loadResults,
+  loadTables,
+  readResults,
+  rerunRow,
+  runBench,
+  type StoredResult,
+  toLatex,
+  toMarkdown,
+} from '@teamgraph/sweeps';
 export * from '@teamgraph/task-graph';
 export * from '@teamgraph/viewer';
 export { z } from 'zod';

@@ -1,2 +1,2 @@
-export * from '@teamgraph/experiments/check';
+export * from '@teamgraph/episodes/check';
 export type { Trial } from '@teamgraph/testing';

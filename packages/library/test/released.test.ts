@@ -11,7 +11,7 @@ import {
   writeReport,
 } from 'teamgraph';
 import { describe, expect, test } from 'vitest';
-import { scratch } from '../../experiments/test/support/scratch.ts';
+import { scratch } from '../../episodes/test/support/scratch.ts';
 
 // What a release wrote, kept as it was. These files are never edited or written again.
 const stored = (name: string) => new URL(`./released/format-1/${name}`, import.meta.url);
@@ -34,7 +34,7 @@ describe('format 1', () => {
     const rows = jsonLines(readFileSync(stored(`${name}/results.jsonl`), 'utf8'));
 
     expect([...readResults(folder)]).toEqual(rows);
-    const counted = loadTables(folder).tables.flatMap((table) => table.rows.map((row) => row.runs));
+    const counted = loadTables(folder).tables.flatMap((table) => table.rows.map((row) => row.episodes));
     expect(counted.reduce((sum, count) => sum + count)).toBe(rows.length);
     expect(readFileSync((await writeReport(folder)).page, 'utf8')).toContain('merom/ll');
   });

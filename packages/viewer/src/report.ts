@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, requireName } from '@teamgraph/core';
-import { type Exports, loadResults, readManifest, resultExports, writeExports } from '@teamgraph/experiments';
-import { candidateMetrics, type Sample } from '@teamgraph/experiments/statistics';
+import { candidateMetrics, type Sample } from '@teamgraph/statistics';
+import { type Exports, loadResults, readManifest, resultExports, writeExports } from '@teamgraph/sweeps';
 import { parseHTML } from 'linkedom';
 import { light } from './page/palette.ts';
 import { Page } from './pages.ts';

@@ -1,5 +1,5 @@
 import { type Environment, InputError, type TraceEvent } from '@teamgraph/core';
-import { loadBuiltInEnvironments, openTrace } from '@teamgraph/experiments';
+import { loadBuiltInEnvironments, openTrace } from '@teamgraph/episodes';
 import { EpisodeModel } from './episode/model.ts';
 import { type CallEvent, MAX_EVENTS, type PackedTrace, type ReplayPayload } from './episode/payload.ts';
 import { Page } from './pages.ts';

@@ -1,7 +1,8 @@
-import { readExperiment, runBench, runEpisode } from '@teamgraph/experiments';
+import { runEpisode } from '@teamgraph/episodes';
+import { readExperiment, runBench } from '@teamgraph/sweeps';
 import { SaxesParser } from 'saxes';
 import { describe, expect, test } from 'vitest';
-import { scratch } from '../../experiments/test/support/scratch.ts';
+import { scratch } from '../../episodes/test/support/scratch.ts';
 import { publishedResults, replayPage, writeReport } from '../src/index.ts';
 import { loadReportData } from '../src/report.ts';
 import { differencesFrom } from '../src/results/figures.ts';

@@ -1,5 +1,5 @@
 import type { EventOf, Shape, TraceEvent } from '@teamgraph/core';
-import { type EpisodeOptions, runEpisode } from '@teamgraph/experiments';
+import { type EpisodeOptions, runEpisode } from '@teamgraph/episodes';
 import { TaskGraph } from '@teamgraph/task-graph';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';

@@ -1,8 +1,8 @@
 import type { TraceEvent } from '@teamgraph/core';
-import { type EpisodeOptions, runEpisode } from '@teamgraph/experiments';
+import { type EpisodeOptions, runEpisode } from '@teamgraph/episodes';
 import type { Page } from 'playwright-core';
 import { expect, test } from 'vitest';
-import { patiently, scratch } from '../../experiments/test/support/scratch.ts';
+import { patiently, scratch } from '../../episodes/test/support/scratch.ts';
 import { completion, startMockServer } from '../../planners/test/support/mock-server.ts';
 import { replayPage } from '../src/index.ts';
 import { seconds } from '../src/wording.ts';

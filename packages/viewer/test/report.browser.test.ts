@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
-import { formatNumber, loadResults, runBench, summarize } from '@teamgraph/experiments';
+import { formatNumber, summarize } from '@teamgraph/statistics';
+import { loadResults, runBench } from '@teamgraph/sweeps';
 import { expect, test } from 'vitest';
-import { scratch } from '../../experiments/test/support/scratch.ts';
+import { scratch } from '../../episodes/test/support/scratch.ts';
 import { writeReport } from '../src/index.ts';
 import { browsing, soon, textOf } from './browsing.ts';
 

@@ -1,16 +1,16 @@
 import { basename, extname, join } from 'node:path';
 import { createInterface } from 'node:readline/promises';
+import { formatNumber } from '@teamgraph/statistics';
 import {
   type BenchPreview,
   type BenchReport,
   type Estimate,
-  formatNumber,
   type LoadedTables,
   loadTables,
   RESULTS_FILE,
   runBench,
   SET_ASIDE_FILE,
-} from '@teamgraph/experiments';
+} from '@teamgraph/sweeps';
 import type { Command } from 'commander';
 import { optimiseSparingly } from '../compiler.ts';
 import {

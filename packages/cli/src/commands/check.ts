@@ -1,11 +1,11 @@
-import type { FlatSettings } from '@teamgraph/experiments';
+import type { FlatSettings } from '@teamgraph/episodes';
 import {
   type CheckOptions,
   type CheckReport,
   checkEnvironment,
   checkPattern,
   formatCheck,
-} from '@teamgraph/experiments/check';
+} from '@teamgraph/episodes/check';
 import { type Command, Option } from 'commander';
 import { addSetOption, positiveNumber, wholeNumber } from '../episode-options.ts';
 import { EXIT } from '../exit.ts';

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { requireName } from '@teamgraph/core';
-import { isTraceFile, openTrace, resultExports, traceExports, writeExports } from '@teamgraph/experiments';
+import { openTrace } from '@teamgraph/episodes';
+import { isTraceFile, resultExports, traceExports, writeExports } from '@teamgraph/sweeps';
 import { type Command, Option } from 'commander';
 import { harmless, print, printJson, printNote } from '../output.ts';
 

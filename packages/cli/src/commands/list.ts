@@ -1,6 +1,6 @@
 import { requireName } from '@teamgraph/core';
-import { type Catalogue, listBuiltIns } from '@teamgraph/experiments';
 import type { Command } from 'commander';
+import { type Catalogue, listBuiltIns } from '../catalogue.ts';
 import { print, printJson, printPairs } from '../output.ts';
 
 function printSection(title: string, entries: readonly { name: string; description: string }[]): void {

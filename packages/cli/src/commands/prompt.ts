@@ -1,5 +1,5 @@
 import { InputError, type Planner, requireName } from '@teamgraph/core';
-import { type FlatSettings, loadEpisode, playEpisode } from '@teamgraph/experiments';
+import { type FlatSettings, loadEpisode, playEpisode } from '@teamgraph/episodes';
 import {
   formatSection,
   loadTokenCounter,

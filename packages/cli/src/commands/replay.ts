@@ -1,4 +1,4 @@
-import { type ReplayReport, replayTrace } from '@teamgraph/experiments';
+import { type ReplayReport, replayTrace } from '@teamgraph/episodes';
 import type { Command } from 'commander';
 import type { EpisodeFlags } from '../episode-options.ts';
 import { EXIT } from '../exit.ts';

@@ -1,4 +1,4 @@
-import { rerunRow } from '@teamgraph/experiments';
+import { rerunRow } from '@teamgraph/sweeps';
 import type { Command } from 'commander';
 import { addHangOption } from '../episode-options.ts';
 import { EXIT } from '../exit.ts';

@@ -1,4 +1,5 @@
-import { loadEpisode, playEpisode, playGuarded, type Result } from '@teamgraph/experiments';
+import { loadEpisode, playEpisode, type Result } from '@teamgraph/episodes';
+import { playGuarded } from '@teamgraph/sweeps';
 import { type Command, Option } from 'commander';
 import { addEpisodeOptions, addHangOption, type EpisodeFlags, episodeChoiceOf } from '../episode-options.ts';
 import { interruptSignal } from '../exit.ts';

@@ -1,5 +1,5 @@
-import { describeTask } from '@teamgraph/experiments';
 import type { Command } from 'commander';
+import { describeTask } from '../catalogue.ts';
 import { addSetOption, type EpisodeFlags } from '../episode-options.ts';
 import { print, printJson, printNote, printPairs } from '../output.ts';
 import { registerGenerate } from './task-generate.ts';

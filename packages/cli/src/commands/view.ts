@@ -2,7 +2,7 @@ import { existsSync, realpathSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { InputError } from '@teamgraph/core';
-import { writeExports } from '@teamgraph/experiments';
+import { writeExports } from '@teamgraph/sweeps';
 import { replayPage } from '@teamgraph/viewer';
 import type { Command } from 'commander';
 import { openInBrowser } from '../browser.ts';

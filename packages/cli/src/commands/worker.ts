@@ -1,4 +1,4 @@
-import { runQueueWorker } from '@teamgraph/experiments';
+import { runQueueWorker } from '@teamgraph/sweeps';
 import type { Command } from 'commander';
 import { MAX_WORKERS, wholeNumber } from '../episode-options.ts';
 import { EXIT, interruptSignal } from '../exit.ts';

@@ -1,5 +1,5 @@
 import type { SceneLayer } from '@teamgraph/core';
-import { plannerLabel } from '@teamgraph/experiments/statistics';
+import { plannerLabel } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
 import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { Guarded, TopBar } from '../page/shell.tsx';

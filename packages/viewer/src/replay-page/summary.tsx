@@ -1,4 +1,4 @@
-import { metricStyle } from '@teamgraph/experiments/statistics';
+import { metricStyle } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
 import { isTurn, type Span } from '../episode/lanes.ts';
 import type { EpisodeModel } from '../episode/model.ts';

@@ -1,4 +1,4 @@
-import { countEnds } from '@teamgraph/experiments/statistics';
+import { countEnds } from '@teamgraph/statistics';
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { Guarded, Select, TopBar } from '../page/shell.tsx';

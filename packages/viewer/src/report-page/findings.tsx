@@ -1,4 +1,4 @@
-import { formatNumber, metricStyle, type Ranking, type ResultTable } from '@teamgraph/experiments/statistics';
+import { formatNumber, metricStyle, type Ranking, type ResultTable } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
 import { usePalette } from '../page/shell.tsx';
 import { titleOf } from '../results/figures.ts';

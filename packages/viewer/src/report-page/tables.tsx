@@ -1,4 +1,4 @@
-import { type ResultTable, tableNotes, tableText } from '@teamgraph/experiments/statistics';
+import { type ResultTable, tableNotes, tableText } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
 
 function Table({ table }: { table: ResultTable }): JSX.Element {

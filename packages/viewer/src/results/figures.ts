@@ -1,4 +1,4 @@
-import { ALPHA, metricStyle } from '@teamgraph/experiments/statistics';
+import { ALPHA, metricStyle } from '@teamgraph/statistics';
 import { capitalised } from '../wording.ts';
 import { againstTeamSize, type Difference, differences, inRows, type Look, scatter } from './plots.ts';
 import { drawSheet, type Medium, type SheetContent, styleOf } from './sheet.ts';

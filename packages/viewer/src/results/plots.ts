@@ -1,5 +1,5 @@
 import * as Plot from '@observablehq/plot';
-import { formatNumber, metricStyle } from '@teamgraph/experiments/statistics';
+import { formatNumber, metricStyle } from '@teamgraph/statistics';
 import { range } from 'd3-array';
 import type { Palette } from '../page/palette.ts';
 import { capitalised } from '../wording.ts';

@@ -1,4 +1,3 @@
-import type { Manifest } from '@teamgraph/experiments';
 import {
   buildTables,
   candidateMetrics,
@@ -8,7 +7,8 @@ import {
   plannerLabel,
   type ResultTable,
   type Sample,
-} from '@teamgraph/experiments/statistics';
+} from '@teamgraph/statistics';
+import type { Manifest } from '@teamgraph/sweeps';
 import { mean } from 'simple-statistics';
 import { amount } from '../wording.ts';
 import type { PublishedRow, PublishedTable } from './published.ts';

@@ -1,0 +1,25 @@
+import type { QueueWorkerOptions } from './queue/worker.ts';
+
+export * from './export-files.ts';
+export { csvLines, toLatex, toMarkdown } from './results/export.ts';
+export {
+  type LoadedResults,
+  loadResults,
+  type Manifest,
+  RESULTS_FILE,
+  readManifest,
+  readResults,
+  SET_ASIDE_FILE,
+} from './results/folder.ts';
+export * from './results/load-tables.ts';
+export * from './results/rerun.ts';
+export * from './sweep/bench.ts';
+export type { StoredResult } from './sweep/cell.ts';
+export type { Estimate } from './sweep/estimate.ts';
+export { presetNames, readExperiment } from './sweep/experiment-file.ts';
+export { playGuarded } from './sweep/guarded.ts';
+
+/** Runs episodes for any `bench` on the same Redis server until `signal` fires. */
+export async function runQueueWorker(options: QueueWorkerOptions): Promise<void> {
+  return (await import('./queue/worker.ts')).serveQueue(options);
+}

@@ -1,0 +1,98 @@
+import { existsSync, statSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { InputError, RESULT_FORMAT } from '@teamgraph/core';
+import { readDataFile } from '@teamgraph/core/files';
+import { readJsonLines } from '@teamgraph/episodes';
+import type { Sample, TableOptions } from '@teamgraph/statistics';
+import { z } from 'zod';
+import type { StoredResult } from '../sweep/cell.ts';
+import { tableOptionsSchema } from '../sweep/experiment-file.ts';
+import type { LeftOut } from '../sweep/grid.ts';
+
+export const RESULTS_FILE = 'results.jsonl';
+export const MANIFEST_FILE = 'manifest.json';
+export const SET_ASIDE_FILE = 'set-aside.jsonl';
+export const SPENDING_FILE = 'spending.json';
+export const CALLS_FOLDER = 'calls';
+
+/** What a results folder says of the experiment that last wrote it. */
+export interface Manifest {
+  readonly name: string;
+  readonly description?: string;
+  /** The experiment's folder, seen from the results folder. */
+  readonly folder: string;
+  /** How many rows the finished sweep has. */
+  readonly episodes: number;
+  readonly leftOut: readonly LeftOut[];
+  readonly table: TableOptions;
+  readonly gridTables: Readonly<Record<string, TableOptions>>;
+}
+
+const manifestSchema = z.object({
+  name: z.string(),
+  description: z.string().optional(),
+  folder: z.string(),
+  episodes: z.int(),
+  leftOut: z.array(z.object({ task: z.string(), reason: z.string() })),
+  table: tableOptionsSchema,
+  gridTables: z.record(z.string(), tableOptionsSchema),
+});
+
+/** A results folder, or a file of results, which `run --json` can make too. */
+export function resultsFileOf(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) return path;
+  const file = join(path, RESULTS_FILE);
+  if (!existsSync(file)) throw new InputError(`holds no ${RESULTS_FILE}; "bench --out" writes one`, { file: path });
+  return file;
+}
+
+export function readManifest(path: string): Manifest | undefined {
+  const file = join(dirname(resultsFileOf(path)), MANIFEST_FILE);
+  return existsSync(file) ? readDataFile(file, manifestSchema).value : undefined;
+}
+
+export function isResult(value: unknown): value is StoredResult {
+  const row = value as Partial<StoredResult> | null | undefined;
+  return (
+    row?.format === RESULT_FORMAT &&
+    typeof row.pattern === 'string' &&
+    typeof row.seed === 'number' &&
+    typeof row.end === 'string' &&
+    typeof row.metrics === 'object' &&
+    row.metrics !== null
+  );
+}
+
+/** Every whole row, one at a time. A last line that a crash cut short is not one. */
+export function* readResults(path: string): Generator<StoredResult> {
+  const file = resultsFileOf(path);
+  for (const { value, line, hasLineEnd } of readJsonLines(file)) {
+    if (isResult(value)) yield value;
+    else if (hasLineEnd || value !== undefined) {
+      throw new InputError(`this line is not a result of format ${RESULT_FORMAT}`, { file, line });
+    }
+  }
+}
+
+/** The part of a row that statistics need, with only these metrics if any are named. */
+export function sampleOf(row: StoredResult, metricNames?: readonly string[]): Sample {
+  const { env, task, robots, pattern, planner, model, grid, axes, patternAxes, seed, end } = row;
+  const named: Record<string, unknown> = {};
+  for (const name of metricNames ?? []) named[name] = row.metrics[name];
+  const metrics = metricNames ? named : row.metrics;
+  return { env, task, robots, pattern, planner, model, grid, axes, patternAxes, seed, end, metrics };
+}
+
+export interface LoadedResults {
+  /** Left out for rows that no `bench` wrote. */
+  readonly manifest?: Manifest;
+  readonly samples: readonly Sample[];
+}
+
+/** A results folder as plain data, ready for `buildTables`, `summarize` and the rest. */
+export function loadResults(path: string, options: { readonly metrics?: readonly string[] } = {}): LoadedResults {
+  return {
+    manifest: readManifest(path),
+    samples: Array.from(readResults(path), (row) => sampleOf(row, options.metrics)),
+  };
+}

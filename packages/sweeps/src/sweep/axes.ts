@@ -1,0 +1,49 @@
+import { findName, InputError, type Json, schemaKeys } from '@teamgraph/core';
+import { type FlatSettings, type SettingSchemas, settingOwners } from '@teamgraph/episodes';
+import type { z } from 'zod';
+
+const MAX_CELLS = 100_000;
+
+/** One value for every setting. */
+export interface Point {
+  readonly settings: FlatSettings;
+  readonly axes?: Readonly<Record<string, Json>>;
+  readonly patternAxes?: Readonly<Record<string, Json>>;
+}
+
+/** A list is an axis, unless the setting itself takes a list, as `teams` does, and this is one such. */
+function isAxis(key: string, value: unknown, schema: z.ZodType): value is Json[] {
+  if (!Array.isArray(value) || value.length === 0) return false;
+  const issuesOf = (candidate: unknown): z.core.$ZodIssue[] =>
+    schema.safeParse({ [key]: candidate }).error?.issues.filter(({ path }) => path[0] === key) ?? [];
+  const issues = issuesOf(value);
+  return issues.some(({ path }) => path.length === 1) || (issues.length > 0 && issuesOf(value[0]).length === 0);
+}
+
+/**
+ * Every combination of the values of the settings that these plug-ins have; others are skipped. `own` are a `patterns`
+ * entry's, and replace the grid's.
+ */
+export function expandAxes(grid: FlatSettings, own: FlatSettings, schemas: SettingSchemas, showsOwn: boolean): Point[] {
+  let points: Point[] = [{ settings: {} }];
+  const inherited = Object.entries(grid).filter(([key]) => !findName(key, Object.keys(own)));
+  for (const [written, value] of [...inherited, ...Object.entries(own)]) {
+    const owner = settingOwners.find((name) => findName(written, schemaKeys(schemas[name])));
+    const schema = owner && schemas[owner];
+    if (!schema) continue;
+    const key = findName(written, schemaKeys(schema)) ?? written;
+    const isOwn = Object.hasOwn(own, written);
+    const values = isAxis(key, value, schema) ? value : [value as Json];
+    const shelf = isOwn || owner === 'pattern' ? 'patternAxes' : 'axes';
+    const isShown = values.length > 1 || (isOwn && showsOwn);
+    points = points.flatMap((point) =>
+      values.map((one) => ({
+        ...point,
+        settings: { ...point.settings, [key]: one },
+        ...(isShown && { [shelf]: { ...point[shelf], [key]: one } }),
+      })),
+    );
+    if (points.length > MAX_CELLS) throw new InputError(`the axes make more than ${MAX_CELLS} combinations`);
+  }
+  return points;
+}

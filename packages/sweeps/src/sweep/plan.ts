@@ -1,0 +1,119 @@
+import { computeMetrics, InputError, requireName } from '@teamgraph/core';
+import { digestOf, isPluginFile } from '@teamgraph/episodes';
+import type { TableOptions } from '@teamgraph/statistics';
+import { axisNames, DEFAULT_METRICS, dimensionOf, type Sample } from '@teamgraph/statistics';
+import type { CellRecord, Portion } from './cell.ts';
+import type { Experiment, Grid } from './experiment-file.ts';
+import { type Draft, GridExpansion, type LeftOut } from './grid.ts';
+import { isNamedByParameters } from './task-files.ts';
+
+const DEFAULT_SEEDS = 10;
+const MAX_EPISODES = 10_000_000;
+
+/** Every episode of an experiment. */
+export interface SweepPlan {
+  readonly experiment: Experiment;
+  /** Each cell with all its seeds, in the order of the rows. */
+  readonly portions: readonly Portion[];
+  readonly episodes: number;
+  readonly leftOut: readonly LeftOut[];
+  readonly notes: readonly string[];
+  readonly table: TableOptions;
+  readonly gridTables: Readonly<Record<string, TableOptions>>;
+}
+
+function seedsOf({ data: { seeds = DEFAULT_SEEDS } }: Grid): number[] {
+  return typeof seeds === 'number' ? Array.from({ length: seeds }, (_, index) => index + 1) : [...new Set(seeds)];
+}
+
+/** Two files may hold tasks, or patterns, of one name. Their rows then bear their paths, and are never averaged. */
+function recordsToldApart(drafts: readonly Draft[]): CellRecord[] {
+  const clashing = (part: 'task' | 'pattern'): Set<string> => {
+    const sources = new Map(drafts.map(({ record }) => [record[part], record.source[part]]));
+    return new Set(
+      drafts.flatMap(({ record }) => (sources.get(record[part]) === record.source[part] ? [] : record[part])),
+    );
+  };
+  const [tasks, patterns] = [clashing('task'), clashing('pattern')];
+  return drafts.map(({ record, isLabelled }) => {
+    const { task, pattern } = record.source;
+    return {
+      ...record,
+      ...(task && tasks.has(record.task) && { task }),
+      ...(pattern && patterns.has(record.pattern) && !isLabelled && isPluginFile(pattern) && { pattern }),
+    };
+  });
+}
+
+/** The options with their names checked and spelled as the rows have them. */
+function checkTable(
+  options: TableOptions,
+  grid: Grid,
+  records: readonly CellRecord[],
+  { metricNames, ownMetricNames: own }: GridExpansion,
+): TableOptions {
+  const samples = records.map((record): Sample => ({ ...record, seed: 0, end: 'completed', metrics: {} }));
+  const known = [...Object.keys(computeMetrics([])), ...metricNames];
+  const metrics = options.metrics?.map((name, index) =>
+    requireName('metric', name, known, grid.placeOf(['table', 'metrics', index])),
+  );
+  const dimensions = ['pattern', 'planner', ...axisNames(samples)];
+  const compare =
+    options.compare && requireName('axis', options.compare, dimensions, grid.placeOf(['table', 'compare']));
+  if (options.baseline !== undefined) {
+    const compared = compare ? [compare] : dimensions;
+    const rows = new Set(compared.flatMap((name) => samples.map((sample) => String(dimensionOf(sample, name)))));
+    requireName('baseline', options.baseline, [...rows], grid.placeOf(['table', 'baseline']));
+  }
+  // A mean over swept parameters would hide what was swept.
+  const sweepsTasks = grid.data.tasks?.some(isNamedByParameters);
+  const extra = [...own].filter((name) => !DEFAULT_METRICS.includes(name));
+  return {
+    ...(sweepsTasks && { byTask: true }),
+    ...(extra.length > 0 && { extraMetrics: extra }),
+    ...options,
+    ...(metrics && { metrics }),
+    ...(compare && { compare }),
+  };
+}
+
+/** Loads and checks everything that the experiment names. Bad input is an `InputError`, before anything has run. */
+export async function planSweep(experiment: Experiment, { needsKey = true } = {}): Promise<SweepPlan> {
+  const portions: Portion[] = [];
+  const leftOut: LeftOut[] = [];
+  const notes: string[] = [];
+  const gridTables: Record<string, TableOptions> = {};
+  let table: TableOptions = experiment.table ?? {};
+  const identityByLook = new Map<string, string>();
+  const uses = new Map<string, number>();
+  for (const grid of experiment.grids) {
+    const expansion = new GridExpansion(grid, experiment.folder, needsKey);
+    await expansion.expand();
+    leftOut.push(...expansion.leftOut);
+    notes.push(...expansion.notes);
+    const seeds = seedsOf(grid);
+    const records = recordsToldApart(expansion.drafts);
+    const checked = checkTable({ ...experiment.table, ...grid.data.table }, grid, records, expansion);
+    if (grid.name === undefined) table = checked;
+    else gridTables[grid.name] = checked;
+    for (const [index, { identity }] of expansion.drafts.entries()) {
+      const record = records[index] as CellRecord;
+      const digest = digestOf(JSON.stringify(identity));
+      const { grid: name, env, task, robots, pattern, planner, axes, patternAxes } = record;
+      const look = JSON.stringify([name, env, task, robots, pattern, planner, axes, patternAxes]);
+      if (identityByLook.get(look) === digest) continue;
+      if (identityByLook.has(look)) {
+        const cause = `two different entries would both be shown as "${pattern}"; give each a label, and each grid a name, of its own`;
+        throw new InputError(cause, grid.placeOf(['patterns']));
+      }
+      identityByLook.set(look, digest);
+      // The same episodes may stand in two grids, or under two labels.
+      const use = (uses.get(digest) ?? 0) + 1;
+      uses.set(digest, use);
+      portions.push({ cell: { id: use === 1 ? digest : `${digest}x${use}`, identity, record }, seeds });
+    }
+  }
+  const episodes = portions.reduce((sum, { seeds }) => sum + seeds.length, 0);
+  if (episodes > MAX_EPISODES) throw new InputError(`${episodes} episodes are more than the limit of ${MAX_EPISODES}`);
+  return { experiment, portions, episodes, leftOut, notes: [...new Set(notes)], table, gridTables };
+}
