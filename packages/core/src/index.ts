@@ -2,6 +2,7 @@ export * from './authoring/index.ts';
 export * from './contracts/action.ts';
 export * from './contracts/agent.ts';
 export * from './contracts/environment.ts';
+export * from './contracts/fact.ts';
 export * from './contracts/json.ts';
 export * from './contracts/message.ts';
 export * from './contracts/metric.ts';

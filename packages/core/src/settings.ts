@@ -23,10 +23,35 @@ export const defaultLoopOptions: LoopOptions = {
   notifyBudget: 1,
 };
 
+const worldShape = {
+  knowledge: z
+    .enum(['given', 'local', 'described'])
+    .describe('Whether agents are given everything, know only what they see or are told, or get the mission in words'),
+  varyLayout: z.boolean().describe('Whether each seed draws its own places for objects and robots'),
+  robotMetresPerSecond: z.number().min(0.01).describe('Speed of every robot, in a world with rooms and hands'),
+  handActionSeconds: z.number().positive().max(3600).describe('How long a hand action takes in such a world'),
+};
+
+/** The settings that a world obeys. Where a speed is left out, the task's own holds. */
+export interface WorldSettings {
+  /** To a world, `described` is as `local`, except that it may word its mission for that. */
+  readonly knowledge: z.infer<typeof worldShape.knowledge>;
+  readonly varyLayout: boolean;
+  readonly robotMetresPerSecond?: number;
+  readonly handActionSeconds?: number;
+}
+
+export function worldSettingsOf(settings: Partial<WorldSettings> = {}): WorldSettings {
+  const { knowledge = 'given', varyLayout = false, robotMetresPerSecond, handActionSeconds } = settings;
+  return { knowledge, varyLayout, robotMetresPerSecond, handActionSeconds };
+}
+
 /** Everything that the loop itself can be told. One flat namespace, so that any key can be set or swept. */
 export const settingsSchema = z
   .strictObject({
     ...loopShape,
+    ...worldShape,
+    actionFailureRate: amount.lt(1).describe('Chance that an action fails and must be tried again'),
     teams: z
       .union([z.enum(['mixed', 'by-type', 'single']), z.array(z.array(z.string()).min(1)).min(1)])
       .describe('How robots are grouped under agents, or the teams as lists of robot types or ids'),

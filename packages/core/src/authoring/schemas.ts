@@ -42,6 +42,8 @@ export const jobSchema = z.object({
   after: names,
   heldBy: names.optional(),
   background: z.boolean().optional(),
+  releaseStep: z.int().min(0).optional(),
+  deadlineStep: z.int().min(0).optional(),
 });
 
 export const robotReportSchema = z.object({
@@ -51,13 +53,18 @@ export const robotReportSchema = z.object({
   holding: names.optional(),
 });
 
-export const progressSchema = z.object({ completionRate: z.number().min(0).max(1).nullable(), finished: z.boolean() });
+export const progressSchema = z.object({
+  completionRate: z.number().min(0).max(1).nullable(),
+  finished: z.boolean(),
+  hasLostJobs: z.boolean().optional(),
+});
 
 export const stepReportSchema = z
   .object({
     steps: z.int().min(1),
     ended: z.array(z.object({ robot: name, error: z.object({ code: name, message: name }).optional() })),
     jobsDone: z.array(z.object({ job: name, by: name.nullable(), evidence: z.string().optional() })),
+    jobsLost: names,
     changes: z.array(
       z.object({ kind: name, text: name, teams: z.array(z.int().min(0)), urgent: z.boolean().optional() }),
     ),

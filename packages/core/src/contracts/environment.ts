@@ -1,6 +1,8 @@
 import type { z } from 'zod';
 import type { Random } from '../random.ts';
+import type { WorldSettings } from '../settings.ts';
 import type { Action, ActionDefinition, ActionError } from './action.ts';
+import type { Fact } from './fact.ts';
 import type { JobId, Json, RobotId } from './json.ts';
 import type { Metric } from './metric.ts';
 import type { Observation } from './observation.ts';
@@ -56,6 +58,8 @@ export interface StepReport {
   /** The actions that ended. A failure takes a step like any action. */
   readonly ended?: readonly { readonly robot: RobotId; readonly error?: ActionError }[];
   readonly jobsDone?: readonly { readonly job: JobId; readonly by: RobotId | null; readonly evidence?: string }[];
+  /** Jobs that can no longer be done: those past their deadline, and those that come after them. */
+  readonly jobsLost?: readonly JobId[];
   readonly changes?: readonly Change[];
   /** Facts for the trace and the environment's own metrics. No agent sees them. */
   readonly events?: readonly { readonly name: string; readonly data?: Json }[];
@@ -64,7 +68,10 @@ export interface StepReport {
 export interface Progress {
   /** From 0 to 1, or `null` while there is nothing to measure. */
   readonly completionRate: number | null;
+  /** Nothing is left that could still be done. */
   readonly finished: boolean;
+  /** Whether some job was lost. A finished episode then ends as `jobs-lost`, not as `completed`. */
+  readonly hasLostJobs?: boolean;
 }
 
 /** The true state of one episode. Only the loop holds it. */
@@ -76,8 +83,13 @@ export interface World {
   /** Takes 1 to `maxSteps` steps, and stops after the first that has anything to report. */
   step(maxSteps: number): StepReport | Promise<StepReport>;
   progress(): Progress;
-  /** Called at most once per team and step. It must not change what happens later. */
+  /** Called once per team and step, and again after the team has learnt something. It must not change what happens later. */
   observe(team: number): Observation;
+  /**
+   * Tells the team facts from other teams' observations, and returns those that were news to it. It takes no step, and
+   * earlier observations stay as they were. Facts that the world cannot read are passed over.
+   */
+  learn?(team: number, facts: readonly Fact[]): readonly Fact[];
   /** If one of the briefing's conditions holds for `target`, as `waiter` sees it: the robot that brought it about. */
   holds?(waiter: RobotId, condition: string, target: RobotId): RobotId | undefined;
   /** The robot will never act again, and lets go of what it has. */
@@ -87,7 +99,7 @@ export interface World {
   close?(): void | Promise<void>;
 }
 
-export interface WorldContext {
+export interface WorldContext extends WorldSettings {
   readonly robots: readonly Robot[];
   readonly teams: readonly (readonly Robot[])[];
   readonly seed: number;
@@ -107,6 +119,8 @@ export interface Task {
   teams(robots: number): readonly (readonly string[])[];
   /** Throws an `InputError` if the robots cannot do the task. */
   create(context: WorldContext): World | Promise<World>;
+  /** The same task with the briefing and step limit that these settings call for. Episodes run what it returns. */
+  withSettings?(settings: WorldSettings): Task;
   /** Every file that it was read from. Their content is part of a stored result's identity. */
   readonly files?: readonly string[];
   /** What the user should know before it runs, such as a goal that holds already. */

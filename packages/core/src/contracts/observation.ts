@@ -1,4 +1,5 @@
 import type { Action, Plan } from './action.ts';
+import type { Fact } from './fact.ts';
 import type { JobId, RobotId, Section } from './json.ts';
 
 export interface Role {
@@ -20,6 +21,10 @@ export interface Job {
   readonly heldBy?: readonly RobotId[];
   /** Work for robots that have nothing better to do, such as looking around. Other jobs may displace it. */
   readonly background?: boolean;
+  /** When it arrived, for a job that was not there at the start. No agent knows of a job before that. */
+  readonly releaseStep?: number;
+  /** The last step at which it can be done. After that it is lost, and so are the jobs that wait for it. */
+  readonly deadlineStep?: number;
 }
 
 /** One robot for each of a job's roles, in order. `null` is a partner from another team who is not known yet. */
@@ -90,6 +95,11 @@ export interface Observation {
   readonly jobs: readonly Job[];
   /** One of `jobs`, without listing them all. */
   job(id: JobId): Job | undefined;
+  /**
+   * What the team has seen or been told beyond what all knew at the start: the newest fact of each kind and subject.
+   * `jobs`, drafts and `describe` already take them into account. There are none under `knowledge: given`.
+   */
+  readonly facts?: readonly Fact[];
   /** Exact for the agent's own robots; for others as last seen, if ever. */
   robot(id: RobotId): RobotReport | undefined;
   draft(options: DraftOptions): Draft;

@@ -1,3 +1,4 @@
+import { ACTION_FAILED, actionFailures } from '../action-failures.ts';
 import { type Action, type ActionError, JOB_DONE, type Plan, WAIT, WAIT_UNTIL, wait } from '../contracts/action.ts';
 import type { StepReport } from '../contracts/environment.ts';
 import type { JobId, RobotId } from '../contracts/json.ts';
@@ -20,9 +21,11 @@ export class Executor {
   #finished: RobotRun[] = [];
   readonly #waitingForRobots = new Set<RobotRun>();
   readonly #waitingForJobs = new Map<JobId, Set<RobotRun>>();
+  readonly #failsByChance: (robot: RobotId, action: Action) => boolean;
 
   constructor(runtime: Runtime) {
     this.#runtime = runtime;
+    this.#failsByChance = actionFailures(runtime.seed, runtime.settings.actionFailureRate);
   }
 
   /** Hands the agent's pending plans to its robots. True if any has actions. */
@@ -134,6 +137,7 @@ export class Executor {
     else if (problem) this.#endAfter(run, 1, { code: 'INVALID_ACTION', message: problem });
     else if (action.do === WAIT) this.#endAfter(run, action.steps as number);
     else if (action.do === WAIT_UNTIL) this.#beginWaitUntil(run, action.condition as string, action.target as string);
+    else if (this.#failsByChance(run.robot.id, action)) this.#endAfter(run, 1, ACTION_FAILED);
     else {
       run.running.isInWorld = true;
       world.start(run.robot.id, action);

@@ -1,9 +1,17 @@
+import type { Task } from '../contracts/environment.ts';
 import type { Pattern } from '../contracts/pattern.ts';
 import type { Roster } from '../contracts/planner.ts';
 import type { Episode } from '../episode-types.ts';
 import { InputError } from '../input/input-error.ts';
 import { validate } from '../input/validate.ts';
-import { defaultSettings, type FullSettings, type LoopOptions, type Settings, settingsSchema } from '../settings.ts';
+import {
+  defaultSettings,
+  type FullSettings,
+  type LoopOptions,
+  type Settings,
+  settingsSchema,
+  worldSettingsOf,
+} from '../settings.ts';
 import { lineUp, makeRoster } from './roster.ts';
 
 export interface Prepared {
@@ -26,12 +34,22 @@ export function prepareEpisode(episode: Episode): Prepared {
   return preparerOf(episode)(episode.seed);
 }
 
+function chosenSettings({ pattern, settings = {} }: Episode): Settings {
+  const given: Record<string, unknown> = { ...pattern.loop };
+  for (const [key, value] of Object.entries(settings)) if (value !== undefined) given[key] = value;
+  return validate(settingsSchema, given);
+}
+
+/** The episode's task as its settings change it. */
+export function taskOf(episode: Episode): Task {
+  return episode.task.withSettings?.(worldSettingsOf(chosenSettings(episode))) ?? episode.task;
+}
+
 /** As `prepareEpisode`, with all that the seed has no part in done once. */
 export function preparerOf(episode: Episode): (seed?: number) => Prepared {
-  const { task, pattern } = episode;
-  const given: Record<string, unknown> = Object.assign({}, pattern.loop);
-  for (const [key, value] of Object.entries(episode.settings ?? {})) if (value !== undefined) given[key] = value;
-  const chosen: Settings = validate(settingsSchema, given);
+  const { pattern } = episode;
+  const task = taskOf(episode);
+  const chosen = chosenSettings(episode);
   const lineups = lineUp(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
   const maxSteps = chosen.maxSteps ?? task.maxSteps ?? defaultSettings.maxSteps;
   const limits = {

@@ -3,10 +3,11 @@ import type { Robot } from '../contracts/environment.ts';
 import { type Episode, type EpisodeResult, LOOP_VERSION, RESULT_FORMAT } from '../episode-types.ts';
 import { isInputError } from '../input/input-error.ts';
 import { createRandom } from '../random.ts';
+import { worldSettingsOf } from '../settings.ts';
 import type { Metrics } from '../trace/metrics.ts';
 import { standstill } from './deadlock.ts';
 import { DEFAULT_TIMEOUT_SECONDS, isPromise, patiently } from './patience.ts';
-import { preparerOf } from './prepare.ts';
+import { preparerOf, taskOf } from './prepare.ts';
 import { Runtime } from './runtime.ts';
 import { scheduleCadence, scheduleSettings } from './schedule.ts';
 import { Stepper } from './stepper.ts';
@@ -32,6 +33,7 @@ async function createWorld(runtime: Runtime): Promise<void> {
     for (const robot of team.robots) robots.push(robot);
   }
   const world = episode.task.create({
+    ...worldSettingsOf(runtime.settings),
     robots,
     teams,
     seed,
@@ -107,8 +109,9 @@ export async function simulate(episode: Episode): Promise<EpisodeResult> {
 }
 
 /** For many seeds of one episode: checks its settings once, and gives a function that does as `simulate` does. */
-export function simulator(episode: Episode): (seed?: number) => Promise<EpisodeResult> {
-  const prepare = preparerOf(episode);
+export function simulator(given: Episode): (seed?: number) => Promise<EpisodeResult> {
+  const episode = { ...given, task: taskOf(given) };
+  const prepare = preparerOf(given);
   return async (seed) => play(new Runtime(episode, prepare(seed)));
 }
 

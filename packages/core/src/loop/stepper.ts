@@ -43,11 +43,11 @@ export class Stepper {
   /** Records the world as it is now, and ends the episode if the task is done. */
   survey(): void {
     const runtime = this.#runtime;
-    const { completionRate, finished } = runtime.world.progress();
+    const { completionRate, finished, hasLostJobs } = runtime.world.progress();
     if (completionRate !== this.#completionRate) runtime.emit({ type: 'progress', completionRate });
     this.#completionRate = completionRate;
     this.#recordScenes?.();
-    if (finished) runtime.finish('completed');
+    if (finished) runtime.finish(hasLostJobs ? 'jobs-lost' : 'completed');
   }
 
   #apply(report: StepReport, maxSteps: number): void {
@@ -61,9 +61,10 @@ export class Stepper {
     this.#carriedMs = 0;
     // Leases first: a holder whose plan ends in this very step has not been idle yet.
     runtime.shared.expireLeases();
-    const { events, jobsDone, changes } = report;
+    const { events, jobsDone, jobsLost, changes } = report;
     if (events) for (const { name, data } of events) runtime.emit({ type: 'world', name, data });
     if (jobsDone) this.#creditJobs(jobsDone);
+    if (jobsLost) for (const job of jobsLost) runtime.emit({ type: 'job-lost', job });
     if (changes) this.#spreadChanges(changes);
     runtime.executor.afterStep(report);
     this.survey();

@@ -6,7 +6,7 @@ import type { Intent, MessageContent, TaskSpecData, TaskStateData } from '../con
 import type { Cause, Outcome, Team } from '../contracts/planner.ts';
 import type { SceneLayer, Shape } from '../contracts/scene.ts';
 
-export type EpisodeEnd = 'completed' | 'step-limit' | 'time-limit' | 'budget' | 'deadlock' | 'error';
+export type EpisodeEnd = 'completed' | 'jobs-lost' | 'step-limit' | 'time-limit' | 'budget' | 'deadlock' | 'error';
 
 /** Why an episode was stopped by a budget, a deadlock or an error. */
 export interface Stop {
@@ -100,6 +100,7 @@ export type EventBody =
       readonly cutOff?: true;
     }
   | { readonly type: 'job'; readonly job: JobId; readonly by: RobotId | null }
+  | { readonly type: 'job-lost'; readonly job: JobId }
   | { readonly type: 'progress'; readonly completionRate: number | null }
   | { readonly type: 'world'; readonly name: string; readonly data?: Json }
   | { readonly type: 'operator'; readonly text: string }

@@ -28,6 +28,7 @@ export const causeNames: Readonly<Record<Cause, string>> = {
 
 export const endNames: Readonly<Record<EpisodeEnd, string>> = {
   completed: 'Completed',
+  'jobs-lost': 'Jobs lost',
   'step-limit': 'Step limit',
   'time-limit': 'Time limit',
   budget: 'Budget spent',
