@@ -6,6 +6,7 @@ export * from './contracts/fact.ts';
 export * from './contracts/json.ts';
 export * from './contracts/message.ts';
 export * from './contracts/metric.ts';
+export * from './contracts/network.ts';
 export * from './contracts/observation.ts';
 export * from './contracts/pattern.ts';
 export * from './contracts/planner.ts';

@@ -5,6 +5,7 @@ import type { Action, ActionDefinition, ActionError } from './action.ts';
 import type { Fact } from './fact.ts';
 import type { JobId, Json, RobotId } from './json.ts';
 import type { Metric } from './metric.ts';
+import type { NetworkConditions, Position } from './network.ts';
 import type { Observation } from './observation.ts';
 import type { Protocol } from './protocol.ts';
 import type { SceneLayer, Shape } from './scene.ts';
@@ -61,6 +62,8 @@ export interface StepReport {
   /** Jobs that can no longer be done: those past their deadline, and those that come after them. */
   readonly jobsLost?: readonly JobId[];
   readonly changes?: readonly Change[];
+  /** What a team passes on to all the others, such as news for a shared map. The network carries it to `receive`. */
+  readonly updates?: readonly { readonly team: number; readonly data: Json }[];
   /** Facts for the trace and the environment's own metrics. No agent sees them. */
   readonly events?: readonly { readonly name: string; readonly data?: Json }[];
 }
@@ -94,6 +97,17 @@ export interface World {
   holds?(waiter: RobotId, condition: string, target: RobotId): RobotId | undefined;
   /** The robot will never act again, and lets go of what it has. */
   breakDown?(robot: RobotId): void;
+  /** Where the robot truly is, for radio range. When left out, the `positionMetres` of its team's report of it. */
+  positionOf?(robot: RobotId): Position;
+  /** Another team's update has reached this one: each once, in any order. Never called on a perfect network. */
+  receive?(team: number, update: Json, fromTeam: number): void;
+  /**
+   * With `robotLinks: radio`, the robot has lost or regained contact with its agent. What it sees and does meanwhile
+   * stays out of its team's observation until contact returns.
+   */
+  setContact?(robot: RobotId, isInContact: boolean): void;
+  /** What a robot that is out of contact knows by itself, for the protocol that drives it. */
+  observeAlone?(robot: RobotId): Observation;
   /** Built only for a full trace. Giving the same object for an unchanged shape saves comparing it. */
   scene?(layer: SceneLayer): readonly Shape[];
   close?(): void | Promise<void>;
@@ -107,6 +121,8 @@ export interface WorldContext extends WorldSettings {
   random(concern: string): Random;
   /** Whether the robot has no plan. One in a `wait` is not idle. */
   isIdle(robot: RobotId): boolean;
+  /** On a perfect network every update arrives at once, so teams may share one map. Perfect when left out. */
+  readonly network?: NetworkConditions;
 }
 
 /** A loaded task. It is immutable, and serves any number of episodes. */

@@ -87,8 +87,8 @@ export interface Places {
 }
 
 /**
- * What one agent knows at one step, and all that planners, patterns and protocols get of the world. The world stands
- * still while it is read, so members may be computed on demand.
+ * What one agent knows at one step, and all that planners, patterns and protocols get of the world. It is read before
+ * the world changes, so members may be computed on demand. Whoever reads it for longer gets its `snapshot`.
  */
 export interface Observation {
   /** Every unfinished job that the agent knows of, predecessors first. */
@@ -115,4 +115,9 @@ export interface Observation {
   /** A single action as a job that can be costed and assigned, or the reason that it cannot be one. */
   jobFor?(action: Action): Job | string;
   readonly places?: Places;
+  /**
+   * An equal observation whose every member answers for this moment, whatever the world does next. It may be this one.
+   * Without it the loop copies the facts, and keeps the world still until a planner has replied.
+   */
+  snapshot?(): Observation;
 }

@@ -178,6 +178,11 @@ export interface PlannerContext {
   readonly fullTrace: boolean;
   /** Fires when the episode is cancelled. */
   readonly signal?: AbortSignal;
+  /**
+   * With `latency: measured`, lets the clock run on during the call. `secondsSoFar` gives what the outcome's
+   * `measuredSeconds` add up to by now, the attempt under way included, and no time spent in a queue or on failures.
+   */
+  readonly reportElapsed?: (secondsSoFar: () => number) => void;
 }
 
 export interface Planner {
@@ -189,6 +194,8 @@ export interface Planner {
   readonly settings?: Readonly<Record<string, Json>>;
   /** Real time after which a call that has not returned fails the episode. 300 when left out. */
   readonly timeoutSeconds?: number;
+  /** It reads a request only before `plan` returns, as rules do, which saves taking a snapshot. */
+  readonly readsAtOnce?: boolean;
   plan(request: Request, context: PlannerContext): Outcome | Promise<Outcome>;
 }
 
