@@ -1,7 +1,7 @@
 import { isInputError } from '@teamgraph/core';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { rescue } from '../src/index.ts';
+import { type Region, rescue } from '../src/index.ts';
 import { drive, write } from './helpers.ts';
 
 type Edge = [from: string, to: string, length?: number, geometry?: string];
@@ -152,7 +152,10 @@ test('any street graph can be driven from end to end', async () => {
       fc.array(fc.tuple(node, node, fc.option(fc.nat(900), { nil: undefined })), { maxLength: 14 }),
       async (at, edges) => {
         const nodes = Object.fromEntries(at.map(([x, y], id) => [id, [x * 90, y * 90]]));
-        const file = write(graphml({ ...nodes, far: [-300, 0] }, [['far', '0'], ...edges]), 'graphml');
+        const direct = (from: string, to: string) =>
+          Math.hypot(nodes[from][0] - nodes[to][0], nodes[from][1] - nodes[to][1]);
+        const streets = edges.map(([from, to, detour]): Edge => [from, to, detour && direct(from, to) + detour]);
+        const file = write(graphml({ ...nodes, far: [-300, 0] }, [['far', '0'], ...streets]), 'graphml');
         const { act, see } = await drive(scenarioOn(file, { safeZone: 'far' }));
         for (const region of see().places.ids.slice(-3)) {
           for (const robot of ['g1', 'air']) expect((await act(robot, { do: 'go_to', region })).error).toBeUndefined();
@@ -197,9 +200,73 @@ test.each([
   );
 });
 
-test('lengths that show the coordinates to be in another unit are reported', async () => {
-  const notesOn = async (length: number) =>
-    (await rescue.load(write(graphml(ends, [['a', 'b', length]], 'epsg:2263'), 'graphml'), {})).notes;
-  expect(await notesOn(884)).toEqual([expect.stringContaining('only 0.30 of those')]);
-  expect(await notesOn(2890)).toEqual([]);
+const streetMetres = async (text: string, extension: string) => {
+  const { see } = await drive(write(text, extension));
+  const links = see().map.city.regions.flatMap((region) => region.links);
+  const { regions } = see().map.city;
+  const [first, last] = [regions[0], regions.at(-1)] as [Region, Region];
+  return {
+    walked: links.reduce((sum, { length }) => sum + length * 125, 0),
+    flown: Math.hypot(last.x - first.x, last.y - first.y),
+  };
+};
+const street = (from: number[], to: number[], crs: string, length?: number) =>
+  graphml({ a: from, b: to }, [['a', 'b', length]], crs);
+const feature = (crs: string | undefined, from: number[], to: number[], length?: number) =>
+  JSON.stringify({
+    ...lines([from, to])[0],
+    properties: { length },
+    crs: crs && { type: 'name', properties: { name: crs } },
+  });
+const osm = (body: string) =>
+  `<osm version="0.6"><node id="1" lat="60" lon="10"/><node id="2" lat="60" lon="10.0179"/><node id="3" lat="60.1" lon="10"/>${body}</osm>`;
+const way = (tag: string, refs: number[], more = '') =>
+  `<way ${more}>${refs.map((ref) => `<nd ref="${ref}"/>`).join('')}<tag k="${tag}" v="yes"/></way>`;
+const inFeet = [
+  [990_000, 200_000],
+  [993_281, 200_000],
+] as [number[], number[]];
+const inDegrees = [
+  [10, 60],
+  [10.0179, 60],
+] as [number[], number[]];
+const plain = street([500, 0], [1500, 0], '');
+
+test.each([
+  ['degrees of another datum', 'graphml', street(...inDegrees, 'EPSG:7844', 1000)],
+  ['degrees, with lengths in degrees', 'graphml', street(...inDegrees, 'EPSG:4326', 0.0179)],
+  ['degrees with no crs, and lengths in degrees', 'graphml', street(...inDegrees, '', 0.0179)],
+  ['feet by an EPSG code', 'graphml', street(...inFeet, 'epsg:2263')],
+  ['feet by a PROJ string', 'graphml', street([0, 0], [3281, 0], '+proj=tmerc +lat_0=40 +lon_0=-74 +units=ft')],
+  ['feet, with lengths in feet', 'graphml', street(...inFeet, '+init=epsg:2263', 3281)],
+  ['feet by the lengths alone', 'graphml', street(...inFeet, 'my own grid', 1000)],
+  ['metres that would fit degrees', 'graphml', graphml({ a: [0, 0], b: [0.1, 0] }, [['a', 'b', 1000]], 'local')],
+  ['Web Mercator', 'graphml', street([1_113_195, 8_399_738], [1_115_190, 8_399_738], 'EPSG:3857')],
+  ['feet by a URN', 'geojson', feature('urn:ogc:def:crs:EPSG::2263', ...inFeet)],
+  ['feet by a URN with a version', 'geojson', feature('urn:ogc:def:crs:EPSG:6.6:2263', ...inFeet)],
+  ['feet by a length', 'geojson', feature(undefined, ...inFeet, 1000)],
+  ['CRS84', 'geojson', feature('urn:ogc:def:crs:OGC:1.3:CRS84', ...inDegrees)],
+  ['a namespace prefix', 'graphml', plain.replace(/<(\/?)(?=[a-z])/g, '<$1g:')],
+  [
+    'a default for a key',
+    'graphml',
+    plain.replaceAll('<data key="dy">0</data>', '').replace('"y"/>', '"y" for="node"><default>7</default></key>'),
+  ],
+  ['OSM XML', 'osm', osm(way('highway', [1, 2]) + way('building', [1, 3]) + way('highway', [2, 3], 'action="delete"'))],
+  ['OSM XML that is cut at its edge', 'osm', osm(way('highway', [1, 2, 99, 3]))],
+])('a kilometre of street in %s is a kilometre on foot and in the air', async (_name, extension, text) => {
+  const { walked, flown } = await streetMetres(text, extension);
+  expect(Math.abs(walked - 1000)).toBeLessThan(5);
+  expect(Math.abs(flown - 1000)).toBeLessThan(5);
+});
+
+test.each([
+  ['graphml', street(...inFeet, 'EPSG:999999'), /unit of the coordinates cannot be told/],
+  ['geojson', feature('EPSG:4326', ...inFeet), /unit of the coordinates cannot be told/],
+  ['graphml', street([500_000, 0], [501_000, 0], 'EPSG:32618', 1), /only 0.0010 of those/],
+  ['osm', osm(way('building', [1, 2])), /no streets.*highway tag/],
+  ['osm', '<kml/>', /expected <graphml> or <osm>, found <kml>/],
+  ['osm.pbf', '', /osmium cat/],
+])('refuses %s whose scale or streets cannot be told (%#)', async (extension, text, message) => {
+  await expect(rescue.load(write(text, extension), {})).rejects.toThrow(message);
 });

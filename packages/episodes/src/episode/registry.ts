@@ -32,7 +32,7 @@ const environments: Readonly<Record<string, BuiltInEnvironment>> = {
   rescue: {
     load: async () => (await import('@teamgraph/rescue')).rescue,
     defaultPattern: 'orchestrator',
-    endings: ['.graphml', '.geojson'],
+    endings: ['.graphml', '.geojson', '.osm', '.pbf'],
     ownKey: /(?:^|[{,])\s*"?(?:extends|safeZone)"?\s*:/im,
   },
 };

@@ -6,7 +6,7 @@ import { readLayers, type Source } from './layers.ts';
 import { applyLayer, defaultScenario, type Location, type ScenarioSettings } from './settings.ts';
 
 const MAX_EXACT_GROUPS = 1_000_000;
-const MAP_EXTENSIONS = ['.graphml', '.geojson'];
+const MAP_EXTENSIONS = ['.graphml', '.geojson', '.osm', '.pbf'];
 
 /** Steps per unit of length. An aerial robot surveys or flies, a ground robot drives, and either may escort. */
 export type Paces = Readonly<Record<'survey' | 'fly' | 'drive' | 'escort', number>>;
@@ -58,7 +58,8 @@ async function layOut(source: Source): Promise<Layout> {
   if (map.grid !== undefined) {
     return buildGrid(map.grid, map.regionMetres, sensing.surveyRegions, source.placeOf(['map', 'grid']));
   }
-  if (map.file === undefined) throw refuse(source, ['map'], 'missing; draw a grid, or name a GraphML or GeoJSON file');
+  if (map.file === undefined)
+    throw refuse(source, ['map'], 'missing; draw a grid, or name a GraphML, GeoJSON or OpenStreetMap file');
   const { readStreetMap } = await import('../streets/street-map.ts');
   return readStreetMap(map.file, source.settings, safeZonesOf(source.settings)[0]?.location);
 }

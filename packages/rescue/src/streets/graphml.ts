@@ -1,113 +1,76 @@
 import { InputError } from '@teamgraph/core';
-import { SaxesParser } from 'saxes';
-import { fitsLonLat, type Network, type Point, type Street } from './network.ts';
+import type { Network, Point, Street } from './network.ts';
+import { childrenNamed, numberIn, type XmlElement } from './xml.ts';
 
-const MAX_DEPTH = 64;
-const FOOT_METRES = 0.3048;
-
-interface Element {
-  readonly attributes: Record<string, string>;
-  /** By the lower-case names that the file's keys declare. */
-  readonly data: Map<string, string>;
-  readonly line: number;
+/** A graph, and the graphs that are nested in its nodes. */
+function graphsIn(parent: XmlElement): XmlElement[] {
+  return childrenNamed(parent, 'graph').flatMap((graph) => [graph, ...childrenNamed(graph, 'node').flatMap(graphsIn)]);
 }
 
-interface Elements {
-  readonly graph: Element[];
-  readonly node: Element[];
-  readonly edge: Element[];
-}
-
-function readElements(text: string, file: string): Elements {
-  const parser = new SaxesParser();
-  const elements: Elements = { graph: [], node: [], edge: [] };
-  const keyNames = new Map<string, string>();
-  const open: (Element | undefined)[] = [];
-  let content = '';
-  const refuse = (cause: string): never => {
-    throw new InputError(cause, { file, line: parser.line + skippedLines, column: parser.column + 1 });
+/** Gives an element's data by the lower-case names that the file's keys declare, with the keys' defaults. */
+function dataReader(root: XmlElement): (element: XmlElement) => Map<string, string> {
+  const keys = childrenNamed(root, 'key').map((key) => ({
+    id: key.attributes.id,
+    name: (key.attributes['attr.name'] ?? key.attributes.id ?? '').toLowerCase(),
+    domain: key.attributes.for ?? 'all',
+    fallback: childrenNamed(key, 'default')[0]?.text,
+  }));
+  const names = new Map(keys.map(({ id, name }) => [id, name]));
+  return (element) => {
+    const data = new Map<string, string>();
+    for (const { name, domain, fallback } of keys) {
+      if (fallback !== undefined && (domain === 'all' || domain === element.name)) data.set(name, fallback);
+    }
+    for (const { attributes, text } of childrenNamed(element, 'data')) {
+      data.set(names.get(attributes.key) ?? attributes.key?.toLowerCase() ?? '', text);
+    }
+    return data;
   };
-  // XML allows nothing before its declaration, but editors leave blank lines there.
-  const xml = text.trimStart();
-  const skippedLines = text.slice(0, text.length - xml.length).split('\n').length - 1;
+}
 
-  parser.on('error', ({ message }) => refuse(`not well-formed XML: ${message.replace(/^\d+:\d+: /, '')}`));
-  parser.on('opentag', ({ name, attributes }) => {
-    if (open.length === 0 && name !== 'graphml') refuse(`expected <graphml>, found <${name}>`);
-    if (open.length >= MAX_DEPTH) refuse(`nested more than ${MAX_DEPTH} deep`);
-    if (name === 'key') keyNames.set(attributes.id ?? '', attributes['attr.name'] ?? attributes.id ?? '');
-    const isKept = name === 'graph' || name === 'node' || name === 'edge';
-    const element = isKept ? { attributes, data: new Map(), line: parser.line + skippedLines } : undefined;
-    if (isKept && element) elements[name].push(element);
-    open.push(element);
-    content = '';
-  });
-  for (const event of ['text', 'cdata'] as const) {
-    parser.on(event, (part) => {
-      content += part;
+function readShape(edge: XmlElement, geometry: string, file: string): Point[] | undefined {
+  return /^LINESTRING[ Z]*\(([^()]*)\)$/i
+    .exec(geometry)?.[1]
+    ?.split(',')
+    .map((pair): Point => {
+      const [x, y] = pair.trim().split(/\s+/);
+      return [
+        numberIn(edge, 'x in the geometry of an edge', x, file),
+        numberIn(edge, 'y in the geometry of an edge', y, file),
+      ];
     });
-  }
-  parser.on('closetag', ({ name, attributes: { key = '' } }) => {
-    open.pop();
-    if (name === 'data') open.at(-1)?.data.set((keyNames.get(key) ?? key).toLowerCase(), content.trim());
-  });
-  parser.write(xml).close();
-  return elements;
 }
 
 /** Reads a street graph as OSMnx saves it. Direction is ignored: robots and people on foot go both ways. */
-export function readGraphml(text: string, file: string): Network {
-  const { graph, node, edge } = readElements(text, file);
-  const numberIn = ({ line }: Element, what: string, value: string | undefined): number => {
-    if (value && Number.isFinite(Number(value))) return Number(value);
-    throw new InputError(
-      value === undefined ? `${what} is missing` : `${what} is "${value.slice(0, 40)}", not a number`,
-      { file, line },
-    );
-  };
+export function readGraphml(root: XmlElement, file: string): Network {
+  const dataOf = dataReader(root);
+  const graphs = graphsIn(root);
 
   const nodes = new Map<string, Point>();
-  for (const element of node) {
-    const {
-      attributes: { id = '' },
-      data,
-      line,
-    } = element;
-    if (nodes.has(id)) throw new InputError(`node "${id}" is declared twice`, { file, line });
+  for (const node of graphs.flatMap((graph) => childrenNamed(graph, 'node'))) {
+    const { id = '' } = node.attributes;
+    if (nodes.has(id)) throw new InputError(`node "${id}" is declared twice`, { file, line: node.line });
+    const data = dataOf(node);
     nodes.set(id, [
-      numberIn(element, `x of node "${id}"`, data.get('x') ?? data.get('lon')),
-      numberIn(element, `y of node "${id}"`, data.get('y') ?? data.get('lat')),
+      numberIn(node, `x of node "${id}"`, data.get('x') ?? data.get('lon') ?? data.get('longitude'), file),
+      numberIn(node, `y of node "${id}"`, data.get('y') ?? data.get('lat') ?? data.get('latitude'), file),
     ]);
   }
-  const streets = edge.map((element): Street => {
-    const {
-      attributes: { source: from = '', target: to = '' },
-      data,
-      line,
-    } = element;
-    const stranger = [from, to].find((id) => !nodes.has(id));
-    if (stranger !== undefined)
-      throw new InputError(`an edge ends at "${stranger}", which is not a node`, { file, line });
-    const lengthMetres = data.get('length')
-      ? numberIn(element, 'the length of an edge', data.get('length'))
-      : undefined;
-    if (lengthMetres !== undefined && lengthMetres < 0)
-      throw new InputError(`an edge has the negative length ${lengthMetres}`, { file, line });
-    const shape = /^LINESTRING[ Z]*\(([^()]*)\)$/i
-      .exec(data.get('geometry') ?? '')?.[1]
-      ?.split(',')
-      .map((pair): Point => {
-        const [x, y] = pair.trim().split(/\s+/);
-        return [
-          numberIn(element, 'x in the geometry of an edge', x),
-          numberIn(element, 'y in the geometry of an edge', y),
-        ];
-      });
-    return { from, to, lengthMetres, shape };
-  });
+  const streets = graphs
+    .flatMap((graph) => childrenNamed(graph, 'edge'))
+    .map((edge): Street => {
+      const { source: from = '', target: to = '' } = edge.attributes;
+      const place = { file, line: edge.line };
+      const stranger = [from, to].find((id) => !nodes.has(id));
+      if (stranger !== undefined) throw new InputError(`an edge ends at "${stranger}", which is not a node`, place);
+      const data = dataOf(edge);
+      const length = data.get('length') ? numberIn(edge, 'the length of an edge', data.get('length'), file) : undefined;
+      if (length !== undefined && length < 0) throw new InputError(`an edge has the negative length ${length}`, place);
+      return { from, to, length, shape: readShape(edge, data.get('geometry') ?? '', file) };
+    });
 
-  const crs = graph[0]?.data.get('crs') ?? '';
-  const isProjected = /proj=(?!longlat|latlong)|projcr?s|epsg:(?!4\d{3}\b)/i.test(crs);
-  const isLonLat = !isProjected && fitsLonLat(nodes.values());
-  return { nodes, streets, isLonLat, unitMetres: /units=(us-)?ft/.test(crs) ? FOOT_METRES : 1, notes: [] };
+  const samples = streets.flatMap(({ from, to, shape, length }) =>
+    length ? [{ shape: shape ?? ([nodes.get(from), nodes.get(to)] as Point[]), length }] : [],
+  );
+  return { nodes, streets, samples, crs: (graphs[0] && dataOf(graphs[0]).get('crs')) || undefined, notes: [] };
 }

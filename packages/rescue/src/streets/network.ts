@@ -6,17 +6,18 @@ export interface Street {
   readonly to: string;
   /** Its shape in the file's coordinates, in either direction, where the file has one. */
   readonly shape?: readonly Point[];
-  readonly lengthMetres?: number;
+  /** As the file states it, which is usually in metres. */
+  readonly length?: number;
 }
 
 /** What a map file holds, whatever its format. */
 export interface Network {
   readonly nodes: ReadonlyMap<string, Point>;
   readonly streets: readonly Street[];
-  /** Longitude and latitude, not a projection. */
-  readonly isLonLat: boolean;
-  /** Of a projection's unit. 1 when left out. */
-  readonly unitMetres?: number;
+  /** The lines whose length the file states. They show the unit of its coordinates. */
+  readonly samples: readonly { readonly shape: readonly Point[]; readonly length: number }[];
+  /** The coordinate reference system that the file names: an EPSG code, a PROJ string or WKT. */
+  readonly crs: string | undefined;
   readonly notes: readonly string[];
 }
 

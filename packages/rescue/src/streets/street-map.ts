@@ -1,6 +1,5 @@
 import { InputError, unknownName } from '@teamgraph/core';
 import { readTextFile } from '@teamgraph/core/files';
-import CheapRuler from 'cheap-ruler';
 import { MultiUndirectedGraph } from 'graphology';
 import KDBush from 'kdbush';
 import { createCity, createRegion, type Link, lowest, MAX_REGIONS, type Region } from '../city/city.ts';
@@ -9,7 +8,10 @@ import type { Location, ScenarioSettings } from '../scenario/settings.ts';
 import { readGeojson } from './geojson.ts';
 import { readGraphml } from './graphml.ts';
 import type { Network, Point } from './network.ts';
+import { readOsm } from './osm.ts';
 import { cutPoints, distance, joinIntoWays, type StreetGraph, shapeLength, type Way } from './resample.ts';
+import { type Scale, scaleOf } from './scale.ts';
+import { parseXml } from './xml.ts';
 
 const MAX_MAP_BYTES = 256 * 2 ** 20;
 /** Regions lie at most this far apart along a street: twice the paper's close range. */
@@ -20,32 +22,27 @@ const SHORTCUT_METRES = 150;
 const MAX_SNAP_METRES = 1000;
 /** Bounds the work on a map whose coordinates are in the wrong unit, where everything sees everything. */
 const MAX_REGIONS_IN_RANGE = 2000;
-const STRAY_DEGREES = 0.5;
-/** Stated lengths under this share of the drawn ones are more than rounding. */
-const MIN_LENGTH_SHARE = 0.8;
 
-type Project = (point: Point) => Point;
-
-/** To metres east and north of the first node that is no stray: a far one would give the wrong scale for degrees. */
-function projectionOf({ nodes, isLonLat, unitMetres = 1 }: Network): Project {
-  const points = [...nodes.values()];
-  const middleY = Float64Array.from(points, ([, y]) => y).sort()[points.length >> 1] ?? 0;
-  const [x0, y0] = points.find(([, y]) => !isLonLat || Math.abs(y - middleY) < STRAY_DEGREES) ?? [0, 0];
-  if (!isLonLat) return ([x, y]) => [(x - x0) * unitMetres, (y - y0) * unitMetres];
-  const ruler = new CheapRuler(y0, 'meters');
-  const [east, north] = [ruler.distance([0, 0], [1, 0]), ruler.distance([0, 0], [0, 1])];
-  return ([x, y]) => [(((x - x0 + 540) % 360) - 180) * east, (y - y0) * north];
+function readNetwork(file: string): Network {
+  if (/\.pbf$/i.test(file))
+    throw new InputError('PBF is not read; convert it with `osmium cat FILE -o map.osm`', { file });
+  const text = readTextFile(file, MAX_MAP_BYTES);
+  if (/\.(geo)?json$/i.test(file)) return readGeojson(text, file);
+  const root = parseXml(text, file);
+  if (root.name === 'graphml') return readGraphml(root, file);
+  if (root.name === 'osm') return readOsm(root, file);
+  throw new InputError(`expected <graphml> or <osm>, found <${root.name}>`, { file, line: root.line });
 }
 
-function toGraph({ nodes, streets }: Network, project: Project): StreetGraph {
+function toGraph({ nodes, streets }: Network, { project, lengthMetres: unitMetres }: Scale): StreetGraph {
   const graph: StreetGraph = new MultiUndirectedGraph();
   for (const [id, point] of nodes) graph.addNode(id, { point: project(point) });
-  for (const { from, to, shape: given, lengthMetres: stated } of streets) {
+  for (const { from, to, shape: given, length: stated } of streets) {
     const [start, end] = [graph.getNodeAttribute(from, 'point'), graph.getNodeAttribute(to, 'point')];
     const bends = given?.map(project) ?? [];
     if (bends[0] && distance(bends[0], end) < distance(bends[0], start)) bends.reverse();
     const shape = [start, ...bends, end];
-    const lengthMetres = stated ?? shapeLength(shape);
+    const lengthMetres = stated === undefined ? shapeLength(shape) : stated * unitMetres;
     // A directed file lists a two-way street twice; a parallel street of another length is kept.
     const isRepeat = graph
       .edges(from, to)
@@ -54,15 +51,6 @@ function toGraph({ nodes, streets }: Network, project: Project): StreetGraph {
       graph.addEdgeWithKey(`e${graph.size}`, from, to, { from, shape, lengthMetres });
   }
   return graph;
-}
-
-/** No street is shorter than its drawing, so streets that are tell of a wrong unit. */
-function unitNotes(ways: readonly Way[], metres: number, { isLonLat }: Network): string[] {
-  const share = metres / ways.reduce((sum, { shape }) => sum + shapeLength(shape), 0);
-  if (!(share < MIN_LENGTH_SHARE)) return [];
-  return [
-    `The stated lengths are only ${share.toPrecision(2)} of those that the coordinates give as ${isLonLat ? 'degrees' : 'metres'}, so walking is out of scale with flying and sensing. Give lengths in metres, and coordinates in degrees or in UTM with a crs.`,
-  ];
 }
 
 /** The nodes of each connected part that has a street. */
@@ -132,15 +120,14 @@ function addViewsAndShortcuts(regions: readonly Region[], { sensing, map }: Scen
   }
 }
 
-/** Reads GraphML or GeoJSON. Of several parts it keeps the one with the safe zone, or else the longest. */
+/** Reads GraphML, GeoJSON or OpenStreetMap XML. Of several parts it keeps the one with the safe zone, or else the longest. */
 export function readStreetMap(file: string, settings: ScenarioSettings, safeZone: Location | undefined): Layout {
-  const text = readTextFile(file, MAX_MAP_BYTES);
-  const network = /\.(geo)?json$/i.test(file) ? readGeojson(text, file) : readGraphml(text, file);
-  const project = projectionOf(network);
-  const graph = toGraph(network, project);
+  const network = readNetwork(file);
+  const scale = scaleOf(network, file);
+  const graph = toGraph(network, scale);
   const pointOf = (location: Location): Point | undefined => {
     const point = Array.isArray(location) ? location : network.nodes.get(String(location));
-    return point && project(point);
+    return point && scale.project(point);
   };
   const parts = partsOf(graph).map((nodes) => {
     const ways = joinIntoWays(graph, nodes);
@@ -166,7 +153,7 @@ export function readStreetMap(file: string, settings: ScenarioSettings, safeZone
   const regions = layRegions(graph, kept.ways, settings.map.regionMetres);
   addViewsAndShortcuts(regions, settings, file);
   const city = createCity('streets', regions, settings.map.regionMetres);
-  const notes = [...network.notes, ...unitNotes(kept.ways, kept.metres, network)];
+  const notes = [...network.notes, ...scale.notes];
   if (parts.length > 1) {
     const km = (metres: number): string => `${(metres / 1000).toFixed(1)} km`;
     const total = parts.reduce((sum, part) => sum + part.metres, 0);
@@ -187,7 +174,7 @@ export function readStreetMap(file: string, settings: ScenarioSettings, safeZone
       if (isNode && !kept.nodes.includes(String(location)))
         return `no street leads from node ${location} to the safe zone`;
       if (nearest && metresTo(nearest) <= MAX_SNAP_METRES) return nearest;
-      return `[${location}] is more than ${MAX_SNAP_METRES} m from any street; write [${network.isLonLat ? 'longitude, latitude' : 'x, y'}] as the map does`;
+      return `[${location}] is more than ${MAX_SNAP_METRES} m from any street; write [${scale.isLonLat ? 'longitude, latitude' : 'x, y'}] as the map does`;
     },
   };
 }
