@@ -18,6 +18,10 @@ export interface TableOptions {
   readonly spread?: 'interval' | 'sd';
   /** One table per task, in place of means over all. The default for up to three tasks. */
   readonly byTask?: boolean;
+  /** Rows that are shown for scale, and never ranked. */
+  readonly references?: readonly string[];
+  /** A metric by which the rows are ranked over all grids. */
+  readonly rankBy?: string;
   /** Which way is better for metrics of your own. Without it they have no winner. */
   readonly better?: Readonly<Record<string, 'lower' | 'higher'>>;
 }

@@ -3,8 +3,6 @@ import type { QueueWorkerOptions } from './queue/worker.ts';
 export * from './export-files.ts';
 export { csvLines, toLatex, toMarkdown } from './results/export.ts';
 export {
-  type LoadedResults,
-  loadResults,
   type Manifest,
   RESULTS_FILE,
   readManifest,
@@ -13,6 +11,7 @@ export {
 } from './results/folder.ts';
 export * from './results/load-tables.ts';
 export * from './results/rerun.ts';
+export { type LoadedResults, loadResults } from './results/samples.ts';
 export * from './sweep/bench.ts';
 export type { StoredResult } from './sweep/cell.ts';
 export type { Estimate } from './sweep/estimate.ts';

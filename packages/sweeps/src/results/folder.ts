@@ -3,7 +3,7 @@ import { dirname, join } from 'node:path';
 import { InputError, RESULT_FORMAT } from '@teamgraph/core';
 import { readDataFile } from '@teamgraph/core/files';
 import { readJsonLines } from '@teamgraph/episodes';
-import type { Sample, TableOptions } from '@teamgraph/statistics';
+import type { TableOptions } from '@teamgraph/statistics';
 import { z } from 'zod';
 import type { StoredResult } from '../sweep/cell.ts';
 import { tableOptionsSchema } from '../sweep/experiment-file.ts';
@@ -72,27 +72,4 @@ export function* readResults(path: string): Generator<StoredResult> {
       throw new InputError(`this line is not a result of format ${RESULT_FORMAT}`, { file, line });
     }
   }
-}
-
-/** The part of a row that statistics need, with only these metrics if any are named. */
-export function sampleOf(row: StoredResult, metricNames?: readonly string[]): Sample {
-  const { env, task, robots, pattern, planner, model, grid, axes, patternAxes, seed, end } = row;
-  const named: Record<string, unknown> = {};
-  for (const name of metricNames ?? []) named[name] = row.metrics[name];
-  const metrics = metricNames ? named : row.metrics;
-  return { env, task, robots, pattern, planner, model, grid, axes, patternAxes, seed, end, metrics };
-}
-
-export interface LoadedResults {
-  /** Left out for rows that no `bench` wrote. */
-  readonly manifest?: Manifest;
-  readonly samples: readonly Sample[];
-}
-
-/** A results folder as plain data, ready for `buildTables`, `summarize` and the rest. */
-export function loadResults(path: string, options: { readonly metrics?: readonly string[] } = {}): LoadedResults {
-  return {
-    manifest: readManifest(path),
-    samples: Array.from(readResults(path), (row) => sampleOf(row, options.metrics)),
-  };
 }

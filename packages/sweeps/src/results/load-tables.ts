@@ -1,6 +1,7 @@
 import { buildTables, candidateMetrics, isFailed, type ResultTable, type Sample } from '@teamgraph/statistics';
 import type { StoredResult } from '../sweep/cell.ts';
-import { type Manifest, readManifest, readResults, sampleOf } from './folder.ts';
+import { type Manifest, readManifest, readResults } from './folder.ts';
+import { sampleOf } from './samples.ts';
 
 const MAX_FAILURE_KINDS = 10;
 

@@ -35,6 +35,8 @@ export const tableOptionsSchema = z
     baseline: z.coerce.string(),
     spread: z.enum(['interval', 'sd']),
     byTask: z.boolean(),
+    references: oneOrMore(text),
+    rankBy: text,
     better: z.record(z.string(), z.enum(['lower', 'higher'])),
   })
   .partial();
