@@ -12,12 +12,35 @@ function firstUnused(robots: Crew, crew: Crew): RobotId | null | undefined {
   return undefined;
 }
 
+/** The robots of a crew, each once. */
+export function membersOf(crew: Crew): RobotId[] {
+  return [...new Set(crew)].filter((robot) => robot !== null);
+}
+
+/** Each robot in turn takes over every role that it can fill, if the crew gets cheaper by that, or as cheap and smaller. */
+function cheapestCoalition(draft: Draft, job: Job, candidates: readonly Crew[]): CostedCrew | undefined {
+  if (candidates.some((robots) => robots.length === 0)) return undefined;
+  let crew: Crew = candidates.map(([first = null]) => first);
+  let cost = draft.cost(job, crew);
+  const robots = membersOf(candidates.flat());
+  // A second pass, since a crew waits for its slowest member and may gain only once that one is replaced.
+  for (const robot of [...robots, ...robots]) {
+    const tried = crew.map((member, role) => (candidates[role]?.includes(robot) ? robot : member));
+    const triedCost = draft.cost(job, tried);
+    if (triedCost > cost || (triedCost === cost && new Set(tried).size >= new Set(crew).size)) continue;
+    crew = tried;
+    cost = triedCost;
+  }
+  return cost === Infinity ? undefined : { crew, cost };
+}
+
 /** A cheap crew out of each role's candidates. Roles are settled one by one, so the work is linear in the robots. */
 export function cheapestCrew(
   draft: Draft,
   job: Job,
   candidates: readonly (readonly (RobotId | null)[])[],
 ): CostedCrew | undefined {
+  if (job.sharedRoles) return cheapestCoalition(draft, job, candidates);
   const crew: (RobotId | null)[] = [];
   for (const robots of candidates) {
     const first = firstUnused(robots, crew);

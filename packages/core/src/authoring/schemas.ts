@@ -38,6 +38,7 @@ export const jobSchema = z.object({
   id: name,
   goal: name,
   roles: z.array(roleSchema),
+  sharedRoles: z.boolean().optional(),
   uses: names,
   after: names,
   heldBy: names.optional(),

@@ -34,6 +34,8 @@ export interface Plan {
   readonly jobs?: readonly JobId[];
   /** Set by `agent.delegate`: the protocol that drives the robot once `actions` are done. */
   readonly protocol?: string;
+  /** If its first action is the one that the robot is running, that goes on and keeps its progress. */
+  readonly keepsRunning?: boolean;
 }
 
 /** The loop runs these two actions itself, in every environment. */

@@ -86,6 +86,10 @@ export interface World {
   /** Takes 1 to `maxSteps` steps, and stops after the first that has anything to report. */
   step(maxSteps: number): StepReport | Promise<StepReport>;
   progress(): Progress;
+  /** A proven lower bound on the steps that these robots need. Asked for once, before the first step. No agent sees it. */
+  boundSteps?(): number | null;
+  /** Every unfinished job as it truly stands, for the diagnosis. When left out, those that any team knows of. */
+  unfinishedJobs?(): readonly Job[];
   /** Called once per team and step, and again after the team has learnt something. It must not change what happens later. */
   observe(team: number): Observation;
   /**

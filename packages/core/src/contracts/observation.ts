@@ -13,6 +13,8 @@ export interface Job {
   readonly id: JobId;
   readonly goal: string;
   readonly roles: readonly Role[];
+  /** The roles are skills: one robot may fill several, and then stands in the crew once for each. */
+  readonly sharedRoles?: boolean;
   /** What it uses up. Two crews cannot work on jobs that share one of these, and a claim covers them. */
   readonly uses: readonly string[];
   /** The unfinished jobs that must come first. */
@@ -68,6 +70,10 @@ export interface Draft {
    * another team's gets no actions, but is moved on in the draft as if it had them.
    */
   add(job: Job, crew: Crew): readonly ScheduledAction[];
+  /** The last action of a job waits for the job's predecessors by itself, so a crew may set out before they are done. */
+  readonly waitsForPredecessors?: boolean;
+  /** What takes the robot, after the jobs added so far, to where the mission wants it at the end. It adds nothing. */
+  closing?(robot: RobotId): readonly ScheduledAction[];
 }
 
 /** The optional map of an environment, as far as the agent knows it. */

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { ACTION_FAILED, actionFailures } from '../action-failures.ts';
 import { type Action, type ActionError, JOB_DONE, type Plan, WAIT, WAIT_UNTIL, wait } from '../contracts/action.ts';
 import type { StepReport } from '../contracts/environment.ts';
@@ -36,7 +37,7 @@ export class Executor {
       const plan = run.pending;
       if (!plan) continue;
       run.pending = undefined;
-      this.#abort(run);
+      if (!plan.keepsRunning || !isDeepStrictEqual(plan.actions[0], run.running?.action)) this.#abort(run);
       run.actions = plan.actions;
       run.cursor = 0;
       run.jobs = plan.jobs ?? [];

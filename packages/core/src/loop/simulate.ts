@@ -120,15 +120,24 @@ async function play(runtime: Runtime): Promise<EpisodeResult> {
   const { environment, task, pattern, planner } = episode;
   const { settings, roster, calls } = runtime;
   scheduleSettings(runtime);
+  let boundSteps: number | undefined;
   try {
     await createWorld(runtime);
+    boundSteps = runtime.world.boundSteps?.() ?? undefined;
   } catch (error) {
     if (isInputError(error)) throw error;
     runtime.fail('environment', error);
   }
   const { stepSeconds } = task.briefing;
   const linked = pattern.links !== false;
-  runtime.emit({ type: 'start', teams: roster.teams, stepSeconds, worldStops: settings.worldStops, linked });
+  runtime.emit({
+    type: 'start',
+    teams: roster.teams,
+    stepSeconds,
+    worldStops: settings.worldStops,
+    linked,
+    boundSteps,
+  });
   try {
     if (!runtime.ending) await runToEnd(runtime);
   } catch (error) {

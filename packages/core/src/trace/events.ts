@@ -26,6 +26,8 @@ export type EventBody =
       readonly worldStops: boolean;
       /** False if the pattern has no links, so that interruptions and messages do not apply. */
       readonly linked: boolean;
+      /** The environment's lower bound on the steps, if it offers one. */
+      readonly boundSteps?: number;
     }
   | {
       readonly type: 'stage';

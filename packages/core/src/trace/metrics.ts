@@ -16,6 +16,10 @@ export interface StandardMetrics {
   readonly messages: number | null;
   readonly frozenSeconds: number;
   readonly missionSeconds: number;
+  /** A proven lower bound on the steps that this fleet needs for this task. */
+  readonly boundSteps: number | null;
+  /** The completion rate times the bound's share of the mission's time, from 0 to 1. */
+  readonly efficiency: number | null;
   readonly plannerCalls: number;
   readonly inputTokens: number | null;
   readonly outputTokens: number | null;
@@ -56,6 +60,16 @@ type Usage = Record<'inputTokens' | 'outputTokens' | 'cachedTokens' | 'reasoning
 /** One unknown part makes a sum unknown. */
 function sumOrUnknown(sum: number | null, part: number | null | undefined): number | null {
   return sum === null || part === null || part === undefined ? null : sum + part;
+}
+
+function efficiencyOf(
+  start: EventOf<'start'> | undefined,
+  completionRate: number | null,
+  seconds: number,
+): number | null {
+  if (start?.boundSteps === undefined || completionRate === null) return null;
+  const boundSeconds = start.boundSteps * start.stepSeconds;
+  return seconds > boundSeconds ? (completionRate * boundSeconds) / seconds : completionRate;
 }
 
 interface CustomFold {
@@ -212,6 +226,8 @@ export class MetricFolds {
       messages: isLinked || this.#messages > 0 ? this.#messages : null,
       frozenSeconds: times.frozenMs / 1000,
       missionSeconds: timeMs / 1000,
+      boundSteps: this.#start?.boundSteps ?? null,
+      efficiency: efficiencyOf(this.#start, this.#completionRate, timeMs / 1000),
       plannerCalls: this.#plannerCalls,
       inputTokens: usage('inputTokens'),
       outputTokens: usage('outputTokens'),
