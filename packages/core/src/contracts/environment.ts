@@ -6,7 +6,7 @@ import type { Fact } from './fact.ts';
 import type { JobId, Json, RobotId } from './json.ts';
 import type { Metric } from './metric.ts';
 import type { NetworkConditions, Position } from './network.ts';
-import type { Observation } from './observation.ts';
+import type { Job, Observation } from './observation.ts';
 import type { Protocol } from './protocol.ts';
 import type { SceneLayer, Shape } from './scene.ts';
 
