@@ -4,7 +4,7 @@
 // that a message can say what was being read. Every token takes the blank space after it.
 
 {{
-  const NAME = /\??[\w\u00C0-\u1FFF\u3040-\uD7FF][\w.'\u00C0-\u1FFF\u3040-\uD7FF-]*/y;
+  const NAME = /\??[\w\u00C0-\u1FFF\u3040-\uD7FF][\w.'\u00C0-\u1FFF\u3040-\uD7FF-]*(?:(?<=_)\*)?/y;
   const TAB = 9, FORM_FEED = 12, SPACE = 32, SEMICOLON = 59, NO_BREAK_SPACE = 160;
   const CONNECTIVES = new Set(['and', 'or', 'not', 'imply', 'forall', 'exists', 'forn', 'forpairs', 'fornpairs']);
 }}

@@ -1,6 +1,6 @@
 import { BddlError, quote } from './error.ts';
 import { parse } from './grammar.generated.js';
-import { foldName, Resolver } from './resolver.ts';
+import { foldName, isWildcard, Resolver } from './resolver.ts';
 import { Source, type SourceOptions } from './source.ts';
 import type { ObjectGroup, Section } from './syntax.ts';
 import { syntaxOptions } from './syntax-errors.ts';
@@ -28,6 +28,23 @@ function sortSections(source: Source, sections: Section[]): Sections {
   return byKind as Sections;
 }
 
+/**
+ * `NAME_*` stands for whatever further objects of its type a scene has. A file alone has no scene, so there are none,
+ * unless the type would be left with no object at all: then the wildcard is the one object `NAME_1`.
+ */
+function resolveWildcards(byType: Record<string, string[]>, objects: Map<string, string>): void {
+  for (const [type, names] of Object.entries(byType)) {
+    const named = names.filter((name) => !isWildcard(name));
+    const [wildcard = ''] = names;
+    const only = `${wildcard.slice(0, -1)}1`;
+    if (named.length === 0 && !objects.has(only)) {
+      named.push(only);
+      objects.set(wildcard, only).set(only, only);
+    }
+    byType[type] = named;
+  }
+}
+
 function declareObjects(source: Source, groups: ObjectGroup[]): [ObjectsByType, Map<string, string>] {
   // Without a prototype while it is filled: a type may be called `constructor`, and V8 skips a hidden class per key.
   const byType: Record<string, string[]> = Object.create(null);
@@ -50,6 +67,7 @@ function declareObjects(source: Source, groups: ObjectGroup[]): [ObjectsByType, 
       if (earlier !== type) source.fail(at, `${quote(text)} is already declared with the type ${quote(earlier)}.`);
     }
   }
+  if (source.text.includes('*')) resolveWildcards(byType, objects);
   return [Object.setPrototypeOf(byType, Object.prototype), objects];
 }
 
@@ -61,11 +79,12 @@ export function parseBddl(text: string, options: Pick<SourceOptions, 'file'> = {
   if (!goal) return source.fail(syntax.at, 'The problem has no (:goal ...) section.');
   const [objectsByType, declared] = declareObjects(source, objects?.groups ?? []);
   const resolver = new Resolver(source, objectsByType, declared);
+  const literals = init?.conditions.map((condition) => resolver.literal(condition)) ?? [];
   return {
     name: syntax.name.text,
     domain: domain?.name.text.toLowerCase() ?? null,
     objectsByType,
-    init: init?.conditions.map((condition) => resolver.literal(condition)) ?? [],
+    init: literals.filter(({ args }) => !args.some(isWildcard)),
     goal: resolver.condition(goal.condition),
   };
 }

@@ -9,6 +9,10 @@ export function foldName(text: string): string {
   return (text[0] === '?' ? text.slice(1) : text).toLowerCase();
 }
 
+export function isWildcard(name: string): boolean {
+  return name.endsWith('*');
+}
+
 /** Looks up the names in conditions, and checks all that the grammar cannot. */
 export class Resolver {
   readonly #source: Source;
@@ -48,8 +52,13 @@ export class Resolver {
     const { line, column } = this.#source.positionAt(syntax.at);
     const { kind } = syntax;
     switch (kind) {
-      case 'atom':
-        return this.#atom(syntax, line, column);
+      case 'atom': {
+        const atom = this.#atom(syntax, line, column);
+        const wildcard = syntax.args[atom.args.findIndex(isWildcard)];
+        if (!wildcard) return atom;
+        const reason = `${quote(wildcard.text)} stands for any number of objects, so a goal cannot name it.`;
+        return this.#source.fail(wildcard.at, `${reason} Use forall or exists over its type.`);
+      }
       case 'and':
       case 'or':
         return { kind, operands: syntax.operands.map((operand) => this.condition(operand, copies)), line, column };

@@ -157,3 +157,14 @@ test('the committed parser is the one that the grammar generates', () => {
   const options = { output: 'source', format: 'es', allowedStartRules: ['Problem', 'BareCondition'] };
   expect(read('grammar.generated.js').trim() === peggy.generate(read('grammar.peggy'), options).trim()).toBe(true);
 });
+
+test('a wildcard adds no object, unless its type has no other', () => {
+  const text = (goal) => `(define (problem p) (:objects cup_1 - cup shelf_1 shelf_* - shelf sink_* - sink)
+    (:init (inroom shelf_1 hall) (inroom shelf_* hall) (inroom SINK_* hall)) (:goal ${goal}))`;
+  const problem = parseBddl(text('(forall (?s - shelf) (open ?s))'));
+  expect(problem.objectsByType).toEqual({ cup: ['cup_1'], shelf: ['shelf_1'], sink: ['sink_1'] });
+  expect(initialFacts(problem).map(([, name]) => name)).toEqual(['shelf_1', 'sink_1']);
+  expect(evaluateGoal(problem, [['open', 'shelf_1']]).satisfied).toBe(true);
+  expect(errorOf(() => parseBddl(text('(open ?shelf_*)'))).reason).toContain('Use forall or exists');
+  expect(errorOf(() => parseBddl(text('(open she*lf)'))).reason).toContain('"*"');
+});

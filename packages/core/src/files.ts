@@ -1,11 +1,13 @@
 import { readFileSync, statSync } from 'node:fs';
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { type Document, isAlias, isMap, isNode, isPair, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
 import type { z } from 'zod';
 import { InputError, type Place } from './input/input-error.ts';
 import { type Path, validate } from './input/validate.ts';
 
 const MEBIBYTE = 2 ** 20;
 export const MAX_DATA_FILE_BYTES = 16 * MEBIBYTE;
+/** How many values a file's aliases may stand for in all. A few lines of nested aliases can stand for billions. */
+const MAX_ALIASED_VALUES = 1_000_000;
 
 /** A user's UTF-8 file as text with LF line ends, or an `InputError`. */
 export function readTextFile(file: string, maxBytes = MAX_DATA_FILE_BYTES): string {
@@ -50,9 +52,39 @@ export function readDataFile<Value>(file: string, schema: z.ZodType<Value>): Dat
   }
 }
 
+/** Puts in each alias's place the node that it names, in one pass. */
+function resolveAliases(document: Document, placeAt: (offset: number) => Place): void {
+  /** A size is missing while its node is still being read. */
+  const anchors = new Map<string, { readonly node: unknown; size?: number }>();
+  let written = 0;
+  let aliased = 0;
+  const resolved = (node: unknown): unknown => {
+    if (isAlias(node)) {
+      const fail = (cause: string): never => {
+        throw new InputError(cause, placeAt(node.range?.[0] ?? 0));
+      };
+      const name = node.source;
+      const anchor = anchors.get(name) ?? fail(`the alias *${name} has no anchor &${name} before it`);
+      aliased += anchor.size ?? fail(`the alias *${name} stands inside &${name}, which would then contain itself`);
+      if (aliased > MAX_ALIASED_VALUES)
+        fail(`the aliases stand for more than the limit of ${MAX_ALIASED_VALUES} values`);
+      return anchor.node;
+    }
+    const anchor: { readonly node: unknown; size?: number } = { node };
+    if (isNode(node) && node.anchor) anchors.set(node.anchor, anchor);
+    const countBefore = written++ + aliased;
+    if (isPair(node)) [node.key, node.value] = [resolved(node.key), resolved(node.value)];
+    else if (isMap(node)) node.items.forEach(resolved);
+    else if (isSeq(node)) node.items = node.items.map(resolved);
+    anchor.size = written + aliased - countBefore;
+    return node;
+  };
+  resolved(document.contents);
+}
+
 function parseData<Value>(text: string, file: string, schema: z.ZodType<Value>): DataFile<Value> {
   const lineCounter = new LineCounter();
-  const document = parseDocument(text, { lineCounter, prettyErrors: false });
+  const document = parseDocument(text, { lineCounter, prettyErrors: false, merge: true });
   const placeAt = (offset: number): Place => {
     const { line, col } = lineCounter.linePos(offset);
     return { file, line, column: col };
@@ -60,6 +92,7 @@ function parseData<Value>(text: string, file: string, schema: z.ZodType<Value>):
   const [syntaxError] = document.errors;
   if (syntaxError) throw new InputError(syntaxError.message, placeAt(syntaxError.pos[0]));
   if (document.contents === null) throw new InputError('the file is empty', { file });
+  resolveAliases(document, placeAt);
 
   const placeOf = (path: Path): Place => {
     let node: unknown = document.contents;

@@ -74,10 +74,15 @@ function explain(leaves: readonly Issue[], issue: Issue, schema: z.ZodType): str
   return `expected ${expected}, got ${JSON.stringify(issue.input)?.slice(0, 60)}`;
 }
 
-function replaceAt(value: unknown, [head, ...rest]: Path, replacement: unknown): unknown {
+/** Leaves `value` as it is, apart from those parts that are among the `copies` of earlier calls. */
+function replaceAt(value: unknown, [head, ...rest]: Path, replacement: unknown, copies = new Set<unknown>()): unknown {
   if (head === undefined) return replacement;
-  const copy = (Array.isArray(value) ? [...value] : { ...(value as object) }) as Record<PropertyKey, unknown>;
-  copy[head] = replaceAt(copy[head], rest, replacement);
+  const copy = (copies.has(value) ? value : Array.isArray(value) ? [...value] : { ...(value as object) }) as Record<
+    PropertyKey,
+    unknown
+  >;
+  copies.add(copy);
+  copy[head] = replaceAt(copy[head], rest, replacement, copies);
   return copy;
 }
 
@@ -100,8 +105,37 @@ function withCaseMended(value: unknown, issue: Issue, schema: z.ZodType): unknow
   return replaceAt(value, issue.path, Object.fromEntries(entries));
 }
 
+/** What a text in quotes means where the issue asks for a number or a boolean. */
+function unquoted(issue: Issue): number | boolean | undefined {
+  if (issue.code !== 'invalid_type' || typeof issue.input !== 'string') return undefined;
+  const text = issue.input.trim().toLowerCase();
+  if (issue.expected === 'boolean') return text === 'true' || text === 'false' ? text === 'true' : undefined;
+  return issue.expected === 'number' && /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/.test(text) ? Number(text) : undefined;
+}
+
+/** The issue, or for a union every issue of every branch. */
+function branchesOf(issue: Issue): Issue[] {
+  if (issue.code !== 'invalid_union') return [issue];
+  return issue.errors
+    .flat()
+    .flatMap(branchesOf)
+    .map((inner) => ({ ...inner, path: [...issue.path, ...inner.path] }));
+}
+
+/** The value with its numbers and booleans taken out of their quotes, if it has any in quotes. */
+function withQuotesMended(value: unknown, issues: readonly Issue[]): unknown {
+  const copies = new Set<unknown>();
+  let mended: unknown;
+  for (const issue of issues.flatMap(branchesOf)) {
+    const meaning = unquoted(issue);
+    if (meaning !== undefined && valueAt(value, issue.path) === issue.input)
+      mended = replaceAt(mended ?? value, issue.path, meaning, copies);
+  }
+  return mended;
+}
+
 /**
- * Parses what a user gave, taking keys and fixed words in any letter case. A failure is an `InputError` with the path,
+ * Parses what a user gave, taking keys and fixed words in any letter case, and numbers in quotes. A failure is an `InputError` with the path,
  * the cause and the nearest valid value.
  */
 export function validate<Value>(schema: z.ZodType<Value>, value: unknown, placeOf?: (path: Path) => Place): Value {
@@ -112,7 +146,7 @@ export function validate<Value>(schema: z.ZodType<Value>, value: unknown, placeO
   const { issues } = parsed.error;
   const leaves = leavesOf((issues.find(({ code }) => code === 'unrecognized_keys') ?? issues[0]) as Issue);
   const issue = (leaves.find(({ code }) => code === 'invalid_value') ?? leaves[0]) as Issue;
-  const mended = withCaseMended(value, issue, schema);
+  const mended = withQuotesMended(value, issues) ?? withCaseMended(value, issue, schema);
   if (mended !== undefined) return validate(schema, mended, placeOf);
   const where = issue.path.map((key) => (typeof key === 'number' ? `[${key}]` : `.${String(key)}`)).join('');
   const cause = explain(leaves, issue, schema);
