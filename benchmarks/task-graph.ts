@@ -1,5 +1,6 @@
 // Task-graph calls and views, on graphs of a thousand to a million versions.
-import { type GraphCall, TaskGraph } from '@teamgraph/task-graph';
+import { createRandom } from '@teamgraph/core';
+import { type GraphCall, type ReplicaEntry, TaskGraph } from '@teamgraph/task-graph';
 import { count, elapsedMs, liveHeapMb, medianMs, medianOf, type Row } from './measure.ts';
 
 const VERSIONS_PER_JOB = 7;
@@ -81,8 +82,35 @@ async function timeReplay(): Promise<Row> {
   return { feature: 'Rebuild from the log', size: count(log.length, 'entries'), value, unit: 'ms' };
 }
 
+/** Each replica does a job a second and reads its graph. 30% of sends are lost, and made good from a random peer. */
+async function timeReplicas(seconds: number): Promise<Row> {
+  const size = 50;
+  const random = createRandom(1, 'loss');
+  let written: ReplicaEntry[] = [];
+  const onWrite = (entry: ReplicaEntry): unknown => written.push(entry);
+  const graphs = Array.from({ length: size }, (_, index) => new TaskGraph({ replica: `agent_${index}`, onWrite }));
+  const ms = await elapsedMs(() => {
+    for (let second = 0; second < seconds; second++) {
+      for (const graph of graphs) {
+        graph.applyBatch(jobCalls(jobCount++), { ...STAMP, seconds: second });
+        for (const other of graphs) if (random.next() >= 0.3) other.receive(written);
+        written = [];
+      }
+      for (const graph of graphs) graph.receive(random.pick(graphs).entriesMissingFrom(graph.holdings()));
+    }
+  });
+  const received = graphs.reduce((sum, { entryCount }) => sum + entryCount, 0);
+  const value = (ms * 1000) / received;
+  return {
+    feature: 'Entry taken in by one of 50 replicas, 30% lost',
+    size: count(received, 'entries'),
+    value,
+    unit: 'µs',
+  };
+}
+
 export default async function benchmark(): Promise<Row[]> {
-  const others = [heapGrowthWithoutHistory(), await timeReplay()];
+  const others = [heapGrowthWithoutHistory(), await timeReplay(), await timeReplicas(8)];
   const small = await timeAtSize(1000);
   const medium = await timeAtSize(100_000);
   const large = await timeAtSize(1_000_000);

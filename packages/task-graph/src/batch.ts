@@ -1,4 +1,5 @@
 import { refuse } from './lookup.ts';
+import type { Naming } from './store.ts';
 import type { GraphCall, GraphRefusal, GraphResult, MadeVersion, RefusalCode } from './types.ts';
 
 /** How many positions a call takes in a batch's numbering, whether or not it is refused. */
@@ -52,6 +53,12 @@ export class Batch {
 
   get length(): number {
     return this.#positions.length;
+  }
+
+  /** For the next call on a draft, which names what it makes by position in the batch. */
+  draftNaming(): Naming {
+    let position = this.length;
+    return { nextVersionId: () => `$${++position}`, taskId: (firstVersion) => firstVersion };
   }
 
   record(call: GraphCall, result: GraphResult): void {

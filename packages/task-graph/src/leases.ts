@@ -1,3 +1,4 @@
+import type { Journal } from './journal.ts';
 import { type Lease, oldestFirst, type TaskRecord } from './record.ts';
 
 function addTo<K, V>(index: Map<K, Set<V>>, key: K, value: V): void {
@@ -19,6 +20,11 @@ export class Leases<S, T> {
   readonly #byExpiry = new Map<number, Set<TaskRecord<S, T>>>();
   /** `undefined` when it has to be worked out again. */
   #earliestStep: number | undefined = Infinity;
+  readonly #journal: Journal | undefined;
+
+  constructor(journal: Journal | undefined) {
+    this.#journal = journal;
+  }
 
   get earliestExpiryStep(): number {
     if (this.#earliestStep !== undefined) return this.#earliestStep;
@@ -30,6 +36,7 @@ export class Leases<S, T> {
 
   grant(record: TaskRecord<S, T>, lease: Lease): void {
     this.end(record);
+    this.#journal?.add(() => this.end(record));
     record.lease = lease;
     record.cachedView = undefined;
     addTo(this.#byHolder, lease.holder, record);
@@ -40,6 +47,7 @@ export class Leases<S, T> {
   end(record: TaskRecord<S, T>): void {
     const { lease } = record;
     if (!lease) return;
+    this.#journal?.add(() => this.grant(record, lease));
     record.lease = undefined;
     record.cachedView = undefined;
     removeFrom(this.#byHolder, lease.holder, record);

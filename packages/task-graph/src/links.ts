@@ -1,9 +1,15 @@
 import { DirectedGraph } from 'graphology';
+import type { Journal } from './journal.ts';
 import type { TaskId } from './types.ts';
 
 /** "One task waits for another", as a DAG. Only tasks with an edge are nodes, and the graph is made on first use. */
 export class Links {
+  readonly #journal: Journal | undefined;
   #graph: DirectedGraph | undefined;
+
+  constructor(journal: Journal | undefined) {
+    this.#journal = journal;
+  }
 
   /** Whether it has never had an edge. */
   get isUnused(): boolean {
@@ -13,19 +19,25 @@ export class Links {
   /** Returns whether the edge is new. */
   add(waiter: TaskId, awaited: TaskId): boolean {
     this.#graph ??= new DirectedGraph();
-    return this.#graph.mergeDirectedEdgeWithKey(`${waiter}>${awaited}`, waiter, awaited)[1];
+    const isNew = this.#graph.mergeDirectedEdgeWithKey(`${waiter}>${awaited}`, waiter, awaited)[1];
+    if (isNew) this.#journal?.add(() => this.#graph?.dropDirectedEdge(waiter, awaited));
+    return isNew;
   }
 
   remove(task: TaskId): void {
-    if (this.#graph?.hasNode(task)) this.#graph.dropNode(task);
+    if (!this.#graph?.hasNode(task)) return;
+    const journal = this.#journal;
+    if (journal)
+      this.#graph.forEachEdge(task, (_, __, waiter, awaited) => journal.add(() => this.add(waiter, awaited)));
+    this.#graph.dropNode(task);
   }
 
   awaitedBy(task: TaskId): TaskId[] {
-    return this.#graph?.hasNode(task) ? this.#graph.outNeighbors(task) : [];
+    return this.#graph?.hasNode(task) ? this.#inFixedOrder(this.#graph.outNeighbors(task)) : [];
   }
 
   waitersOf(task: TaskId): TaskId[] {
-    return this.#graph?.hasNode(task) ? this.#graph.inNeighbors(task) : [];
+    return this.#graph?.hasNode(task) ? this.#inFixedOrder(this.#graph.inNeighbors(task)) : [];
   }
 
   isWaiting(task: TaskId): boolean {
@@ -51,5 +63,10 @@ export class Links {
     const isReachable = targets.some((task) => this.isAwaited(task));
     const reached = isReachable ? this.reach(starts) : new Set(starts);
     return targets.find((task) => reached.has(task));
+  }
+
+  /** An edge that is put back comes last, so where changes can be undone the order of insertion is no guide. */
+  #inFixedOrder(tasks: TaskId[]): TaskId[] {
+    return this.#journal ? tasks.sort() : tasks;
   }
 }

@@ -4,6 +4,7 @@ import { execute, settleLeases } from './execute.ts';
 import { refuse } from './lookup.ts';
 import type { TaskRecord } from './record.ts';
 import { replayEntry } from './replay.ts';
+import { type CallEntry, Replica } from './replica.ts';
 import { Store } from './store.ts';
 import type {
   CallOf,
@@ -11,7 +12,9 @@ import type {
   GraphResult,
   GraphView,
   HeldLease,
+  Holdings,
   LogEntry,
+  ReplicaEntry,
   Stamp,
   TaskGraphJson,
   TaskGraphOptions,
@@ -35,19 +38,20 @@ const DEFAULT_STAMP: Stamp = { author: 'user', step: 0, seconds: 0 };
  */
 export class TaskGraph<S = unknown, T = unknown> {
   readonly #options: TaskGraphOptions<S, T>;
-  readonly #store: Store<S, T>;
+  /** The state of a graph that is no replica, or the replica, which has its own. */
+  readonly #state: Store<S, T> | Replica<S, T>;
   readonly #log: LogEntry<S, T>[] | undefined;
   /** All the calls on a draft make up one batch. */
   #draftBatch: Batch | undefined;
 
   constructor(options: TaskGraphOptions<S, T> = {}) {
-    const { staleWrites = 'refuse', keepHistory = true } = options;
+    const { staleWrites = 'refuse', keepHistory = true, replica } = options;
     if (staleWrites !== 'refuse' && staleWrites !== 'fork') {
       throw new RangeError(`staleWrites must be "refuse" or "fork", not ${JSON.stringify(staleWrites)}.`);
     }
     this.#options = options;
-    this.#store = new Store(keepHistory);
-    this.#log = keepHistory ? [] : undefined;
+    this.#state = replica === undefined ? new Store(keepHistory) : new Replica(replica, options);
+    this.#log = keepHistory && replica === undefined ? [] : undefined;
   }
 
   /** Rebuilds a graph from log entries. `options` govern later calls only. */
@@ -70,10 +74,14 @@ export class TaskGraph<S = unknown, T = unknown> {
     json: TaskGraphJson<S, T>,
     options?: TaskGraphOptions<S, T>,
   ): TaskGraph<S, T> {
-    if (json?.format !== 1 || !Array.isArray(json.log)) {
-      throw new Error('Not a saved task graph: expected an object with "format": 1 and a "log" list.');
+    const isReplica = json?.format === 2 && typeof json.replica === 'string';
+    if ((json?.format !== 1 && !isReplica) || !Array.isArray(json.log)) {
+      const expected = 'an object with "format": 1 and a "log" list, or with "format": 2 and a "replica" too';
+      throw new Error(`Not a saved task graph: expected ${expected}.`);
     }
-    return TaskGraph.fromLog(json.log, { staleWrites: json.staleWrites, ...options });
+    const graph = TaskGraph.fromLog(json.log, { staleWrites: json.staleWrites, replica: json.replica, ...options });
+    if (isReplica) graph.#replica.advanceTo(json.step ?? 0);
+    return graph;
   }
 
   /**
@@ -81,10 +89,10 @@ export class TaskGraph<S = unknown, T = unknown> {
    * too, in order, is a batch for the real graph.
    */
   static draft<S, T>(view: GraphView<S, T>, options?: TaskGraphOptions<S, T>): TaskGraph<S, T> {
-    const draft = new TaskGraph(options);
+    const draft = new TaskGraph({ ...options, replica: undefined });
     loadView(draft.#store, view);
-    draft.#store.draftPosition = 0;
     draft.#draftBatch = new Batch();
+    draft.#store.naming = draft.#draftBatch.draftNaming();
     return draft;
   }
 
@@ -95,9 +103,7 @@ export class TaskGraph<S = unknown, T = unknown> {
   /** Applies calls in order, each on its own. `$n` in place of an id names the n-th version that they make. */
   applyBatch(calls: readonly GraphCall<S, T>[], stamp: Stamp = DEFAULT_STAMP): GraphResult<S, T>[] {
     const batch = this.#draftBatch ?? new Batch();
-    const results: GraphResult<S, T>[] = [];
-    for (const call of calls) results.push(this.#applyIn(batch, call, stamp));
-    return results;
+    return calls.map((call) => this.#applyIn(batch, call, stamp));
   }
 
   open(spec: TaskSpec<S>, options?: Omit<CallOf<'open', S, T>, 'op' | 'spec'>, stamp?: Stamp): GraphResult<S, T> {
@@ -140,8 +146,12 @@ export class TaskGraph<S = unknown, T = unknown> {
     return this.apply({ op: 'release', task }, stamp);
   }
 
-  /** Drops the leases that are due at `step` and returns them. Those of executing holders are renewed instead. */
-  expireLeases(step: number): HeldLease[] {
+  /**
+   * Drops the leases that are due at `step` and returns them. Those of executing holders are renewed instead. A replica
+   * dates its renewals by `seconds`.
+   */
+  expireLeases(step: number, seconds?: number): HeldLease[] {
+    if (this.#state instanceof Replica) return this.#state.expireLeases(step, seconds);
     if (step < this.#store.leases.earliestExpiryStep) return [];
     const entry = settleLeases(this.#store, step, this.#options.isExecuting);
     this.#write(entry);
@@ -149,8 +159,41 @@ export class TaskGraph<S = unknown, T = unknown> {
   }
 
   get nextLeaseExpiryStep(): number | undefined {
-    const step = this.#store.leases.earliestExpiryStep;
+    const step = this.#state instanceof Replica ? this.#state.nextLeaseStep : this.#state.leases.earliestExpiryStep;
     return step === Infinity ? undefined : step;
+  }
+
+  /** Takes in other replicas' entries, in any order and with gaps or repeats. Gives those that were new. */
+  receive(entries: readonly ReplicaEntry<S, T>[]): ReplicaEntry<S, T>[] {
+    return this.#replica.receive(entries);
+  }
+
+  /** Applies what was received, and so calls `onConflict`. Every read and write does this first. */
+  merge(): void {
+    this.#replica.merge();
+  }
+
+  /** What this replica has, in short, for another's `entriesMissingFrom`. */
+  holdings(): Holdings {
+    return this.#replica.entries.holdings();
+  }
+
+  entriesMissingFrom(holdings: Holdings): ReplicaEntry<S, T>[] {
+    return this.#replica.entries.missingFrom(holdings);
+  }
+
+  /** How many entries this replica has, its own included. */
+  get entryCount(): number {
+    return this.#replica.entries.size;
+  }
+
+  /** Gives each of two replicas what it lacks of the other's entries, and merges both. */
+  exchange(other: TaskGraph<S, T>): void {
+    this.#replica.refuseNamesake(other.#replica);
+    other.receive(this.entriesMissingFrom(other.holdings()));
+    this.receive(other.entriesMissingFrom(this.holdings()));
+    this.merge();
+    other.merge();
   }
 
   /** An open task. */
@@ -187,28 +230,40 @@ export class TaskGraph<S = unknown, T = unknown> {
 
   /** Repeats the next entry of another graph's log, to follow that graph. False if it does not come out as recorded. */
   replay(entry: LogEntry<S, T>): boolean {
+    if (this.#state instanceof Replica) return this.#state.replay(entry);
     const isAsRecorded = replayEntry(this.#store, entry);
     if (isAsRecorded) this.#log?.push(entry);
     return isAsRecorded;
   }
 
-  /** Every call, applied or refused, and every expiry. Empty with `keepHistory: false`. */
+  /** Every call, applied or refused, and every expiry. Empty with `keepHistory: false`. A replica's is its entries. */
   get log(): readonly LogEntry<S, T>[] {
-    return this.#log ?? [];
+    return this.#state instanceof Replica ? this.#state.log : (this.#log ?? []);
   }
 
   /** A separate graph, as this one was when its log had `logLength` entries. */
   stateAt(logLength: number): TaskGraph<S, T> {
-    const { log, staleWrites } = this.toJSON();
+    const { log, staleWrites, replica } = this.toJSON();
     if (!Number.isInteger(logLength) || logLength < 0 || logLength > log.length) {
       throw new RangeError(`The log has ${log.length} entries, so there is no state at ${logLength}.`);
     }
-    return TaskGraph.fromLog(log.slice(0, logLength), { staleWrites });
+    return TaskGraph.fromLog(log.slice(0, logLength), { staleWrites, replica });
   }
 
   toJSON(): TaskGraphJson<S, T> {
+    const { staleWrites = 'refuse', replica } = this.#options;
+    if (replica !== undefined) return { format: 2, staleWrites, replica, step: this.#replica.step, log: this.log };
     if (!this.#log) throw new Error('With keepHistory: false there is no log. Store the entries given to onEntry.');
-    return { format: 1, staleWrites: this.#options.staleWrites ?? 'refuse', log: [...this.#log] };
+    return { format: 1, staleWrites, log: [...this.#log] };
+  }
+
+  get #store(): Store<S, T> {
+    return this.#state instanceof Replica ? this.#state.merge() : this.#state;
+  }
+
+  get #replica(): Replica<S, T> {
+    if (this.#state instanceof Replica) return this.#state;
+    throw new Error('This task graph is no replica. Make it with a name, as in new TaskGraph({ replica: "ann" }).');
   }
 
   #viewIfOpen(record: TaskRecord<S, T> | undefined): TaskView<S, T> | undefined {
@@ -216,20 +271,25 @@ export class TaskGraph<S = unknown, T = unknown> {
   }
 
   #applyIn(batch: Batch, given: GraphCall<S, T>, { author, step, seconds }: Stamp): GraphResult<S, T> {
-    const store = this.#store;
     const stamp = { author, step, seconds };
     const need = unmetNeed(given);
-    const resolution = need ? undefined : batch.resolve(given);
-    const call = resolution?.call ?? given;
-    if (this.#draftBatch) store.draftPosition = this.#draftBatch.length;
+    const { call, refusal } = need
+      ? { call: given, refusal: refuse('INVALID_CALL', `The call needs ${need}.`) }
+      : batch.resolve(given);
+    const entry = refusal ? { kind: 'call' as const, call, stamp, result: refusal } : this.#execute(call, stamp);
+    batch.record(call, entry.result);
+    if (entry.result.ok) Object.freeze(entry.result.made);
+    this.#write(entry);
+    return entry.result;
+  }
+
+  #execute(call: GraphCall<S, T>, stamp: Stamp): CallEntry<S, T> {
+    const store = this.#state;
+    if (store instanceof Replica) return store.write(call, stamp);
+    if (this.#draftBatch) store.naming = this.#draftBatch.draftNaming();
     const { staleWrites, isExecuting } = this.#options;
-    const result = need
-      ? refuse('INVALID_CALL', `The call needs ${need}.`)
-      : (resolution?.refusal ?? execute({ store, stamp, forksStaleWrites: staleWrites === 'fork', isExecuting }, call));
-    batch.record(call, result);
-    if (result.ok) Object.freeze(result.made);
-    this.#write({ kind: 'call', call, stamp, result });
-    return result;
+    const result = execute({ store, stamp, forksStaleWrites: staleWrites === 'fork', isExecuting }, call);
+    return { kind: 'call', call, stamp, result };
   }
 
   #write(entry: LogEntry<S, T>): void {

@@ -1,6 +1,6 @@
-/** A task's identity: `k1`, `k2`, ... */
+/** A task's identity: `k1`, `k2`, ... Among replicas, `k1@ann`, or `k:KEY` for a task with a key. */
 export type TaskId = string;
-/** One immutable version of a task: `q1`, `q2`, ... */
+/** One immutable version of a task: `q1`, `q2`, ... Among replicas, `q1@ann`. */
 export type VersionId = string;
 
 /** What a task is for. `data` is the host's own JSON payload. */
@@ -145,8 +145,37 @@ export interface HeldLease {
   holder: string;
 }
 
+/** Names a replicated call, and fixes its place among all the others. */
+export interface EntryHeader {
+  replica: string;
+  /** Counts that replica's entries, from 1. */
+  sequence: number;
+  /** A hybrid logical clock: the stamp's time, raised where needed to follow every entry that the writer had seen. */
+  clock: [seconds: number, tick: number];
+  /** The writer's `staleWrites` is `fork`. */
+  forks?: true;
+}
+
+/** A call that travels between replicas. */
+export interface ReplicaEntry<S = unknown, T = unknown> {
+  header: EntryHeader;
+  call: GraphCall<S, T>;
+  stamp: Stamp;
+}
+
+/** Which entries a replica has: for each writer, rising ranges of sequence numbers. */
+export type Holdings = Record<string, [first: number, last: number][]>;
+
+/** A call whose outcome changed when entries that come before it arrived. */
+export interface Conflict<S = unknown, T = unknown> {
+  entry: ReplicaEntry<S, T>;
+  before: GraphResult<S, T>;
+  after: GraphResult<S, T>;
+  message: string;
+}
+
 export type LogEntry<S = unknown, T = unknown> =
-  | { kind: 'call'; call: GraphCall<S, T>; stamp: Stamp; result: GraphResult<S, T> }
+  | { kind: 'call'; call: GraphCall<S, T>; stamp: Stamp; result: GraphResult<S, T>; header?: EntryHeader }
   | { kind: 'expiry'; step: number; expired: HeldLease[]; renewed: HeldLease[] };
 
 export interface TaskGraphOptions<S = unknown, T = unknown> {
@@ -158,10 +187,20 @@ export interface TaskGraphOptions<S = unknown, T = unknown> {
   isExecuting?: (holder: string) => boolean;
   /** Receives each log entry as plain JSON, whether or not the graph keeps it. */
   onEntry?: (entry: LogEntry<S, T>) => void;
+  /** Makes the graph a replica, under a name that no other replica has. */
+  replica?: string;
+  /** Receives each entry that this replica writes, to be sent to the others. */
+  onWrite?: (entry: ReplicaEntry<S, T>) => void;
+  /** Hears when one of this replica's calls, or a lease that it was granted, comes out otherwise after the fact. */
+  onConflict?: (conflict: Conflict<S, T>) => void;
 }
 
 export interface TaskGraphJson<S = unknown, T = unknown> {
-  format: 1;
+  /** 2 for a replica. */
+  format: 1 | 2;
   staleWrites: 'refuse' | 'fork';
+  replica?: string;
+  /** The step up to which a replica's leases have lapsed. */
+  step?: number;
   log: readonly LogEntry<S, T>[];
 }

@@ -2,16 +2,7 @@ import { freeze, produce } from 'immer';
 import { type CallContext, findPrerequisites, findWritable, refuse, refuseClosed, type Target } from './lookup.ts';
 import type { Origin, TaskRecord } from './record.ts';
 import type { Store } from './store.ts';
-import type {
-  CallOf,
-  GraphResult,
-  GraphSuccess,
-  MadeVersion,
-  TaskId,
-  TaskPart,
-  TaskVersion,
-  VersionId,
-} from './types.ts';
+import type { CallOf, GraphResult, GraphSuccess, TaskId, TaskPart, TaskVersion, VersionId } from './types.ts';
 
 const EMPTY_STATE = Object.freeze({ note: '' });
 
@@ -29,7 +20,7 @@ function makeVersion<S, T>(
   const spec = freeze(part.spec, true);
   const state = freeze(part.state, true) ?? kept?.latest.state ?? EMPTY_STATE;
   Object.freeze(parents);
-  const task = kept?.id ?? store.nextTaskId(id);
+  const task = kept?.id ?? store.nextTaskId(id, key);
   const version = Object.freeze({ id, task, spec, state, op, parents, author, step, seconds });
   if (!kept) return store.addTask(version, key);
   store.addVersion(kept, version);
@@ -37,14 +28,11 @@ function makeVersion<S, T>(
 }
 
 function idsOf<S, T>(records: readonly TaskRecord<S, T>[]): TaskId[] {
-  const ids: TaskId[] = [];
-  for (const { id } of records) ids.push(id);
-  return ids;
+  return records.map(({ id }) => id);
 }
 
 function succeed<S, T>(context: CallContext<S, T>, records: TaskRecord<S, T>[], isForked: boolean): GraphSuccess {
-  const made: MadeVersion[] = [];
-  for (const { id, latest } of records) made.push({ task: id, version: latest.id });
+  const made = records.map(({ id, latest }) => ({ task: id, version: latest.id }));
   context.store.addHistory((records[0] as TaskRecord<S, T>).latest.op, idsOf(records), context.stamp);
   return isForked ? { ok: true, made, forked: true } : { ok: true, made };
 }
@@ -91,15 +79,26 @@ function handOver<S, T>(
   for (const result of results) {
     if (edges) inherit(store, result.id, edges);
     const isNew = result.id !== inputs[0]?.record.id;
-    if (isNew || origin.joinedFrom) result.origin = result.origin ? { ...result.origin, ...origin } : origin;
+    if (isNew || origin.joinedFrom) store.addOrigin(result, origin);
   }
+}
+
+/** Of two replicas that opened one key apart, the later made a version that was never current. Writes to it are stale. */
+function rememberRival<S, T>({ store, stamp }: CallContext<S, T>, call: CallOf<'open', S, T>, task: TaskId): void {
+  const { spec, state = EMPTY_STATE } = call;
+  store.rememberVersion(
+    freeze({ id: store.nextVersionId(), task, spec, state, op: 'open', parents: [], ...stamp }, true),
+  );
 }
 
 export function open<S, T>(context: CallContext<S, T>, call: CallOf<'open', S, T>): GraphResult<S, T> {
   const { store } = context;
   const known = call.key === undefined ? undefined : store.keys.get(call.key);
   if (known?.status === 'closed') return refuseClosed(`${known.id}, which has the key "${known.key}",`);
-  if (known) return { ok: true, made: [{ task: known.id, version: known.latest.id }], existed: true };
+  if (known) {
+    if (store.journal) rememberRival(context, call, known.id);
+    return { ok: true, made: [{ task: known.id, version: known.latest.id }], existed: true };
+  }
   const prerequisites = findPrerequisites(store, call.after ?? []);
   if ('ok' in prerequisites) return prerequisites;
   const record = makeVersion(context, 'open', [], call, undefined, call.key);
@@ -132,11 +131,9 @@ export function split<S, T>(context: CallContext<S, T>, call: CallOf<'split', S,
     return refuse('FOREIGN_IDENTITY', message);
   }
   if (named > 1) return refuse('REPEATED_IDENTITY', `Only one part can keep the identity ${record.id}.`);
-  const results: TaskRecord<S, T>[] = [];
-  for (const part of call.parts) {
-    const kept = part.task === undefined || isStale ? undefined : record;
-    results.push(makeVersion(context, 'split', [version.id], part, kept));
-  }
+  const results = call.parts.map((part) =>
+    makeVersion(context, 'split', [version.id], part, part.task === undefined || isStale ? undefined : record),
+  );
   handOver(context, [target], results, isStale ? { forkedFrom: record.id } : { splitFrom: record.id });
   return succeed(context, results, isStale);
 }

@@ -46,8 +46,7 @@ function chooseTasks<S, T>(
 
 export function viewGraph<S, T>(store: Store<S, T>, options: ViewOptions): GraphView<S, T> {
   const { maxEvidence = DEFAULT_MAX_EVIDENCE, maxHistory = DEFAULT_MAX_HISTORY } = options;
-  const tasks: TaskView<S, T>[] = [];
-  for (const record of chooseTasks(store, options)) tasks.push(viewTask(store, record, maxEvidence));
+  const tasks = chooseTasks(store, options).map((record) => viewTask(store, record, maxEvidence));
   return frozen({
     tasks: frozen(tasks),
     omittedTasks: store.openCount - tasks.length,
