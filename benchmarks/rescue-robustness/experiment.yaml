@@ -4,7 +4,7 @@ seeds: 50
 maxSteps: 700
 patterns: [orchestrator, orchestrator-belief]
 table:
-  metrics: [completionRate, timeToRescue, timeToPickup, plannerCalls]
+  metrics: [completionRate, timeToRescue, penalisedTimeToRescue, plannerCalls]
   byTask: true
 grids:
   - name: other worlds

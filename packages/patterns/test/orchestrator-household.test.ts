@@ -44,3 +44,24 @@ test('forgotten and mistyped subtasks are made up for', async () => {
   expect(end).toBe('completed');
   expect(metrics.refusedReplies).toBeGreaterThan(0);
 });
+
+test('a turn asks the world about the ready subtasks alone, however long the task', async () => {
+  const lookUpsPerNode = async (nodes: number) => {
+    const task = await household.load(`generated:nodes=${nodes},P=4,C=0.5,joins=0.2`, household.options?.parse({}));
+    let lookUps = 0;
+    const create: typeof task.create = async (context) => {
+      const world = await task.create(context);
+      const observe = world.observe.bind(world);
+      world.observe = (team) => {
+        const observation = observe(team);
+        const job = observation.job.bind(observation);
+        return Object.assign(observation, { job: (id: string) => (++lookUps ? job(id) : undefined) });
+      };
+      return world;
+    };
+    const episode = { environment: household, task: { ...task, create }, pattern: orchestrator };
+    expect((await simulate({ ...episode, planner: rulePlanner() })).end).toBe('completed');
+    return lookUps / nodes;
+  };
+  expect(await lookUpsPerNode(400)).toBeLessThan(2 * (await lookUpsPerNode(40)));
+});

@@ -50,6 +50,7 @@ describe('validation', () => {
     [{ subtasks: [sub('a', 'go_to(r0_c1)'), sub('a', 'go_to(r0_c2)')] }, /id is taken/],
     [{ delegations: ergodicFor('ground_0') }, /ground_0 is not fit for ergodic/],
     [{ delegations: [{ protocol: 'ergodik', robots: ['aerial_0'] }] }, /unknown protocol/],
+    [{ subtasks: [{ ...sub('a', 'go_to(r0_c1)'), by: 'areial' }] }, /did you mean "aerial"/],
     [{ cancel: ['k7'] }, /unknown open subtask "k7"/],
   ])('sends back %j', async (answer, reason) => {
     const { planner, shown } = scripted(answer);
@@ -235,4 +236,50 @@ test('an unknown protocol is named', async () => {
     String,
   );
   expect(outcome).toContain('unknown protocol "ergodik"; did you mean "ergodic"');
+});
+
+describe('terms of a subtask', () => {
+  const team = { aerial: 1, ground: 1 };
+
+  test.each([
+    ['any', 'aerial_0'],
+    ['ground', 'ground_0'],
+    ['ground_0', 'ground_0'],
+  ])('by %s goes to %s', async (by, robot) => {
+    const { planner } = scripted({ subtasks: [{ ...sub('a', 'go_to(r0_c5)'), by }] });
+    expect(ordersOf(await play(emptyTown({ team }), { planner }))).toEqual([`0 ${robot} go_to(r0_c5)`]);
+  });
+
+  test('a higher priority is served first, however far away', async () => {
+    const { planner } = scripted({
+      subtasks: [sub('a', 'go_to(r0_c1)'), { ...sub('b', 'go_to(r0_c9)'), priority: 1 }],
+    });
+    const played = await play(emptyTown({ team: { aerial: 1, ground: 0 } }), { planner });
+    expect(ordersOf(played)).toEqual(['0 aerial_0 go_to(r0_c9)', '9 aerial_0 go_to(r0_c1)']);
+  });
+
+  test('a delegated robot that is named returns to its protocol with no call', async () => {
+    const { planner } = scripted({
+      delegations: ergodicFor('aerial_0'),
+      subtasks: [{ ...sub('a', 'go_to(r0_c5)'), by: 'aerial_0' }, sub('b', 'go_to(r9_c9)')],
+    });
+    const { of } = await play(emptyTown({ team }), { planner, settings: { maxSteps: 20 } });
+    expect(of('request')).toHaveLength(1);
+    expect(of('plans').at(-1)).toMatchObject({ step: 5, plans: [{ robot: 'aerial_0', protocol: 'ergodic' }] });
+  });
+
+  test.each([
+    ['r9_c0', 3, 'aerial'],
+    ['r9_c0', 2, 'ground'],
+  ])('for a group at %s, the rule with %i drones sends a robot of type %s', async (at, aerial, type) => {
+    const people = { placed: [{ at, step: 0, size: 1 }], deadlineSteps: 2000 };
+    const { of } = await play(calmTown({ people, team: { aerial, ground: 1 }, maxSteps: 2000 }));
+    expect(of('job').find(({ job }) => job.startsWith('escort'))?.by).toContain(type);
+  });
+
+  test('the rule leaves a group beside a ground robot to it', async () => {
+    const people = { placed: [{ at: 'r0_c1', step: 0, size: 1 }] };
+    const { of } = await play(calmTown({ people, team: { aerial: 3, ground: 1 } }));
+    expect(of('job')[0]?.by).toBe('ground_0');
+  });
 });

@@ -12,7 +12,7 @@ import { createWorld } from './world.ts';
 
 const optionsSchema = z.strictObject({
   mission: z.string().min(1).optional().describe('Replaces the scenario’s mission, objectives and rules'),
-  aerialEscorts: z.boolean().default(false).describe('Whether aerial robots may escort people too'),
+  aerialEscorts: z.boolean().default(true).describe('Whether aerial robots may escort people too'),
   patrolStepsPerMove: z.number().positive().default(20).describe('How slowly belief patrol assumes that people wander'),
   patrolMissChance: z
     .number()
@@ -38,7 +38,7 @@ function teamsOf(robots: number, team: ScenarioSettings['team']): string[][] {
 export const rescue = defineEnvironment<RescueOptions>({
   name: 'rescue',
   description: 'Aerial and ground robots find people in a burning town and escort them to safety',
-  version: 1,
+  version: 2,
   tasks: SCENARIOS,
   options: optionsSchema,
   metrics: rescueMetrics,

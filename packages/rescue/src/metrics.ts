@@ -1,28 +1,52 @@
 import { defineMetric, type Metric } from '@teamgraph/core';
 
-interface Tally {
-  people: number;
-  personSteps: number;
+/** The data of a world event about a group. Traces of release 0.1.0 have no `deadlineSteps`. */
+interface GroupEvent {
+  readonly size: number;
+  readonly afterSteps: number;
+  readonly deadlineSteps?: number;
 }
 
-/** Counts the people in the world events of one name, and how long after their appearance those came. */
-function tally(name: string, eventName: string, result: (state: Tally) => number | null): Metric {
-  return defineMetric<Tally>({
+interface Sums {
+  readonly people: number;
+  readonly personSteps: number;
+}
+
+/** Sums what each kind of world event adds to the people counted and to their steps. */
+function sumOverGroups(
+  name: string,
+  terms: Readonly<Record<string, (group: GroupEvent) => Sums>>,
+  result: (sums: Sums) => number | null,
+): Metric {
+  return defineMetric<Sums>({
     name,
     start: () => ({ people: 0, personSteps: 0 }),
-    fold(state, event) {
-      if (event.type !== 'world' || event.name !== eventName) return state;
-      const { size, afterSteps } = event.data as { size: number; afterSteps: number };
-      return { people: state.people + size, personSteps: state.personSteps + size * afterSteps };
+    fold(sums, event) {
+      const term = event.type === 'world' && terms[event.name]?.(event.data as unknown as GroupEvent);
+      return term ? { people: sums.people + term.people, personSteps: sums.personSteps + term.personSteps } : sums;
     },
     result,
   });
 }
 
-const meanSteps = ({ people, personSteps }: Tally): number | null => (people > 0 ? personSteps / people : null);
+const elapsed = ({ size, afterSteps }: GroupEvent): Sums => ({ people: size, personSteps: size * afterSteps });
+const meanSteps = ({ people, personSteps }: Sums): number | null =>
+  Number.isFinite(personSteps / people) ? personSteps / people : null;
 
 export const rescueMetrics: readonly Metric[] = [
-  tally('timeToRescue', 'rescued', meanSteps),
-  tally('timeToPickup', 'picked-up', meanSteps),
-  tally('peopleLost', 'lost', ({ people }) => people),
+  sumOverGroups('timeToRescue', { rescued: elapsed }, meanSteps),
+  // Everybody is charged the deadline on appearing, and a rescue gives back what was left of it.
+  sumOverGroups(
+    'penalisedTimeToRescue',
+    {
+      appeared: ({ size, deadlineSteps = Number.NaN }) => ({ people: size, personSteps: size * deadlineSteps }),
+      rescued: ({ size, afterSteps, deadlineSteps = 0 }) => ({
+        people: 0,
+        personSteps: size * (afterSteps - deadlineSteps),
+      }),
+    },
+    meanSteps,
+  ),
+  sumOverGroups('timeToPickup', { 'picked-up': elapsed }, meanSteps),
+  sumOverGroups('peopleLost', { lost: elapsed }, ({ people }) => people),
 ];

@@ -206,6 +206,18 @@ describe('episodes', () => {
     expect(metrics.timeToPickup).toBeCloseTo((near - 5 + 4 * (far - 90)) / 5);
   });
 
+  test('the penalised time charges the deadline to the lost and to those still in the streets', async () => {
+    const placed = [
+      { at: 'r0_c1', step: 1, size: 1 },
+      { at: 'r9_c9', step: 1, size: 4 },
+      { at: 'r9_c0', step: 29, size: 2 },
+    ];
+    const fire = { ignitions: [{ at: 'r9_c9', step: 5 }] };
+    const { metrics } = await play(calmTown({ people: { placed }, fire, maxSteps: 30 }));
+    expect(metrics.completionRate).toBe(1 / 7);
+    expect(metrics.penalisedTimeToRescue).toBeCloseTo((Number(metrics.timeToRescue) + 6 * 300) / 7);
+  });
+
   test.each(builtInPatterns.flatMap((pattern) => [3, 9, 15].map((robots) => [pattern.name, robots, pattern] as const)))(
     '%s rescues people with %i robots',
     async (_name, robots, pattern) => {

@@ -32,6 +32,7 @@ const styles = new Map<string, MetricStyle>(
     robotIdleShare: lower('Idle', 'share of robot steps spent idle'),
     listeningSeconds: lower('Listening', 'time waiting for a message (s)'),
     timeToRescue: lower('To rescue', 'time to rescue (steps)'),
+    penalisedTimeToRescue: lower('Penalised', 'time to rescue, with the unrescued charged their deadline (steps)'),
     timeToPickup: lower('To pickup', 'time to pickup (steps)'),
   }),
 );
@@ -41,6 +42,7 @@ export const DEFAULT_METRICS: readonly string[] = [
   'completionRate',
   'efficiency',
   'timeToRescue',
+  'penalisedTimeToRescue',
   'timeToPickup',
   'steps',
   'waitingSeconds',

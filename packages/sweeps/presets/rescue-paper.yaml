@@ -12,5 +12,5 @@ patterns:
   - { pattern: orchestrator, label: no protocols, protocols: none }
   - { pattern: orchestrator, label: no staleness, staleness: false }
 table:
-  metrics: [timeToRescue, completionRate, plannerCalls, inputTokens, outputTokens]
+  metrics: [timeToRescue, penalisedTimeToRescue, completionRate, plannerCalls, inputTokens, outputTokens]
   spread: sd

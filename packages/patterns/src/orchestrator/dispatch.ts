@@ -1,5 +1,5 @@
 import { crewAmong, type Draft, type RobotId, type RobotState, type Role } from '@teamgraph/core';
-import { assignByCost } from '../blocks/assignment.ts';
+import { pairByCost } from '../blocks/assignment.ts';
 import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
 
 function canFill({ robotTypes }: Role, { type }: RobotState): boolean {
@@ -13,67 +13,95 @@ function setCrew(subtask: Subtask, crew: readonly RobotId[] | undefined): void {
 
 /** The subtasks that may be worked on now. Of those that use up the same thing, one that is under way comes first. */
 function readySubtasks(subtasks: Subtasks): Subtask[] {
-  const all = [...subtasks.open.values()];
+  const all = subtasks.unblocked;
   const used = new Set(all.flatMap(({ crew, job }) => (crew ? job.uses : [])));
   const isAnyUnderWay = all.some(({ crew }) => crew);
   return all.filter((subtask) => {
     const { crew, job, isStale } = subtask;
     if (crew) return true;
     if (isStale || job.after.length > 0 || job.uses.some((thing) => used.has(thing))) return false;
-    if (subtasks.after(subtask).length > 0 || (isAnyUnderWay && subtasks.keepsFailing(subtask))) return false;
+    if (isAnyUnderWay && subtasks.keepsFailing(subtask)) return false;
     for (const thing of job.uses) used.add(thing);
     return true;
   });
 }
 
-/**
- * Gives ready subtasks to the available robots, and may move those that are under way. Subtasks for several robots
- * are crewed first, by a heuristic; those for one are then assigned optimally; background ones get who is left.
- */
-export function assignSubtasks(
-  subtasks: Subtasks,
-  available: readonly RobotState[],
-  draft: Draft,
-  switchPenaltySteps: number,
-): void {
-  const ready = readySubtasks(subtasks);
-  const isFixed = (subtask: Subtask): boolean =>
-    subtask.crew !== undefined && (subtask.isStale || subtask.crew.length > 1 || isHeld(subtask));
-  const taken = new Set(ready.filter(isFixed).flatMap(({ crew }) => crew ?? []));
-  const movable = ready.filter((subtask) => !isFixed(subtask));
-  const free = (): RobotState[] => available.filter(({ id }) => !taken.has(id));
+export interface Resources {
+  readonly robots: readonly RobotState[];
+  /** Whether the robot takes subtasks that do not name it. */
+  isOnCall(robot: RobotId): boolean;
+  readonly draft: Draft;
+  readonly switchPenaltySteps: number;
+}
+
+/** Whether the planner's terms let the robot work on the subtask. A named type fills every role that it can. */
+function isAllowed({ by, job }: Subtask, robot: RobotState, { robots, isOnCall }: Resources): boolean {
+  if (by === robot.id) return true;
+  if (!isOnCall(robot.id)) return false;
+  if (by === undefined || by === robot.type) return true;
+  const isType = robots.some(({ type }) => type === by);
+  return (
+    job.roles.length > 1 && job.roles.some((role) => canFill(role, robot) && !(isType && role.robotTypes.includes(by)))
+  );
+}
+
+/** Assigns subtasks of one priority to the robots that are not `taken`, and adds their crews to it. */
+function assignEquals(movable: readonly Subtask[], taken: Set<RobotId>, resources: Resources): void {
+  const { draft, switchPenaltySteps } = resources;
+  const free = (): RobotState[] => resources.robots.filter(({ id }) => !taken.has(id));
 
   const working = new Set(movable.flatMap(({ crew, job }) => (job.background ? [] : (crew ?? []))));
   for (const subtask of movable.filter(({ job }) => job.roles.length > 1)) {
-    const idle = free().filter(({ id }) => !working.has(id));
-    const holders = subtask.job.heldBy?.filter((holder) => idle.some(({ id }) => id === holder));
-    setCrew(subtask, crewAmong(draft, subtask.job, idle, holders)?.crew as RobotId[] | undefined);
+    const idle = free().filter((robot) => !working.has(robot.id) && isAllowed(subtask, robot, resources));
+    const holders = subtask.job.heldBy?.filter((holder) => idle.some(({ id }) => id === holder)) ?? [];
+    const named = resources.robots.filter(({ id }) => id === subtask.by).map(({ id }) => id);
+    setCrew(subtask, crewAmong(draft, subtask.job, idle, [...holders, ...named])?.crew as RobotId[] | undefined);
     for (const id of subtask.crew ?? []) taken.add(id);
   }
 
   const solve = (candidates: readonly Subtask[]): void => {
     if (candidates.length === 0) return;
-    const robots = free();
-    const crews = robots.map(({ id }) => [id]);
-    const costs = candidates.map(({ job, crew }) =>
-      robots.map((robot, column) => {
-        if (!canFill(job.roles[0] as Role, robot)) return Number.POSITIVE_INFINITY;
-        return draft.cost(job, crews[column] as RobotId[]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
-      }),
-    );
-    const chosen = new Map(assignByCost(costs));
-    candidates.forEach((subtask, row) => {
-      const robot = robots[chosen.get(row) ?? -1];
+    const pairs = pairByCost(candidates, free(), (subtask, robot) => {
+      const { job, crew } = subtask;
+      if (!canFill(job.roles[0] as Role, robot) || !isAllowed(subtask, robot, resources)) return undefined;
+      return draft.cost(job, [robot.id]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
+    });
+    const chosen = new Map(pairs);
+    for (const subtask of candidates) {
+      const robot = chosen.get(subtask);
       setCrew(subtask, robot && [robot.id]);
       if (robot) taken.add(robot.id);
-    });
+    }
   };
   const single = movable.filter(({ job }) => job.roles.length === 1);
   solve(single.filter(({ job }) => !job.background));
   // A route that changes hands starts again, so it stays with its robot unless other work has taken that.
-  const stillFree = new Set(free().map(({ id }) => id));
+  const stillFree = new Map(free().map((robot) => [robot.id, robot]));
   const background = single.filter(({ job }) => job.background);
-  const keeps = ({ crew: [robot = ''] = [] }: Subtask): boolean => stillFree.has(robot);
+  const keeps = (subtask: Subtask): boolean => {
+    const robot = stillFree.get(subtask.crew?.[0] ?? '');
+    return robot !== undefined && isAllowed(subtask, robot, resources);
+  };
   for (const { crew = [] } of background.filter(keeps)) for (const id of crew) taken.add(id);
   solve(background.filter((subtask) => !keeps(subtask)));
+}
+
+/**
+ * Gives ready subtasks to robots, the highest priority first, and may move those that are under way. Subtasks for
+ * several robots are crewed first, by a heuristic; those for one are then assigned optimally; background ones get who
+ * is left.
+ */
+export function assignSubtasks(subtasks: Subtasks, resources: Resources): void {
+  const ready = readySubtasks(subtasks);
+  const isFixed = (subtask: Subtask): boolean =>
+    subtask.crew !== undefined && (subtask.isStale || subtask.crew.length > 1 || isHeld(subtask));
+  const taken = new Set(ready.filter(isFixed).flatMap(({ crew }) => crew ?? []));
+  const movable = ready.filter((subtask) => !isFixed(subtask));
+  for (const level of [...new Set(movable.map(({ priority }) => priority))].sort((a, b) => b - a)) {
+    assignEquals(
+      movable.filter(({ priority }) => priority === level),
+      taken,
+      resources,
+    );
+  }
 }

@@ -57,7 +57,7 @@ export function defineOrchestrator(definition: OrchestratorDefinition): Orchestr
   return definePattern<OrchestratorOptions, { orchestration?: Orchestration }>({
     name,
     description,
-    version: 1,
+    version: 2,
     options: optionsSchema(defaults),
     environmentOptions,
     teams: 'single',
@@ -96,7 +96,6 @@ export const comuros = defineOrchestrator({
 
 export const orchestratorBelief = defineOrchestrator({
   name: 'orchestrator-belief',
-  description: 'The orchestrator with every idle robot on belief patrol, and aerial robots escorting too',
+  description: 'The orchestrator with every idle robot on belief patrol',
   defaults: { protocols: 'belief-patrol', recall: true },
-  environmentOptions: { aerialEscorts: true },
 });

@@ -1,5 +1,6 @@
 import { signatureOf, termPatterns, wordPattern } from '@teamgraph/core';
 import { z } from 'zod';
+import { ANY_ROBOT, MAX_PRIORITY } from './answer.ts';
 import type { Situation } from './situation.ts';
 
 const MAX_REASONING_CHARACTERS = 400;
@@ -27,6 +28,7 @@ export function legalAnswers(situation: Situation): z.ZodType {
   ];
   const id = z.string().min(1).max(MAX_ID_CHARACTERS);
   const task = z.string().regex(new RegExp(`^(${tasks.join('|')})$`));
+  const by = z.enum([ANY_ROBOT, ...new Set([...robots.values()].map(({ type }) => type)), ...robots.keys()]);
   const delegations = protocols.map((protocol) => {
     const fitting = [...robots.values()].filter((robot) => protocol.fits?.(situation.capabilitiesOf(robot)) ?? true);
     return z.object({ protocol: z.literal(protocol.name), robots: listOf(fitting.map((robot) => robot.id)) });
@@ -35,7 +37,15 @@ export function legalAnswers(situation: Situation): z.ZodType {
     reasoning: z.string().max(MAX_REASONING_CHARACTERS),
     delegations: protocols.length > 0 ? z.array(z.union(delegations)).max(protocols.length) : listOf([]),
     subtasks: z
-      .array(z.object({ id, task, after: z.array(id).max(MAX_PREREQUISITES) }))
+      .array(
+        z.object({
+          id,
+          task,
+          after: z.array(id).max(MAX_PREREQUISITES),
+          by,
+          priority: z.int().min(0).max(MAX_PRIORITY),
+        }),
+      )
       .max(tasks.length > 0 ? Math.max(MIN_NEW_SUBTASKS, jobs.length + robots.size) : 0),
     cancel: listOf([...subtasks.open.keys()]),
   });

@@ -57,9 +57,7 @@ export class Orchestration {
   }
 
   #isRunning(isBackground: boolean): boolean {
-    for (const { crew, job } of this.#subtasks.open.values())
-      if (crew && Boolean(job.background) === isBackground) return true;
-    return false;
+    return this.#subtasks.unblocked.some(({ crew, job }) => crew && Boolean(job.background) === isBackground);
   }
 
   #isPrompted({ news }: Agent): boolean {
@@ -82,6 +80,7 @@ export class Orchestration {
     const { observation, briefing, step } = agent;
     const subtasks = this.#subtasks;
     const protocols = this.#protocols;
+    subtasks.dropObsolete(observation);
     const situation: Situation = {
       options: this.#options,
       step,
@@ -122,20 +121,26 @@ export class Orchestration {
     subtasks.notes = [];
     if (!answer) return;
 
-    const { delegated, cancelled, added } = review(answer, situation);
+    const { delegated, cancelled, added, amended } = review(answer, situation);
     this.#delegated = delegated;
     for (const subtask of cancelled) subtasks.abandon(subtask, 'cancelled');
+    for (const [subtask, terms] of amended) Object.assign(subtask, terms);
     const ids = new Map<string, string | undefined>();
-    for (const { label, job, action, after } of added) {
+    for (const { label, job, action, after, terms } of added) {
       const prerequisites = after.map((name) => (ids.has(name) ? ids.get(name) : name) ?? '');
-      if (prerequisites.every((id) => subtasks.open.has(id))) ids.set(label, subtasks.add(job, action, prerequisites));
+      if (prerequisites.every((id) => subtasks.open.has(id)))
+        ids.set(label, subtasks.add(job, action, prerequisites, terms));
     }
   }
 
   #assign(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>): void {
     const { recall, switchPenaltySteps } = this.#options;
-    const available = [...robots.values()].filter(({ id, broken }) => !broken && (recall || !this.#delegated.has(id)));
-    assignSubtasks(this.#subtasks, available, agent.observation.draft({ waits: agent.loop.waits }), switchPenaltySteps);
+    assignSubtasks(this.#subtasks, {
+      robots: [...robots.values()].filter(({ broken }) => !broken),
+      isOnCall: (id) => recall || !this.#delegated.has(id),
+      draft: agent.observation.draft({ waits: agent.loop.waits }),
+      switchPenaltySteps,
+    });
   }
 
   /** Plans for the robots whose orders have changed; the others resume. */
@@ -143,7 +148,7 @@ export class Orchestration {
     const draft = agent.observation.draft({ waits: agent.loop.waits });
     const plans: Plan[] = [];
     const working = new Set<RobotId>();
-    for (const subtask of this.#subtasks.open.values()) {
+    for (const subtask of this.#subtasks.unblocked) {
       const { crew, job } = subtask;
       if (!crew) continue;
       for (const robot of crew) working.add(robot);

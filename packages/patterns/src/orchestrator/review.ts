@@ -9,9 +9,9 @@ import {
 } from '@teamgraph/core';
 import { DirectedGraph } from 'graphology';
 import { topologicalSort, willCreateCycle } from 'graphology-dag';
-import type { OrchestratorAnswer } from './answer.ts';
+import { ANY_ROBOT, type OrchestratorAnswer } from './answer.ts';
 import type { Situation } from './situation.ts';
-import { isHeld, type Subtask } from './subtasks.ts';
+import { isHeld, type Subtask, type Terms } from './subtasks.ts';
 
 export interface NewSubtask {
   /** The planner's own id for it. */
@@ -20,6 +20,7 @@ export interface NewSubtask {
   readonly action?: Action;
   /** Labels of earlier new subtasks, and ids of open ones. */
   readonly after: readonly string[];
+  readonly terms: Terms;
 }
 
 /** The valid part of an answer, and the reasons against the rest. */
@@ -28,6 +29,8 @@ export interface Review {
   readonly cancelled: readonly Subtask[];
   /** Prerequisites first. */
   readonly added: readonly NewSubtask[];
+  /** New terms for the open subtasks that the answer repeats. */
+  readonly amended: ReadonlyMap<Subtask, Terms>;
   readonly problems: readonly string[];
 }
 
@@ -52,6 +55,23 @@ function readTask(
   const action = { do: term.name, ...term.values };
   const job = observation.jobFor?.(action) ?? 'there are no primitives here';
   return typeof job === 'string' ? job : { job, action };
+}
+
+function readTerms(
+  { by = ANY_ROBOT, priority = 0 }: OrchestratorAnswer['subtasks'][number],
+  job: Job,
+  { robots }: Situation,
+): Terms | string {
+  if (by === ANY_ROBOT) return { by: undefined, priority };
+  const named = [...robots.values()].filter(({ id, type }) => by === id || by === type);
+  if (named.length === 0) {
+    const types = new Set(Array.from(robots.values(), ({ type }) => type));
+    return unknownName('robot or type', by, [ANY_ROBOT, ...types, ...robots.keys()]);
+  }
+  const fits = named.some(
+    ({ type, broken }) => !broken && job.roles.some(({ robotTypes }) => robotTypes.includes(type)),
+  );
+  return fits ? { by, priority } : `${by} cannot do ${job.id}`;
 }
 
 function reviewDelegations(
@@ -111,6 +131,7 @@ function reviewSubtasks(
   answer: OrchestratorAnswer,
   situation: Situation,
   cancelled: readonly Subtask[],
+  amended: Map<Subtask, Terms>,
   problems: string[],
 ): NewSubtask[] {
   if (answer.subtasks.length === 0) return [];
@@ -127,16 +148,24 @@ function reviewSubtasks(
     problems.push(`subtask ${label}: ${reason}`);
   };
 
-  for (const { id: label, task, after } of answer.subtasks) {
+  for (const entry of answer.subtasks) {
+    const { id: label, task, after } = entry;
     const read = readTask(task.trim(), situation);
     const same = typeof read === 'string' ? undefined : labelOfJob.get(read.job.id);
     if (labels.has(label) || (meanings.has(label) && same !== label))
       problems.push(`subtask ${label}: that id is taken`);
     else if (typeof read === 'string') reject(label, read);
     else {
+      const terms = readTerms(entry, read.job, situation);
+      if (typeof terms === 'string') {
+        reject(label, terms);
+        continue;
+      }
       meanings.set(label, same ?? label);
       labelOfJob.set(read.job.id, same ?? label);
-      if (same === undefined) fresh.push({ label, ...read, after });
+      const repeated = same === undefined ? undefined : kept.find(({ id }) => id === same);
+      if (repeated) amended.set(repeated, terms);
+      if (same === undefined) fresh.push({ label, ...read, after, terms });
     }
     labels.add(label);
   }
@@ -167,5 +196,7 @@ export function review(answer: OrchestratorAnswer, situation: Situation): Review
   const problems: string[] = [];
   const delegated = reviewDelegations(answer, situation, problems);
   const cancelled = reviewCancellations(answer, situation, problems);
-  return { delegated, cancelled, added: reviewSubtasks(answer, situation, cancelled, problems), problems };
+  const amended = new Map<Subtask, Terms>();
+  const added = reviewSubtasks(answer, situation, cancelled, amended, problems);
+  return { delegated, cancelled, added, amended, problems };
 }

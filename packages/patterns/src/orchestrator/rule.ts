@@ -1,11 +1,36 @@
-import { formatAction, type Protocol, type Random, type RobotState } from '@teamgraph/core';
+import { formatAction, type Job, type Protocol, type Random, type RobotId, type RobotState } from '@teamgraph/core';
+import { pairByCost } from '../blocks/assignment.ts';
 import type { OrchestratorAnswer } from './answer.ts';
 import { agesOf, canSweep, type Situation } from './situation.ts';
 
 const MAX_ROUTE_PLACES = 40;
+/** A robot leaves its protocol for a job that it would finish in at most this share of another robot's time. */
+const CLEARLY_QUICKER = 0.75;
+/** The rest have to keep looking: with more away, fewer people are found. */
+const MAX_LENT_SHARE = 1 / 3;
 
 function unobserved({ observation: { places } }: Situation): string[] {
   return places?.ids.filter((place) => places.lastSeenStep(place) === null) ?? [];
+}
+
+/** For the new jobs at which a delegated robot is clearly quicker than the others: that robot. */
+function loans(situation: Situation, fresh: readonly Job[], delegated: ReadonlySet<RobotId>): Map<Job, RobotId> {
+  const { observation, options, robots, subtasks } = situation;
+  const current = subtasks.unblocked.filter(({ isStale }) => !isStale);
+  const lent = current.filter(({ by = '' }) => delegated.has(by)).length;
+  const spare = Math.floor(delegated.size * MAX_LENT_SHARE) - lent;
+  if (options.recall || spare <= 0 || fresh.length === 0) return new Map();
+  const busy = new Set(current.flatMap(({ crew = [] }) => crew));
+  const draft = observation.draft({ waits: 'until' });
+  const pairs = pairByCost(
+    fresh.filter(({ roles, after }) => roles.length === 1 && after.length === 0),
+    [...robots.values()].filter(({ id, broken }) => !broken && !busy.has(id)),
+    (job, { id, type }) =>
+      job.roles[0]?.robotTypes.includes(type)
+        ? draft.cost(job, [id]) / (delegated.has(id) ? CLEARLY_QUICKER : 1)
+        : undefined,
+  );
+  return new Map(pairs.flatMap(([job, { id }]) => (delegated.has(id) ? [[job, id] as const] : [])).slice(0, spare));
 }
 
 /** Every robot that fits a protocol, but for the types that a listed job cannot do without. */
@@ -66,15 +91,17 @@ export function answerByRule(situation: Situation): OrchestratorAnswer {
   const open = [...situation.subtasks.open.values()];
   const idOfJob = new Map(open.map(({ id, job }) => [job.id, id]));
   const subtasks: OrchestratorAnswer['subtasks'] = [];
-  const add = (task: string, after: readonly string[]): void => {
+  const add = (task: string, after: readonly string[], by?: RobotId): void => {
     const id = `t${subtasks.length + 1}`;
-    subtasks.push({ id, task, after: after.flatMap((job) => idOfJob.get(job) ?? []) });
+    subtasks.push({ id, task, after: after.flatMap((job) => idOfJob.get(job) ?? []), ...(by && { by }) });
     idOfJob.set(task, id);
   };
-  for (const { id, after } of situation.jobs) if (!idOfJob.has(id)) add(id, after);
+  const delegated = delegations(situation).filter(({ robots }) => robots.length > 0);
+  const fresh = situation.jobs.filter(({ id }) => !idOfJob.has(id));
+  const lent = loans(situation, fresh, new Set(delegated.flatMap(({ robots }) => robots)));
+  for (const job of fresh) add(job.id, job.after, lent.get(job));
   for (const route of routes(situation)) add(route, []);
   const cancel = open.filter(({ isStale }) => isStale).map(({ id }) => id);
-  const delegated = delegations(situation).filter(({ robots }) => robots.length > 0);
   const reasoning = `${subtasks.length} to start, ${cancel.length} outdated, ${delegated.flatMap(({ robots }) => robots).length} robots on protocols.`;
   return { reasoning, delegations: delegated, subtasks, cancel };
 }

@@ -71,11 +71,11 @@ function describeCoverage({ observation: { places }, options, step }: Situation)
   return `${unobserved} Steps since the last look: mean ${meanSteps}, maximum ${ages[0]?.ageSteps}. Oldest: ${oldest.join(', ')}.`;
 }
 
-function describeSubtask(subtask: Subtask, subtasks: Subtasks): string {
-  const { id, job, crew, isStale } = subtask;
-  const after = subtasks.after(subtask);
+function describeSubtask(subtask: Subtask): string {
+  const { id, job, crew, isStale, by, priority } = subtask;
+  const after = Array.from(subtask.prerequisites, (first) => first.id);
   const state = crew ? `with ${crew.join(', ')}` : after.length > 0 ? `after ${after.join(', ')}` : 'no robot yet';
-  return `${id}: ${job.id}; ${state}${isHeld(subtask) ? '; cannot be cancelled' : ''}${isStale ? '; no longer a listed job' : ''}`;
+  return `${id}: ${job.id}${by ? `; by ${by}` : ''}${priority ? `; priority ${priority}` : ''}; ${state}${isHeld(subtask) ? '; cannot be cancelled' : ''}${isStale ? '; no longer a listed job' : ''}`;
 }
 
 function describeProtocols({ protocols, delegated, options }: Situation): string {
@@ -93,7 +93,7 @@ function describeProtocols({ protocols, delegated, options }: Situation): string
 export function describeSituation(situation: Situation): Section[] {
   const { subtasks } = situation;
   const open = [...subtasks.open.values()];
-  const lines = open.slice(0, MAX_SHOWN_SUBTASKS).map((subtask) => describeSubtask(subtask, subtasks));
+  const lines = open.slice(0, MAX_SHOWN_SUBTASKS).map(describeSubtask);
   if (open.length > lines.length) lines.push(`${open.length - lines.length} more are open.`);
   return [
     { title: 'Coverage', text: describeCoverage(situation) },

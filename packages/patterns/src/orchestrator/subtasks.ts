@@ -1,8 +1,20 @@
-import type { Action, Agent, Job, JobId, RobotId, RobotState, SharedGraph } from '@teamgraph/core';
+import type { Action, Agent, Job, JobId, Observation, RobotId, RobotState, SharedGraph } from '@teamgraph/core';
 
-export interface Subtask {
+/** What the planner has asked of a subtask's assignment. */
+export interface Terms {
+  /** A robot's id or a robot type. */
+  by: string | undefined;
+  priority: number;
+}
+
+export interface Subtask extends Terms {
   /** Its identity in the shared task graph, which holds its dependencies. */
   readonly id: string;
+  /** How many subtasks were opened before it. */
+  readonly order: number;
+  /** The open subtasks that it waits for, and those that wait for it. */
+  readonly prerequisites: Set<Subtask>;
+  readonly dependents: Set<Subtask>;
   /** As it was last known. */
   job: Job;
   /** Set if it was given as a primitive, not as one of the listed jobs. */
@@ -22,6 +34,9 @@ export class Subtasks {
   /** What became of subtasks that ended undone since the last planner call. */
   notes: string[] = [];
   readonly #graph: SharedGraph;
+  /** Those with no open prerequisite. A turn looks only at these, so its cost does not grow with a long task. */
+  readonly #unblocked = new Set<Subtask>();
+  #openedCount = 0;
   /** How often each job has failed since a subtask was last done. */
   readonly #failures = new Map<JobId, number>();
 
@@ -29,20 +44,26 @@ export class Subtasks {
     this.#graph = graph;
   }
 
-  add(job: Job, action: Action | undefined, after: readonly string[]): string | undefined {
+  /** The subtasks that wait for no other, oldest first. Only these can have a crew. */
+  get unblocked(): Subtask[] {
+    return [...this.#unblocked].sort((a, b) => a.order - b.order);
+  }
+
+  add(job: Job, action: Action | undefined, after: readonly string[], terms: Terms): string | undefined {
     const result = this.#graph.apply({
       op: 'open',
       spec: { goal: job.goal, data: { jobs: [job.id] } },
       after: [...after],
     });
     const id = result.ok ? result.made[0]?.task : undefined;
-    if (id) this.open.set(id, { id, job, action, crew: undefined, isStarted: false, isStale: false });
+    if (!id) return undefined;
+    const prerequisites = new Set(after.flatMap((name) => this.open.get(name) ?? []));
+    const links = { order: this.#openedCount++, prerequisites, dependents: new Set<Subtask>() };
+    const subtask: Subtask = { id, ...links, ...terms, job, action, crew: undefined, isStarted: false, isStale: false };
+    for (const { dependents } of prerequisites) dependents.add(subtask);
+    if (prerequisites.size === 0) this.#unblocked.add(subtask);
+    this.open.set(id, subtask);
     return id;
-  }
-
-  /** Its unfinished prerequisites. */
-  after({ id }: Subtask): readonly string[] {
-    return this.#graph.task(id)?.after ?? [];
   }
 
   /** Whether it has failed twice with nothing done in between, so that a third try now would fail too. */
@@ -57,14 +78,20 @@ export class Subtasks {
     if (version) this.#graph.apply({ op: 'update', version, state: { note: `with ${subtask.crew?.join(', ')}` } });
   }
 
-  /** Ends a subtask that will not be done, and those that wait for it. */
+  /**
+   * Ends a subtask that will not be done, and those that the planner put after it. One that the world itself puts
+   * after it stays open, since it cannot start until that job is done.
+   */
   abandon(subtask: Subtask, reason: string): void {
-    if (!this.open.has(subtask.id)) return;
-    const dependents = [...this.open.values()].filter((other) => !other.crew && this.after(other).includes(subtask.id));
-    this.#close(subtask, reason);
-    for (const dependent of dependents) {
-      this.#note(`${dependent.id} ${dependent.job.id} was dropped with ${subtask.id}`);
-      this.abandon(dependent, `it came after ${subtask.id}`);
+    const ending = new Map([[subtask, reason]]);
+    for (const [first, outcome] of ending) {
+      if (!this.open.has(first.id)) continue;
+      for (const dependent of first.dependents) {
+        if (ending.has(dependent) || dependent.job.after.includes(first.job.id)) continue;
+        this.#note(`${dependent.id} ${dependent.job.id} was dropped with ${first.id}`);
+        ending.set(dependent, `it came after ${first.id}`);
+      }
+      this.#close(first, outcome);
     }
   }
 
@@ -72,12 +99,11 @@ export class Subtasks {
   settle({ news, observation }: Agent, robots: ReadonlyMap<RobotId, RobotState>): boolean {
     const openBefore = this.open.size;
     let isCrewFreed = false;
-    for (const subtask of this.open.values()) {
+    // A subtask that this unblocks joins the set, and is visited too.
+    for (const subtask of this.#unblocked) {
       const { action, crew } = subtask;
       const jobId = subtask.job.id;
-      const current = action ? observation.jobFor?.(action) : observation.job(jobId);
-      subtask.isStale = typeof current !== 'object';
-      if (typeof current === 'object') subtask.job = current;
+      refresh(subtask, observation);
 
       const failure = crew && news.failures.find(({ robot, jobs }) => crew.includes(robot) && jobs.includes(jobId));
       const done = news.jobsDone.find(({ job }) => job === jobId);
@@ -99,16 +125,38 @@ export class Subtasks {
     return isCrewFreed || this.open.size < openBefore;
   }
 
-  #close({ id }: Subtask, outcome: string): void {
+  /** Closes the waiting subtasks whose job has gone, so that a planner is not shown them. */
+  dropObsolete(observation: Observation): void {
+    for (const subtask of this.open.values()) {
+      if (subtask.prerequisites.size === 0) continue;
+      refresh(subtask, observation);
+      if (subtask.isStale) this.#close(subtask, 'no longer needed');
+    }
+  }
+
+  #close(subtask: Subtask, outcome: string): void {
+    const { id } = subtask;
     const version = this.#graph.task(id)?.version.id;
     if (version) this.#graph.apply({ op: 'attach', version, source: 'orchestrator', payload: outcome });
     this.#graph.apply({ op: 'close', task: id });
     this.open.delete(id);
+    this.#unblocked.delete(subtask);
+    for (const { dependents } of subtask.prerequisites) dependents.delete(subtask);
+    for (const dependent of subtask.dependents) {
+      dependent.prerequisites.delete(subtask);
+      if (dependent.prerequisites.size === 0) this.#unblocked.add(dependent);
+    }
   }
 
   #note(text: string): void {
     if (this.notes.push(text) > MAX_NOTES) this.notes.shift();
   }
+}
+
+function refresh(subtask: Subtask, observation: Observation): void {
+  const current = subtask.action ? observation.jobFor?.(subtask.action) : observation.job(subtask.job.id);
+  subtask.isStale = typeof current !== 'object';
+  if (typeof current === 'object') subtask.job = current;
 }
 
 /** Whether its crew holds what the job uses, such as a group under escort, and so must see it through. */

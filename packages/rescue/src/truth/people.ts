@@ -161,6 +161,8 @@ export class People {
   }
 
   #tell(name: string, { id, size, at, appearedStep }: Group, detail?: Record<string, string>): void {
-    this.#record(name, { group: id, size, region: at.id, afterSteps: this.#step - appearedStep, ...detail });
+    const { deadlineSteps } = this.#scenario.settings.people;
+    const afterSteps = this.#step - appearedStep;
+    this.#record(name, { group: id, size, region: at.id, afterSteps, deadlineSteps, ...detail });
   }
 }

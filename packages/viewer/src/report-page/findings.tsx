@@ -8,6 +8,7 @@ import type { Study } from '../results/studies.ts';
 const HEADLINE_METRICS = [
   'completionRate',
   'timeToRescue',
+  'penalisedTimeToRescue',
   'timeToPickup',
   'waitingSeconds',
   'messages',
