@@ -21,6 +21,7 @@ const inlined = [
   'csv-stringify',
   'd3-random',
   'fastest-levenshtein',
+  'fflate',
   'graphology',
   'graphology-dag',
   'immer',

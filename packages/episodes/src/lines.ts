@@ -1,6 +1,8 @@
 import { closeSync, existsSync, fsyncSync, mkdirSync, openSync, readSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { InputError } from '@teamgraph/core';
+import { Gunzip } from 'fflate';
 
 const CHUNK_BYTES = 1 << 16;
 const MAX_LINE_MIB = 256;
@@ -25,37 +27,65 @@ function parse(text: string): unknown {
   }
 }
 
-/** The lines of a JSON Lines file that are not blank, one at a time. */
-export function* readJsonLines(file: string): Generator<JsonLine> {
+const isGzipped = (file: string): boolean => /\.gz$/i.test(file);
+
+function* readChunks(file: string): Generator<Buffer> {
   const stats = statSync(file, { throwIfNoEntry: false });
   if (!stats?.isFile()) throw new InputError(stats ? 'this is not a file' : 'no such file', { file });
   const descriptor = openSync(file, 'r');
   try {
-    let pending = Buffer.alloc(0);
-    let offset = 0;
-    let line = 0;
-    for (let isOver = false; !isOver; ) {
-      if (pending.length > MAX_LINE_MIB * 2 ** 20) {
-        throw new InputError(`this line is longer than the limit of ${MAX_LINE_MIB} MiB`, { file, line: line + 1 });
-      }
-      const chunk = Buffer.allocUnsafe(Math.max(CHUNK_BYTES, pending.length * 2));
-      const read = readSync(descriptor, chunk, pending.copy(chunk), chunk.length - pending.length, null);
-      isOver = read === 0;
-      pending = chunk.subarray(0, pending.length + read);
-      while (pending.length > 0) {
-        const hasLineEnd = pending.includes(LINE_FEED);
-        if (!hasLineEnd && !isOver) break;
-        const bytes = hasLineEnd ? pending.indexOf(LINE_FEED) + 1 : pending.length;
-        const text = pending.toString('utf8', 0, bytes).trim();
-        line++;
-        if (text) yield { value: parse(text), line, offset, bytes, hasLineEnd };
-        offset += bytes;
-        pending = pending.subarray(bytes);
-      }
+    for (;;) {
+      const chunk = Buffer.allocUnsafe(CHUNK_BYTES);
+      const bytes = readSync(descriptor, chunk);
+      if (bytes === 0) return;
+      yield chunk.subarray(0, bytes);
     }
   } finally {
     closeSync(descriptor);
   }
+}
+
+/** A file that was cut off is read as far as it goes. Node's own zlib cannot stream without awaiting. */
+function* readGzippedChunks(file: string): Generator<Buffer> {
+  const inflated: Buffer[] = [];
+  const gunzip = new Gunzip((chunk) => inflated.push(Buffer.from(chunk)));
+  for (const chunk of readChunks(file)) {
+    try {
+      gunzip.push(chunk);
+    } catch (error) {
+      throw new InputError(`its name ends in .gz, but it cannot be unpacked: ${(error as Error).message}`, { file });
+    }
+    yield* inflated.splice(0);
+  }
+}
+
+/** The lines of a JSON Lines file that are not blank, one at a time. A name that ends in `.gz` means gzip. */
+export function* readJsonLines(file: string): Generator<JsonLine> {
+  const parts: Buffer[] = [];
+  let bytes = 0;
+  let offset = 0;
+  let line = 1;
+  function* finishLine(hasLineEnd: boolean): Generator<JsonLine> {
+    const text = Buffer.concat(parts.splice(0)).toString().trim();
+    if (text) yield { value: parse(text), line, offset, bytes, hasLineEnd };
+    offset += bytes;
+    bytes = 0;
+    line++;
+  }
+  for (const chunk of isGzipped(file) ? readGzippedChunks(file) : readChunks(file)) {
+    for (let start = 0; start < chunk.length; ) {
+      const lineEnd = chunk.indexOf(LINE_FEED, start) + 1;
+      const end = lineEnd || chunk.length;
+      parts.push(chunk.subarray(start, end));
+      bytes += end - start;
+      start = end;
+      if (bytes > MAX_LINE_MIB * 2 ** 20) {
+        throw new InputError(`this line is longer than the limit of ${MAX_LINE_MIB} MiB`, { file, line });
+      }
+      if (lineEnd) yield* finishLine(true);
+    }
+  }
+  yield* finishLine(false);
 }
 
 /** A file could not be written. Its message is complete. */
@@ -79,7 +109,7 @@ export function makeFolder(folder: string): void {
   }
 }
 
-/** Writes text in large pieces, making the file's folder if need be. */
+/** Writes text in large pieces, making the file's folder if need be. In a `.gz` file each piece is whole gzip. */
 export class TextWriter {
   readonly #file: string;
   readonly #descriptor: number;
@@ -105,7 +135,7 @@ export class TextWriter {
     const text = this.#pending;
     this.#pending = '';
     try {
-      writeFileSync(this.#descriptor, text);
+      if (text) writeFileSync(this.#descriptor, isGzipped(this.#file) ? gzipSync(text) : text);
       if (durably) fsyncSync(this.#descriptor);
     } catch (error) {
       throw new WriteError(this.#file, error);

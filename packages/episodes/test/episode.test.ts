@@ -1,7 +1,8 @@
-import { defineMetric, definePattern } from '@teamgraph/core';
+import { defineMetric, definePattern, definePlanner, schemaKeys, settingsSchema } from '@teamgraph/core';
 import { describe, expect, it } from 'vitest';
+import { z } from 'zod';
 import { traceExports } from '../../sweeps/src/index.ts';
-import { readTrace, replayTrace, runEpisode } from '../src/index.ts';
+import { readTrace, replayTrace, runEpisode, SHARED_KEYS } from '../src/index.ts';
 import chores from './support/chores.ts';
 import { patternSource, scratch } from './support/scratch.ts';
 
@@ -37,6 +38,41 @@ describe('runEpisode', () => {
     });
   });
 
+  it('gives a key that names its owner to that owner alone, before the bare key', async () => {
+    const options = z.strictObject({ stepsEach: z.int().default(1), maxSteps: z.int().default(1) });
+    const pattern = definePattern({ name: 'p', options, turn: () => [] });
+    const settings = { 'Pattern.stepseach': 5, stepsEach: 3, maxSteps: 4, 'loop.maxSteps': 2 };
+    expect(await runEpisode({ env: chores, pattern, settings })).toMatchObject({
+      patternOptions: { stepsEach: 5, maxSteps: 4 },
+      envOptions: { stepsEach: 3 },
+      settings: { maxSteps: 2 },
+    });
+  });
+
+  it('lets no later setting take over a plug-in’s own option', async () => {
+    const later = schemaKeys(settingsSchema).filter((key) => !SHARED_KEYS.has(key));
+    const options = z.strictObject(Object.fromEntries(later.map((key) => [key, z.string().default('')])));
+    const settings = Object.fromEntries(later.map((key) => [key, 'mine']));
+    const result = await runEpisode({ pattern: definePattern({ name: 'p', options, turn: () => [] }), settings });
+    expect(later).toContain('knowledge');
+    expect(result.patternOptions).toEqual(settings);
+    expect(Object.values(result.settings)).not.toContain('mine');
+  });
+
+  it('gives a planner the options that it declares, and records them', async () => {
+    const seen = new Set();
+    const planner = definePlanner({
+      name: 'idle',
+      options: z.strictObject({ patience: z.int().default(1) }),
+      plan: (_, { options }) => (seen.add(options.patience) ? { decision: {} } : {}),
+    });
+    await runEpisode({ planner, maxSteps: 1 });
+    const { plannerSettings } = await runEpisode({ planner, maxSteps: 1, settings: { 'planner.patience': 7 } });
+    expect([...seen]).toEqual([1, 7]);
+    expect(plannerSettings).toEqual({ patience: 7 });
+    await expect(runEpisode({ planner, settings: { patience: 'long' } })).rejects.toThrow('patience');
+  });
+
   it('folds a metric of the user’s own', async () => {
     const jobs = defineMetric({
       name: 'jobs',
@@ -52,6 +88,7 @@ describe('runEpisode', () => {
     [{ task: 'gone.bddl' }, 'gone.bddl: no such file'],
     [{ settings: { notifyBudgt: 1 } }, 'did you mean "notifyBudget"'],
     [{ model: 'm' }, 'an option of the planner "llm"'],
+    [{ settings: { 'pattern.maxSteps': 1 } }, 'did you mean "loop.maxSteps"'],
     [{ maxSteps: 0 }, 'maxSteps: expected at least 1'],
   ])('refuses %j', async (options, message) => {
     await expect(runEpisode(options)).rejects.toMatchObject({
@@ -91,6 +128,23 @@ describe('plug-in files', () => {
       'lib/part.ts': 'export {};',
     });
     const digest = async () => (await runEpisode({ env: chores, pattern: 'mine.mjs', folder })).digests.pattern;
+    const before = await digest();
+    write('lib/part.ts', 'export const a = 1;');
+    expect(await digest()).not.toBe(before);
+  });
+
+  it.each([
+    ['#name', () => `import '#part';`],
+    ['an absolute path', (folder) => `import ${JSON.stringify(`${folder}/lib/part.ts`)};`],
+    ['a template', () => `const part = () => import(\`../lib/$\{'part'}.ts\`);`],
+    ['a sum of texts', () => `const name = 'part'; await import('../lib/' + name + '.ts');`],
+  ])('follows an import by %s', async (_, importLine) => {
+    const { folder, write } = scratch({
+      'package.json': '{ "imports": { "#part": "./lib/part.ts" } }',
+      'lib/part.ts': 'export {};',
+    });
+    write('src/mine.ts', `${importLine(folder)}${patternSource()}`);
+    const digest = async () => (await runEpisode({ env: chores, pattern: 'src/mine.ts', folder })).digests.pattern;
     const before = await digest();
     write('lib/part.ts', 'export const a = 1;');
     expect(await digest()).not.toBe(before);

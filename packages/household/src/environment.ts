@@ -15,9 +15,11 @@ import { type HouseholdTaskDefinition, taskSchema } from './input/definitions.ts
 import { generateTask, isGeneratedName, optionsInName } from './input/generate.ts';
 import { taskFromDefinition, taskFromFile } from './input/task-file.ts';
 
+const isActivityFile = (file: string): boolean => extname(file).toLowerCase() === '.bddl';
+
 function load(task: string, options: HouseholdOptions = {}): Task {
   if (isGeneratedName(task)) return taskFromDefinition(task, generateTask(optionsInName(task)));
-  if (extname(task).toLowerCase() === '.bddl') return taskFromActivity(task, options);
+  if (isActivityFile(task)) return taskFromActivity(task, options);
   if (!findName(task, BUILT_IN.task) && (extname(task) !== '' || existsSync(task))) return taskFromFile(task);
   const name = requireName('task', task, BUILT_IN.task);
   return taskFromFile(builtInFile('task', name), name);
@@ -29,6 +31,9 @@ export const household: Environment<HouseholdOptions> = defineEnvironment<Househ
   version: 1,
   tasks: BUILT_IN.task,
   isTaskName: isGeneratedName,
+  isTaskFile: isActivityFile,
+  // One route and five, light cargo and heavy, and both houses.
+  checkTasks: ['merom/lh', 'merom/hl', 'beechwood/hh'],
   options: activityOptionsSchema,
   load,
 });

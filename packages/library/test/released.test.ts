@@ -1,4 +1,5 @@
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
+import { fileURLToPath } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import {
   computeMetrics,
@@ -36,7 +37,7 @@ describe('format 1', () => {
     expect([...readResults(folder)]).toEqual(rows);
     const counted = loadTables(folder).tables.flatMap((table) => table.rows.map((row) => row.episodes));
     expect(counted.reduce((sum, count) => sum + count)).toBe(rows.length);
-    expect(readFileSync((await writeReport(folder)).page, 'utf8')).toContain('merom/ll');
+    expect((await writeReport(folder)).figures).not.toEqual([]);
   });
 
   test.each(['shape', 'chain', 'rescue', 'llm'])('the %s trace opens whole', async (name) => {
@@ -45,6 +46,7 @@ describe('format 1', () => {
 
     const trace = readTrace(file);
     expect(trace).toEqual({ header, events, cutOff: false });
+    expect(readTrace(fileURLToPath(stored(`${name}.jsonl.gz`)))).toEqual(trace);
     expect(computeMetrics(trace.events).plannerCalls).toBe(events.filter(({ type }) => type === 'decision').length);
     expect((await replayPage(file)).html).toContain('<html');
   });

@@ -1,4 +1,5 @@
 import { defineEnvironment, findName, InputError, type Task, validate } from '@teamgraph/core';
+import { readTextFile } from '@teamgraph/core/files';
 import { z } from 'zod';
 import { divideIntoSectors } from './belief/sectors.ts';
 import { AERIAL, GROUND } from './belief/semantic-map.ts';
@@ -34,12 +35,24 @@ function teamsOf(robots: number, team: ScenarioSettings['team']): string[][] {
   return teams;
 }
 
+/** Long enough for a first rescue by robots that start in a safe zone. Later steps are much like these. */
+const CHECK_STEPS = 120;
+/** Keys that no other world's task files have. */
+const SCENARIO_KEY = /(?:^|[{,])\s*"?(?:extends|safeZone)"?\s*:/im;
+
+function isTaskFile(file: string): boolean {
+  return /\.(graphml|geojson|osm|pbf)$/i.test(file) || SCENARIO_KEY.test(readTextFile(file));
+}
+
 /** Search and rescue in a burning town, after Mendoza et al. */
 export const rescue = defineEnvironment<RescueOptions>({
   name: 'rescue',
   description: 'Aerial and ground robots find people in a burning town and escort them to safety',
   version: 2,
   tasks: SCENARIOS,
+  isTaskFile,
+  defaultPattern: 'orchestrator',
+  checkTasks: SCENARIOS.slice(0, 1),
   options: optionsSchema,
   metrics: rescueMetrics,
   async load(task, options): Promise<Task> {
@@ -53,6 +66,7 @@ export const rescue = defineEnvironment<RescueOptions>({
       briefing: createBriefing(scenario, aerialEscorts, mission),
       defaultRobots: settings.team.aerial + settings.team.ground,
       maxSteps: settings.maxSteps,
+      checkSteps: Math.min(settings.maxSteps, safeZones.includes(start) ? CHECK_STEPS : 2 * CHECK_STEPS),
       teams: (robots) => teamsOf(robots, settings.team),
       create: (context) => createWorld(scenario, sectors, aerialEscorts, context),
       files,

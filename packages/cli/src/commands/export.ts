@@ -20,7 +20,7 @@ function exportFiles(path: string, flags: { out?: string; print?: string; json?:
     for (const piece of pieces) process.stdout.write(harmless(piece));
     return;
   }
-  const beside = statSync(path).isDirectory() ? path : `${path.replace(/\.jsonl$/i, '')}-tables`;
+  const beside = statSync(path).isDirectory() ? path : `${path.replace(/(\.jsonl)?(\.gz)?$/i, '')}-tables`;
   const files = writeExports(exports, flags.out ?? beside);
   if (flags.json) printJson({ files });
   else for (const file of files) print(file);

@@ -11,7 +11,7 @@ import { print, printJson, printNote } from '../output.ts';
 async function view(trace: string, other: string | undefined, flags: { out?: string; json?: boolean }): Promise<void> {
   const traces = other === undefined ? [trace] : [trace, other];
   const { html, notes } = await replayPage(trace, other);
-  const name = traces.map((file) => basename(file).replace(/\.jsonl$/i, '')).join('-vs-');
+  const name = traces.map((file) => basename(file).replace(/(\.jsonl)?(\.gz)?$/i, '')).join('-vs-');
   const page = flags.out ?? join(dirname(trace), `${name}.html`);
   if (existsSync(page) && traces.some((file) => realpathSync(file) === realpathSync(page))) {
     throw new InputError('the page would overwrite this trace; give --out another file', { file: page });

@@ -135,6 +135,8 @@ export interface Task {
   readonly briefing: Briefing;
   readonly defaultRobots: number;
   readonly maxSteps?: number;
+  /** For a long task: the steps after which `check` would see nothing new. */
+  readonly checkSteps?: number;
   /** The default teams for a number of robots, as robot types. Throws an `InputError` if the number makes none. */
   teams(robots: number): readonly (readonly string[])[];
   /** Throws an `InputError` if the robots cannot do the task. */
@@ -162,6 +164,12 @@ export interface Environment<Options = Record<string, unknown>> {
   readonly tasks: readonly string[];
   /** Whether the text names a task by its parameters, such as `generated:nodes=100`. `load` gets it as it is. */
   isTaskName?(task: string): boolean;
+  /** Whether this existing file looks like one of its tasks, so that `--env` can be left out. */
+  isTaskFile?(file: string): boolean;
+  /** The built-in pattern that runs when none is named. `shape` when left out. */
+  readonly defaultPattern?: string;
+  /** The few of its tasks on which `check pattern` tries a pattern when no task is named. */
+  readonly checkTasks?: readonly string[];
   readonly options?: z.ZodType<Options>;
   readonly metrics?: readonly Metric[];
   /** `task` is one of `tasks`, or a file's path. Throws an `InputError` for a bad one. */

@@ -1,4 +1,5 @@
 import type { z } from 'zod';
+import { validate } from '../input/validate.ts';
 import type { Random } from '../random.ts';
 import type { LoopOptions } from '../settings.ts';
 import type { Action, ActionDefinition, ActionError, Plan } from './action.ts';
@@ -196,11 +197,32 @@ export interface Planner {
   readonly timeoutSeconds?: number;
   /** It reads a request only before `plan` returns, as rules do, which saves taking a snapshot. */
   readonly readsAtOnce?: boolean;
+  /** An object schema with a default for every key. An experiment can sweep them. */
+  readonly options?: z.ZodType;
+  /** The same planner with other options. `definePlanner` adds it to a planner that has any. */
+  with?(options: unknown): Planner;
   plan(request: Request, context: PlannerContext): Outcome | Promise<Outcome>;
 }
 
-export function definePlanner(planner: Omit<Planner, 'kind'>): Planner {
-  return { ...planner, kind: 'planner' };
+export interface PlannerDefinition<Options> extends Omit<Planner, 'kind' | 'options' | 'with' | 'plan'> {
+  readonly options?: z.ZodType<Options>;
+  plan(request: Request, context: PlannerContext & { readonly options: Options }): Outcome | Promise<Outcome>;
+}
+
+export function definePlanner<Options = undefined>(definition: PlannerDefinition<Options>): Planner {
+  const schema = definition.options;
+  if (!schema) return { ...definition, kind: 'planner' };
+  const withOptions = (given: unknown): Planner => {
+    const options = validate(schema, given);
+    return {
+      ...definition,
+      kind: 'planner',
+      settings: { ...definition.settings, ...(options as Planner['settings']) },
+      with: (changes) => withOptions({ ...(given as object), ...(changes as object) }),
+      plan: (request, context) => definition.plan(request, { ...context, options }),
+    };
+  };
+  return withOptions({});
 }
 
 /** How often a planner may try to answer one request. */

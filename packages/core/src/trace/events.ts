@@ -121,7 +121,7 @@ export type TraceEvent = EventBody & { readonly timeMs: number; readonly step: n
 
 export type EventOf<Type extends TraceEvent['type']> = Extract<TraceEvent, { type: Type }>;
 
-export const TRACE_FORMAT = 1;
+export const TRACE_FORMAT = 2;
 
 /** What an episode was, as its result and its trace's header both record it. */
 export interface EpisodeIdentity {

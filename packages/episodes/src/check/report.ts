@@ -1,7 +1,7 @@
 import type { Environment } from '@teamgraph/core';
 import { amount, shellWord } from '@teamgraph/core/wording';
 import type { Finding, Trial } from '@teamgraph/testing';
-import type { FlatSettings } from '../episode/settings.ts';
+import type { FlatSettings } from '../episode/setting-keys.ts';
 import type { EpisodeSource } from '../episode/source.ts';
 
 const MAX_DIFFERENCE_CHARACTERS = 160;

@@ -4,7 +4,7 @@ import { describeEvent, environmentSuite, patternSuite, searchForViolations, typ
 import { z } from 'zod';
 import { type EpisodeChoice, type LoadedEpisode, loadEpisode } from '../episode/load.ts';
 import { placeIn } from '../episode/plugin-file.ts';
-import { resolveEnvironment } from '../episode/registry.ts';
+import { loadBuiltInEnvironments, resolveEnvironment } from '../episode/registry.ts';
 import { portablePath } from '../episode/source.ts';
 import {
   type CheckFailure,
@@ -15,16 +15,6 @@ import {
   type PatternCheckOptions,
 } from './report.ts';
 
-/** One route and five, light cargo and heavy, both houses, and a world that changes. */
-const PATTERN_TASKS = ['merom/lh', 'merom/hl', 'beechwood/hh', 'downtown'];
-/** Rescue never completes, and its later steps are much like these. */
-const SHORTENED: Readonly<Record<string, number>> = {
-  downtown: 120,
-  // Its robots start at the far corner from the safe zone.
-  'downtown-b': 240,
-  'downtown-narrow': 120,
-  'downtown-endless': 120,
-};
 const MAX_SEEDS = 100_000;
 
 const listOf = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[] | undefined> =>
@@ -70,21 +60,32 @@ export function placeText(place: Place | undefined): string | undefined {
 
 async function choicesFor({ kind, subject, options }: CheckJob): Promise<EpisodeChoice[]> {
   const env = kind === 'env' ? (subject as string | Environment) : options.env;
-  const ownTasks = env === undefined ? PATTERN_TASKS : (await resolveEnvironment(env, '.')).tasks;
-  const tasks = options.tasks ?? (ownTasks?.length ? ownTasks : [undefined]);
   const patterns =
     kind === 'pattern' ? [subject as string | Pattern] : (options.patterns ?? builtInPatterns.map(({ name }) => name));
-  return tasks.flatMap((task) => {
-    const maxSteps = options.settings?.maxSteps ?? (options.tasks ? undefined : SHORTENED[task ?? '']);
-    return patterns.map((pattern) => ({ env, task, pattern, settings: { ...options.settings, maxSteps } }));
-  });
+  const tasks = options.tasks ?? (await defaultTasks(env));
+  return tasks.flatMap((task) => patterns.map((pattern) => ({ env, task, pattern, settings: options.settings })));
+}
+
+/** All the tasks of a given environment, or else a sample of each built-in one's. */
+async function defaultTasks(env: CheckJob['options']['env']): Promise<readonly (string | undefined)[]> {
+  if (env === undefined) return (await loadBuiltInEnvironments()).flatMap(({ checkTasks = [] }) => checkTasks);
+  const { tasks } = await resolveEnvironment(env, '.');
+  return tasks?.length ? tasks : [undefined];
+}
+
+/** A task that the user did not name is cut short where it says that the rest shows nothing new. */
+async function loadTrial(choice: EpisodeChoice, { tasks }: CheckJob['options']): Promise<LoadedEpisode> {
+  const loaded = await loadEpisode(choice);
+  const { task, settings } = loaded.episode;
+  if (tasks || task.checkSteps === undefined || settings?.maxSteps !== undefined) return loaded;
+  return loadEpisode({ ...choice, settings: { ...choice.settings, maxSteps: task.checkSteps } });
 }
 
 /** Runs the check in this thread. */
 export async function runCheck(job: CheckJob, { onTrial, onEvent }: CheckListeners = {}): Promise<CheckReport> {
   const { kind, options } = job;
   const loaded: LoadedEpisode[] = [];
-  for (const choice of await choicesFor(job)) loaded.push(await loadEpisode(choice));
+  for (const choice of await choicesFor(job)) loaded.push(await loadTrial(choice, options));
   const loadedFor = (trial: Trial): LoadedEpisode =>
     loaded.find(
       ({ episode }) => episode.task.name === trial.task && episode.pattern.name === trial.pattern,

@@ -9,11 +9,9 @@ import {
   type Pattern,
   type Planner,
   type Settings,
-  settingsSchema,
   type Task,
   validate,
 } from '@teamgraph/core';
-import type { z } from 'zod';
 import { type ModelHooks, type PlannerKind, resolvePlanner } from './planners.ts';
 import { isPluginFile, loadPlugins, PluginError, placeIn, pluginFiles } from './plugin-file.ts';
 import {
@@ -23,7 +21,8 @@ import {
   resolvePattern,
   resolveTaskReference,
 } from './registry.ts';
-import { type FlatSettings, settingKeys, settingSchemas, settingsFor, spellSettings } from './settings.ts';
+import type { FlatSettings, SettingOwner } from './setting-keys.ts';
+import { settingSchemas, settingsFor, spellSettings } from './settings.ts';
 import { digestOfFiles, type EpisodeSource, mapPaths, portablePath } from './source.ts';
 import { type LoadedTask, loadTask } from './task-cache.ts';
 
@@ -33,7 +32,7 @@ export interface EpisodeChoice {
   readonly env?: string | Environment;
   /** The environment's first when left out. */
   readonly task?: string | Task;
-  /** `shape`, or in rescue `orchestrator`, when left out. */
+  /** The environment's default when left out. */
   readonly pattern?: string | Pattern;
   /** `rules` when left out. */
   readonly planner?: string | Planner;
@@ -41,7 +40,7 @@ export interface EpisodeChoice {
   readonly robots?: number;
   /** Metrics of your own, or files that export them. */
   readonly metrics?: readonly (string | Metric)[];
-  /** Any setting of the loop, the pattern, the environment or the planner. */
+  /** Any setting of the loop, the pattern, the environment or the planner, bare or as in `pattern.KEY`. */
   readonly settings?: FlatSettings;
   /** Where relative paths lead from. The working directory when left out. */
   readonly folder?: string;
@@ -77,10 +76,6 @@ async function resolvePlugins(choice: EpisodeChoice): Promise<Plugins> {
     pattern: await resolvePattern(choice.pattern ?? defaultPatternFor(environment), folder),
     planner: await resolvePlanner(choice.planner ?? 'rules', folder),
   };
-}
-
-function optionsOf(schema: z.ZodType | undefined, settings: FlatSettings): Record<string, unknown> {
-  return schema ? (validate(schema, settingsFor(schema, settings)) as Record<string, unknown>) : {};
 }
 
 function notesOf(task: Task, planner: Planner, settings: FlatSettings): string[] {
@@ -121,16 +116,23 @@ export async function loadEpisode(choice: EpisodeChoice = {}, hooks: ModelHooks 
   const code = await codeFilesOf(choice, folder);
   const codeFiles = code.flatMap(([, files]) => files);
 
-  const given = spellSettings(choice.settings ?? {}, settingKeys(settingSchemas(environment, pattern, plannerKind)));
+  const schemas = settingSchemas(environment, pattern, plannerKind);
+  const given = spellSettings(choice.settings ?? {}, schemas);
   const settingFiles: string[] = [];
   const absolute = mapPaths(given, folder, (file) => {
     if (statSync(file, { throwIfNoEntry: false })?.isFile()) settingFiles.push(file);
     return file;
   });
-  const settings: Settings = optionsOf(settingsSchema, absolute);
-  const patternOptions = optionsOf(pattern.options, absolute);
-  const envOptions = optionsOf(environment.options, { ...pattern.environmentOptions, ...absolute });
-  const plannerOptions = optionsOf(plannerKind.options, absolute);
+  const optionsOf = (owner: SettingOwner, defaults: FlatSettings = {}): Record<string, unknown> => {
+    const { schema } = schemas[owner];
+    const options = { ...settingsFor(owner, defaults, schemas), ...settingsFor(owner, absolute, schemas) };
+    return schema ? (validate(schema, options) as Record<string, unknown>) : {};
+  };
+  const settings: Settings = optionsOf('loop');
+  const patternOptions = optionsOf('pattern');
+  const envDefaults = Object.entries(pattern.environmentOptions ?? {}).map(([key, value]) => [`env.${key}`, value]);
+  const envOptions = optionsOf('env', Object.fromEntries(envDefaults));
+  const plannerOptions = optionsOf('planner');
   const planner = plannerKind.create(plannerOptions, hooks);
 
   const { task: taskChoice } = choice;
@@ -169,7 +171,7 @@ export async function loadEpisode(choice: EpisodeChoice = {}, hooks: ModelHooks 
       ...Object.fromEntries(fileParts.map(([part, files]) => [part, digestOfFiles(files)])),
     },
     codeFiles,
-    notes: notesOf(task, planner, given),
+    notes: notesOf(task, planner, { ...settings, ...settingsFor('env', given, schemas) }),
   };
 }
 

@@ -54,5 +54,5 @@ export async function resolvePlanner(reference: string | Planner, folder: string
     return plannerKinds[names.indexOf(requireName('planner', reference, names))] as PlannerKind;
   }
   const planner = typeof reference === 'string' ? await loadPlugin(resolve(folder, reference), 'planner') : reference;
-  return { name: planner.name, create: () => planner };
+  return { name: planner.name, options: planner.options, create: (options) => planner.with?.(options) ?? planner };
 }

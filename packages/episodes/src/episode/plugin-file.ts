@@ -1,8 +1,9 @@
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { pathToFileURL } from 'node:url';
 import { type Environment, InputError, type Metric, type Pattern, type Place, type Planner } from '@teamgraph/core';
 import { readTextFile } from '@teamgraph/core/files';
 import type { Jiti } from 'jiti';
 import { entryUrl } from '../locations.ts';
+import { importsOf, isCodeFile } from './imports.ts';
 import { digestOfFiles } from './source.ts';
 
 interface PluginKinds {
@@ -12,8 +13,6 @@ interface PluginKinds {
   metric: Metric;
 }
 export type PluginKind = keyof PluginKinds;
-
-const RELATIVE_IMPORT = /\b(?:from|import|require)\s*\(?\s*['"](\.{1,2}\/[^'"\n]+)['"]/g;
 
 /** A user's code failed outside an episode. Its message is complete, with the file and line. */
 export class PluginError extends Error {
@@ -25,7 +24,7 @@ export class PluginError extends Error {
 }
 
 export function isPluginFile(reference: string): boolean {
-  return /\.[cm]?[jt]s$/i.test(reference);
+  return isCodeFile(reference);
 }
 
 let loader: Promise<Jiti> | undefined;
@@ -43,15 +42,12 @@ function getLoader(): Promise<Jiti> {
   return loader;
 }
 
-/** The file and those that it imports by relative path, however indirectly. None of them is run. */
+/** The file and the user's other files that it may import, however indirectly. None of them is run. */
 export async function pluginFiles(file: string): Promise<string[]> {
   const jiti = await getLoader();
   const files = new Set([file]);
   for (const importer of files) {
-    for (const [, specifier = ''] of readTextFile(importer).matchAll(RELATIVE_IMPORT)) {
-      const url = jiti.esmResolve(specifier, { parentURL: pathToFileURL(importer), try: true });
-      if (url) files.add(fileURLToPath(url));
-    }
+    for (const imported of importsOf(importer, jiti)) files.add(imported);
   }
   return [...files];
 }

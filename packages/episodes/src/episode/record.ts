@@ -2,7 +2,7 @@ import { type EpisodeResult, LOOP_VERSION, prepareEpisode, RESULT_FORMAT } from 
 import type { LlmOptions } from '@teamgraph/planners';
 import { CODE_DIGEST, VERSION } from '../locations.ts';
 import type { LoadedEpisode } from './load.ts';
-import type { FlatSettings } from './settings.ts';
+import type { FlatSettings } from './setting-keys.ts';
 import type { EpisodeSource } from './source.ts';
 
 /** The part of a result that is known before the episode runs, and is the same for every seed. */
@@ -36,7 +36,7 @@ export function recordOf({ episode, envOptions, source, digests }: LoadedEpisode
     settings,
     patternOptions,
     envOptions,
-    plannerSettings: planner.settings ?? {},
+    plannerSettings: structuredClone(planner.settings ?? {}),
     versions: {
       teamgraph: VERSION,
       code: CODE_DIGEST,

@@ -9,66 +9,47 @@ import {
   type Task,
   unknownName,
 } from '@teamgraph/core';
-import { readTextFile } from '@teamgraph/core/files';
 import { builtInPatterns } from '@teamgraph/patterns';
 import { isPluginFile, loadPlugin } from './plugin-file.ts';
 
-interface BuiltInEnvironment {
-  load(): Promise<Environment>;
-  readonly defaultPattern: string;
-  /** Task files with these endings can be nobody else's. */
-  readonly endings: readonly string[];
-  /** Matches a key that only its YAML and JSON task files have. */
-  readonly ownKey?: RegExp;
-}
-
-/** The first is the default. Each is loaded only when needed. */
-const environments: Readonly<Record<string, BuiltInEnvironment>> = {
-  household: {
-    load: async () => (await import('@teamgraph/household')).household,
-    defaultPattern: 'shape',
-    endings: ['.bddl'],
-  },
-  rescue: {
-    load: async () => (await import('@teamgraph/rescue')).rescue,
-    defaultPattern: 'orchestrator',
-    endings: ['.graphml', '.geojson', '.osm', '.pbf'],
-    ownKey: /(?:^|[{,])\s*"?(?:extends|safeZone)"?\s*:/im,
-  },
+/** Each is loaded only when needed. The first is the default, and takes the task files that no other recognises. */
+const builtInEnvironments: Readonly<Record<string, () => Promise<Environment>>> = {
+  household: async () => (await import('@teamgraph/household')).household,
+  rescue: async () => (await import('@teamgraph/rescue')).rescue,
 };
-const environmentNames = Object.keys(environments);
-const DEFAULT_ENVIRONMENT = 'household';
+const environmentNames = Object.keys(builtInEnvironments);
+const defaultEnvironment = environmentNames[0] as string;
+const loadedByName = new Set<Environment>();
 
 export function loadBuiltInEnvironments(): Promise<Environment[]> {
   return Promise.all(environmentNames.map((name) => resolveEnvironment(name, '.')));
 }
 
-export function isBuiltInEnvironment({ name }: Environment, reference: unknown): boolean {
-  return reference === name && environmentNames.includes(name);
+export function isBuiltInEnvironment(environment: Environment): boolean {
+  return loadedByName.has(environment);
 }
 
 export async function resolveEnvironment(reference: string | Environment, folder: string): Promise<Environment> {
   if (typeof reference !== 'string') return reference;
   if (isPluginFile(reference)) return loadPlugin(resolve(folder, reference), 'environment');
-  return (await environments[requireName('environment', reference, environmentNames)]?.load()) as Environment;
+  const load = builtInEnvironments[requireName('environment', reference, environmentNames)];
+  const environment = (await load?.()) as Environment;
+  loadedByName.add(environment);
+  return environment;
 }
 
 /** The name of the built-in environment that a task belongs to. */
 export async function inferEnvironment(task: string | Task | undefined, folder: string): Promise<string> {
-  if (typeof task !== 'string') return DEFAULT_ENVIRONMENT;
-  const ending = extname(task).toLowerCase();
-  const byEnding = environmentNames.find((name) => environments[name]?.endings.includes(ending));
-  if (byEnding) return byEnding;
+  if (typeof task !== 'string') return defaultEnvironment;
+  const file = resolve(folder, task);
+  const isFile = statSync(file, { throwIfNoEntry: false })?.isFile();
   const known: string[] = [];
   for (const name of environmentNames) {
-    const { tasks, isTaskName } = await resolveEnvironment(name, folder);
-    if (findName(task, tasks) || isTaskName?.(task)) return name;
+    const { tasks, isTaskName, isTaskFile } = await resolveEnvironment(name, folder);
+    if (findName(task, tasks) || isTaskName?.(task) || (isFile && isTaskFile?.(file))) return name;
     known.push(...tasks);
   }
-  const file = resolve(folder, task);
-  const text = statSync(file, { throwIfNoEntry: false })?.isFile() ? readTextFile(file) : undefined;
-  const byKey = environmentNames.find((name) => environments[name]?.ownKey?.test(text ?? ''));
-  if (ending || existsSync(file)) return byKey ?? DEFAULT_ENVIRONMENT;
+  if (extname(task) || existsSync(file)) return defaultEnvironment;
   throw new InputError(unknownName('task', task, known));
 }
 
@@ -87,7 +68,7 @@ export function resolveTaskReference(environment: Environment, task: string | un
 }
 
 export function defaultPatternFor(environment: Environment): string {
-  return environments[environment.name]?.defaultPattern ?? 'shape';
+  return environment.defaultPattern ?? 'shape';
 }
 
 export async function resolvePattern(reference: string | Pattern, folder: string): Promise<Pattern> {

@@ -1,14 +1,7 @@
-import { existsSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import {
-  type Episode,
-  type EpisodeResult,
-  InputError,
-  type Settings,
-  simulate,
-  type TraceEvent,
-} from '@teamgraph/core';
-import { TraceWriter, traceHeader } from '../trace/write.ts';
+import { type Episode, type EpisodeResult, type Settings, simulate, type TraceEvent } from '@teamgraph/core';
+import { traceHeader } from '../trace/header.ts';
+import { TraceWriter } from '../trace/write.ts';
 import { type EpisodeChoice, type LoadedEpisode, loadEpisode } from './load.ts';
 import { placeIn } from './plugin-file.ts';
 import { type EpisodeRecord, recordOf } from './record.ts';
@@ -24,7 +17,7 @@ export interface Ending extends Pick<EpisodeResult, 'seed' | 'end' | 'stop' | 'm
 export interface Result extends EpisodeRecord, Ending, Pick<EpisodeResult, 'stack'> {}
 
 export interface PlayOptions extends Pick<Episode, 'seed' | 'onEvent' | 'signal'> {
-  /** A file to write the trace to. */
+  /** A file to write the trace to, compressed if its name ends in `.gz`. */
   readonly trace?: string;
   /** Whether events also hold what agents were shown, prompts and scenes. True when a trace file is written. */
   readonly fullTrace?: boolean;
@@ -53,18 +46,9 @@ export function frontAndRest(record: EpisodeRecord): [Pick<EpisodeRecord, Front>
   return [{ format, env, task, robots, pattern, planner }, rest];
 }
 
-function refuseOverwriting(trace: string, { codeFiles, folder, source }: LoadedEpisode): void {
-  const inputs = source.task === null ? codeFiles : [...codeFiles, resolve(folder, source.task)];
-  if (existsSync(trace) && inputs.includes(resolve(trace))) {
-    throw new InputError(`the trace would overwrite ${trace}, which the episode is made from; give it another name`);
-  }
-}
-
 /** Runs one seed of a loaded episode. */
 export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = {}): Promise<Result> {
   const { seed = 1, trace, fullTrace = trace !== undefined, signal } = options;
-  if (trace !== undefined) refuseOverwriting(trace, loaded);
-  const [front, rest] = frontAndRest(recordOf(loaded));
   const writer =
     trace === undefined
       ? undefined
@@ -79,8 +63,17 @@ export async function playEpisode(loaded: LoadedEpisode, options: PlayOptions = 
   };
   try {
     const onEvent = writer ? writeAndPassOn : options.onEvent;
-    const result = await simulate(Object.assign({}, loaded.episode, { seed, fullTrace, onEvent, signal }));
-    return { ...front, ...endingOf(loaded, result), ...rest, ...(result.stack && { stack: result.stack }) };
+    const result = await simulate({ ...loaded.episode, seed, fullTrace, onEvent, signal });
+    const kept = writer?.keptNote;
+    const stop = result.stop && kept ? { ...result.stop, message: `${result.stop.message}\n${kept}` } : result.stop;
+    // A planner may learn during the episode which of its settings the server takes.
+    const [front, rest] = frontAndRest(recordOf(loaded));
+    return {
+      ...front,
+      ...endingOf(loaded, { ...result, stop }),
+      ...rest,
+      ...(result.stack && { stack: result.stack }),
+    };
   } finally {
     writer?.close();
   }

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { existsSync, readFileSync } from 'node:fs';
 import { isAbsolute, relative, resolve, sep } from 'node:path';
-import type { FlatSettings } from './settings.ts';
+import { type FlatSettings, splitKey } from './setting-keys.ts';
 
 /**
  * How to load an episode again: built-ins by name, and files by a relative path that starts with a dot. A plug-in that
@@ -40,7 +40,7 @@ export function mapPaths(
   change: (file: string) => string = (file) => file,
 ): Record<string, unknown> {
   const mapped = (key: string, value: unknown): unknown =>
-    isPath(key, value, folder) ? change(resolve(folder, value)) : value;
+    isPath(splitKey(key)[1], value, folder) ? change(resolve(folder, value)) : value;
   return Object.fromEntries(Object.entries(settings).map(([key, value]) => [key, mapped(key, value)]));
 }
 

@@ -41,6 +41,14 @@ function isSame(recorded: TraceEvent | null, replayed: TraceEvent): boolean {
   return JSON.stringify(recorded) === text || isDeepStrictEqual(recorded, JSON.parse(text));
 }
 
+/** Another release may word what agents are shown in another way, and record more of each event. */
+function agreesWith(recorded: TraceEvent | null, replayed: TraceEvent): boolean {
+  const now = JSON.parse(JSON.stringify(replayed));
+  const agrees = ([field, value]: [string, unknown]): boolean =>
+    field === 'shown' || isDeepStrictEqual(value, now[field]);
+  return recorded !== null && Object.entries(recorded).every(agrees);
+}
+
 /**
  * Runs a traced episode again from its recorded decisions, with no model, and compares every event. `overrides` give
  * the plug-ins that were objects, or files that have moved.
@@ -52,9 +60,11 @@ export async function replayTrace(
   const { header, events } = openTrace(file);
   validate(headerSchema, header, () => ({ file, line: 1 }));
   let cutOff = true;
+  const recordedTypes = new Set<string>();
   function* notingEnd(): Generator<TraceEvent> {
     for (const event of events()) {
       cutOff = event.type !== 'end';
+      recordedTypes.add(event.type);
       if (event.type === 'decision' && !event.outcome) throw new InputError('a decision has no outcome', { file });
       yield event;
     }
@@ -71,14 +81,16 @@ export async function replayTrace(
     identityOf(now),
   );
 
+  const isOfOtherCode = then.versions.code !== now.versions.code;
   const recordedEvents = events();
   const stop = new AbortController();
   let matched = 0;
   let difference: ReplayReport['difference'];
   const compare = (replayed: TraceEvent): void => {
-    if (stop.signal.aborted) return;
+    const isNewKind = isOfOtherCode && !recordedTypes.has(replayed.type) && replayed.type !== 'end';
+    if (stop.signal.aborted || isNewKind) return;
     const recorded: TraceEvent | null = recordedEvents.next().value ?? null;
-    if (isSame(recorded, replayed)) matched++;
+    if ((isOfOtherCode ? agreesWith : isSame)(recorded, replayed)) matched++;
     else {
       difference = { recorded, replayed };
       stop.abort();

@@ -1,5 +1,5 @@
-import { findName, InputError, type Json, schemaKeys } from '@teamgraph/core';
-import { type FlatSettings, type SettingSchemas, settingOwners } from '@teamgraph/episodes';
+import { InputError, type Json } from '@teamgraph/core';
+import { type FlatSettings, findSetting, replacesKey, type SettingSchemas } from '@teamgraph/episodes';
 import type { z } from 'zod';
 
 const MAX_CELLS = 100_000;
@@ -26,14 +26,15 @@ function isAxis(key: string, value: unknown, schema: z.ZodType): value is Json[]
  */
 export function expandAxes(grid: FlatSettings, own: FlatSettings, schemas: SettingSchemas, showsOwn: boolean): Point[] {
   let points: Point[] = [{ settings: {} }];
-  const inherited = Object.entries(grid).filter(([key]) => !findName(key, Object.keys(own)));
+  const inherited = Object.entries(grid).filter(([key]) => !Object.keys(own).some((over) => replacesKey(over, key)));
   for (const [written, value] of [...inherited, ...Object.entries(own)]) {
-    const owner = settingOwners.find((name) => findName(written, schemaKeys(schemas[name])));
-    const schema = owner && schemas[owner];
-    if (!schema) continue;
-    const key = findName(written, schemaKeys(schema)) ?? written;
+    const target = findSetting(written, schemas);
+    const [owner] = target?.owners ?? [];
+    const schema = owner && schemas[owner].schema;
+    if (!target || !schema) continue;
+    const key = target.spelled;
     const isOwn = Object.hasOwn(own, written);
-    const values = isAxis(key, value, schema) ? value : [value as Json];
+    const values = isAxis(target.key, value, schema) ? value : [value as Json];
     const shelf = isOwn || owner === 'pattern' ? 'patternAxes' : 'axes';
     const isShown = values.length > 1 || (isOwn && showsOwn);
     points = points.flatMap((point) =>

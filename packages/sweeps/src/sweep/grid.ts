@@ -9,6 +9,7 @@ import {
   type LoadedEpisode,
   loadEpisode,
   recordOf,
+  replacesKey,
   resolveEnvironment,
   resolvePattern,
   resolvePlanner,
@@ -81,8 +82,11 @@ export class GridExpansion {
     } catch (error) {
       if (!isInputError(error) || error.place.line !== undefined) throw error;
       const key = error.message.match(/^(\w+)[:.[]/)?.[1] ?? '';
-      const owner = owners.find(([, settings]) => findName(key, Object.keys(settings)));
-      const found = owner ? [...owner[0], key] : path;
+      const [found = path] = owners.flatMap(([at, settings]) =>
+        Object.keys(settings)
+          .filter((written) => replacesKey(key, written))
+          .map((written) => [...at, written]),
+      );
       throw found ? new InputError(error.message, this.#grid.placeOf(found)) : error;
     }
   }
@@ -166,7 +170,9 @@ export class GridExpansion {
     const settings = Object.fromEntries(Object.entries(data).filter(([key]) => !experimentKeys.includes(key)));
     for (const [index, variant] of (data.variants ?? [undefined]).entries()) {
       const { label: _, planner: own, ...changed } = variant ?? {};
-      const kept = Object.entries(settings).filter(([key]) => !findName(key, Object.keys(changed)));
+      const kept = Object.entries(settings).filter(
+        ([key]) => !Object.keys(changed).some((over) => replacesKey(over, key)),
+      );
       for (const planner of own ? [own] : (data.planner ?? ['rules'])) {
         const path = variant ? ['variants', index] : [];
         yield { planner, variant, settings: { ...Object.fromEntries(kept), ...changed }, path };
@@ -180,7 +186,7 @@ export class GridExpansion {
     for (const note of notes) this.notes.add(`${record.task}: ${note}`);
     for (const { name } of [...(episode.environment.metrics ?? []), ...(episode.metrics ?? [])])
       this.metricNames.add(name);
-    const isBuiltIn = isBuiltInEnvironment(episode.environment, source.env);
+    const isBuiltIn = isBuiltInEnvironment(episode.environment);
     for (const { name } of [...(isBuiltIn ? [] : (episode.environment.metrics ?? [])), ...(episode.metrics ?? [])])
       this.ownMetricNames.add(name);
     const world = JSON.stringify([source.task, record.robots, record.settings.teams, record.envOptions]);
