@@ -1,5 +1,6 @@
+export { folderStore, type ReplyStore } from './llm/cache.ts';
 export type { ChatModel } from './llm/chat.ts';
-export { costOf } from './llm/models.ts';
+export { defaultConcurrency } from './llm/models.ts';
 export {
   DEFAULT_PROMPT,
   defaultLlmOptions,
@@ -8,9 +9,11 @@ export {
   llmOptionsSchema,
   modelOnlyKeys,
   promptOptionsSchema,
+  simplerOutputMode,
 } from './llm/options.ts';
-export { type LlmPlannerOptions, llmPlanner, type ModelChoice } from './llm/planner.ts';
+export { destinationsOf, type LlmPlannerOptions, llmPlanner, type ModelChoice } from './llm/planner.ts';
 export type { GateReport, ModelGate } from './llm/traffic.ts';
+export { costOf } from './llm/usage.ts';
 export { formatSection, type Prompt, Prompter, type PromptOptions, type PromptSection } from './prompt/prompter.ts';
 export { promptSectionNames, type SectionEdit } from './prompt/variant.ts';
 export { replayPlanner } from './replay.ts';

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { replayPlanner } from '../src/index.ts';
-import { withoutKey } from '../src/llm/models.ts';
+import { withoutKey } from '../src/llm/keys.ts';
 import { DIG_BOTH, GOOD, plannerAt, runGarden } from './support/garden.ts';
 import { completion, failure, inTurn, startMockServer, USAGE } from './support/mock-server.ts';
 
@@ -13,9 +13,9 @@ describe('a server that rejects response_format', () => {
   test.each([
     ['400', failure(400, 'response_format is not supported'), 1],
     ['500', failure(500, 'Unsupported json_schema'), 1],
-    ['400 with no hint', failure(400, 'Bad request'), 1],
+    ['400 with no hint', failure(400, 'Bad request'), 2],
     ['500 with no hint', failure(500, 'Internal error'), 4],
-  ])('with %s is asked in a simpler mode from then on', async (_, rejection, tries) => {
+  ])('with %s is asked in a simpler mode from then on', async (name, rejection, tries) => {
     const server = await startMockServer(({ response_format, messages }) => {
       if (response_format?.type === 'json_schema') return rejection;
       return completion(planOf(messages[1]?.content.includes('north is dug') ? 'dig(north)' : 'dig(south)'));
@@ -24,7 +24,8 @@ describe('a server that rejects response_format', () => {
     const { end, calls } = await runGarden(plannerAt(server, { onNotice: (notice) => notices.push(notice) }));
     expect(end).toBe('completed');
     const modes = server.received.map(({ body }) => body.response_format?.type);
-    expect(modes).toEqual([...Array(tries).fill('json_schema'), 'json_object', 'json_object']);
+    const proof = name.includes('no hint') ? ['json_schema'] : [];
+    expect(modes).toEqual([...Array(tries).fill('json_schema'), 'json_object', ...proof, 'json_object']);
     expect(calls.map(({ outputMode }) => outputMode)).toEqual(['json', 'json']);
     expect(server.received.at(-1)?.body.messages.at(-1)?.content).toContain('(north|south)');
     expect(notices.filter((notice) => notice.includes('output mode "json"'))).toHaveLength(1);
@@ -86,7 +87,7 @@ describe('a rate limit', () => {
     ['in the body of a 200', { body: { error: { code: 429, message: 'Slow down' } } }, 0.2],
     ['with no Retry-After', failure(429, 'Slow down'), 0.2],
     ['with Retry-After', failure(429, 'Slow down', { 'retry-after': '0.3' }), 0.3],
-    ['with a Retry-After over the cap', failure(429, 'Slow down', { 'retry-after': '3600' }), 0.4],
+    ['with a Retry-After over the cap', failure(429, 'Slow down', { 'retry-after': '60' }), 0.4],
   ])('%s is waited out, visibly, and not charged', async (_, limited, seconds) => {
     const server = await startMockServer(inTurn(limited, GOOD));
     const notices: string[] = [];

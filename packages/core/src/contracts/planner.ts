@@ -161,6 +161,8 @@ export interface Outcome extends Reply {
   readonly calls?: readonly ModelCall[];
   /** Set by a planner that has used up its own repairs: why its last reply is refused. It is not asked again. */
   readonly invalid?: readonly string[];
+  /** What the user can do about it, should no decision of the episode be valid. */
+  readonly advice?: string;
 }
 
 const ONE_UNKNOWN_CALL: readonly ModelCall[] = [{ inputTokens: null, outputTokens: null }];

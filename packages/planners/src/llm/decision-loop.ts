@@ -5,12 +5,14 @@ import { type ChatMessage, type Prompter, recordOf } from '../prompt/prompter.ts
 import type { ModelGraphCall } from '../wire/graph-draft.ts';
 import { withoutThoughts } from '../wire/reply-text.ts';
 import type { Exchange } from './cache.ts';
-import type { ChatRequest } from './chat.ts';
-import { type ClientHooks, ModelClient, messagesIn } from './client.ts';
+import { type ChatRequest, messagesIn } from './chat.ts';
+import { type ClientHooks, ModelClient } from './client.ts';
 import { langChainChat } from './langchain-chat.ts';
-import { costOf, type ResolvedModel } from './models.ts';
+import type { ResolvedModel } from './models.ts';
 import { openAiChat } from './openai-chat.ts';
 import { readReply } from './review.ts';
+import type { Stopwatch } from './stopwatch.ts';
+import { costOf } from './usage.ts';
 
 const MAX_SHOWN_PROBLEMS = 8;
 const MAX_PROBLEM_CHARACTERS = 400;
@@ -23,6 +25,7 @@ export interface Asking {
   readonly context: PlannerContext;
   readonly prompter: Prompter;
   readonly client: ModelClient;
+  readonly stopwatch: Stopwatch;
 }
 
 const State = Annotation.Root({
@@ -46,17 +49,17 @@ function withAsking(state: typeof State.State, { configurable }: LangGraphRunnab
 }
 
 async function propose({ asking, chat, calls }: LoopState): Promise<Partial<LoopState>> {
-  const { request, context, client } = asking;
+  const { request, context, client, stopwatch } = asking;
   const occasion = [context.seed, request.agent, context.requestIndex, calls.length];
-  return { exchange: await client.exchange(chat, occasion, context.signal) };
+  return { exchange: await client.exchange(chat, { occasion, stopwatch, signal: context.signal }) };
 }
 
 /** The calls so far, with the one just made. */
 function withLastCall({ asking, chat, exchange, calls }: LoopState, verdict: Partial<ModelCall>): ModelCall[] {
-  const { text, reasoning, isCutOff: _, mode, ...measures } = exchange;
+  const { text, reasoning, refusal, isCutOff: _, mode, ...measures } = exchange;
   const { name, options } = asking.client.model;
   const sent = { ...chat, messages: messagesIn(mode, chat) };
-  const record = asking.context.fullTrace ? { record: recordOf(sent, text, reasoning) } : {};
+  const record = asking.context.fullTrace ? { record: recordOf(sent, text || (refusal ?? ''), reasoning) } : {};
   return [
     ...calls,
     { model: name, outputMode: mode, ...measures, cost: costOf(exchange, options), ...verdict, ...record },
@@ -66,6 +69,20 @@ function withLastCall({ asking, chat, exchange, calls }: LoopState, verdict: Par
 function followUp({ chat, exchange }: LoopState, lines: readonly string[]): ChatMessage[] {
   const said = withoutThoughts(exchange.text).slice(0, MAX_QUOTED_CHARACTERS) || '(no answer)';
   return [...chat.messages, { role: 'assistant', content: said }, { role: 'user', content: lines.join('\n') }];
+}
+
+/**
+ * The agents, each known by its random stream, that have had a reply which broke the schema. Their server may ignore
+ * `response_format`. It is kept for one agent and episode, so that no prompt depends on the order of other replies.
+ */
+const agentsShownSchema = new WeakSet<object>();
+
+/** What the user can do if all decisions end as this one has. */
+function adviceOn({ isCutOff, refusal }: Exchange, { store }: ModelClient): string {
+  const again = store ? ' These replies are cached: to ask the same again, set another repeat.' : '';
+  if (isCutOff) return `Raise maxOutputTokens or the server’s own limit, or lower reasoningEffort.${again}`;
+  if (refusal) return `Use another model, or relax its content filter.${again}`;
+  return `Use a server that enforces schemas, a more capable model, or planLevel=jobs.${again}`;
 }
 
 function review(state: LoopState): Partial<LoopState> {
@@ -79,7 +96,7 @@ function review(state: LoopState): Partial<LoopState> {
     return {
       calls: withLastCall(state, {}),
       drafted: { rounds, graphCalls, madeTasks },
-      chat: { messages, ...prompter.schema(request, prompter.form(rounds, madeTasks)) },
+      chat: { ...chat, messages, ...prompter.schema(request, prompter.form(rounds, madeTasks)) },
     };
   }
 
@@ -92,14 +109,22 @@ function review(state: LoopState): Partial<LoopState> {
   const calls = withLastCall(state, { problems, refusedBy: reply ? 'check' : 'schema' });
   const answer = reply?.answer ?? state.answer;
   const refusals = state.refusals + 1;
-  if (refusals >= MAX_ATTEMPTS)
-    return { outcome: { ...(answer !== undefined && { answer }), calls, invalid: problems } };
+  if (!reply && !exchange.isCutOff && !exchange.refusal) agentsShownSchema.add(asking.context.random);
+  if (refusals >= MAX_ATTEMPTS) {
+    const advice = adviceOn(exchange, asking.client);
+    return { outcome: { ...(answer !== undefined && { answer }), calls, invalid: problems, advice } };
+  }
   const messages = followUp(state, [
     'That reply was refused, and none of it was done:',
     ...problems,
     'Give it again, whole and mended.',
   ]);
-  return { calls, answer, refusals, chat: { ...chat, messages } };
+  return {
+    calls,
+    answer,
+    refusals,
+    chat: { ...chat, messages, showsSchema: agentsShownSchema.has(asking.context.random) },
+  };
 }
 
 const loop = new StateGraph(State)
@@ -132,10 +157,11 @@ export function connect(model: ResolvedModel, hooks: ClientHooks): ModelClient {
 /** Asks the model, checks its reply, and asks again with the reasons or with its graph calls' results. */
 export async function decide(asking: Asking): Promise<Outcome> {
   const { messages, schema, strict } = asking.prompter.prompt(asking.request);
+  const showsSchema = agentsShownSchema.has(asking.context.random);
   const drafted = { rounds: 0, graphCalls: [], madeTasks: 0 };
   const callbacks = asking.client.model.options.langsmith ? undefined : [new SilentTracer()];
   const { outcome } = await loop.invoke(
-    { chat: { messages, schema, strict }, calls: [], refusals: 0, drafted },
+    { chat: { messages, schema, strict, showsSchema }, calls: [], refusals: 0, drafted },
     { recursionLimit: MAX_GRAPH_STEPS, callbacks, configurable: { asking } },
   );
   return outcome as Outcome;

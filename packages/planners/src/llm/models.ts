@@ -1,11 +1,10 @@
 import { InputError, type Json } from '@teamgraph/core';
 import type { ChatModel } from './chat.ts';
+import { isSecret, KEY_PLACEHOLDER } from './keys.ts';
 import { type FullLlmOptions, modelOptionsSchema, withDefaults } from './options.ts';
 
 const OPENAI_URL = 'https://api.openai.com/v1';
 const OPENAI_KEY_VARIABLE = 'OPENAI_API_KEY';
-/** A shorter key is a placeholder such as `EMPTY`, and blanking it would garble ordinary words. */
-const MIN_SECRET_CHARACTERS = 8;
 const SAMPLING_KEYS = ['temperature', 'reasoningEffort', 'maxOutputTokens', 'outputMode', 'extraBody'] as const;
 /** What tells one chat model from another of its class. Its other fields may hold keys. */
 const CHAT_MODEL_FIELDS = ['temperature', 'topP', 'topK', 'maxTokens', 'maxOutputTokens', 'reasoning', 'thinking'];
@@ -17,10 +16,26 @@ export interface ResolvedModel {
   /** Whom limits and pauses are shared with: a server's URL, or the user's own chat model. */
   readonly server: string | ChatModel;
   readonly isOpenAi: boolean;
+  /** Most calls under way to its server. */
+  readonly concurrency: number;
   readonly keyVariable?: string;
   readonly key?: string;
   /** All that can change its replies. Never a key. */
   readonly identity: Readonly<Record<string, Json | undefined>>;
+}
+
+const HOSTED_CONCURRENCY = 8;
+const PRIVATE_HOST =
+  /^(localhost|\[(::1|f[cd].*)\]|(127|10|192\.168|172\.(1[6-9]|2\d|3[01]))\.[\d.]+|.*\.(local|localhost|internal))$/;
+
+/**
+ * A server of one's own, known by plain HTTP or a private address, is called one at a time. It may have a single slot,
+ * and the time in its queue would pass for the pattern's overhead.
+ */
+export function defaultConcurrency(baseUrl: string | undefined = urlFromEnvironment()): number {
+  if (baseUrl === undefined || !URL.canParse(baseUrl)) return HOSTED_CONCURRENCY;
+  const { protocol, hostname } = new URL(baseUrl);
+  return protocol === 'http:' || PRIVATE_HOST.test(hostname) ? 1 : HOSTED_CONCURRENCY;
 }
 
 function samplingOf(options: FullLlmOptions): ResolvedModel['identity'] {
@@ -46,7 +61,8 @@ export function resolveServedModel(options: FullLlmOptions, needsKey: boolean): 
   if (name === undefined)
     throw new InputError('the LLM planner needs a model: give --model NAME, or the option "model"');
   requirePrices(options);
-  const server = (options.baseUrl ?? urlFromEnvironment() ?? OPENAI_URL).replace(/(\/chat\/completions)?\/*$/, '');
+  const url = options.baseUrl ?? urlFromEnvironment() ?? OPENAI_URL;
+  const server = url.replace(/(\/chat\/completions)?\/*(?=\?|$)/, '');
   const isOpenAi = new URL(server).origin === new URL(OPENAI_URL).origin;
   // The key for OpenAI never goes to another server unasked.
   const usesOpenAiKey = isOpenAi || options.baseUrl === undefined;
@@ -57,8 +73,12 @@ export function resolveServedModel(options: FullLlmOptions, needsKey: boolean): 
     throw new InputError(`no key for ${server}: set the environment variable ${keyVariable}${otherwise}`);
   }
   if (key && /[^\x21-\x7e]/.test(key)) throw new InputError(`${keyVariable} holds a character that no key has`);
+  if (isSecret(key) && JSON.stringify(options.extraBody ?? {}).includes(key)) {
+    throw new InputError(`extraBody is stored with results: write ${KEY_PLACEHOLDER} in place of the key`);
+  }
+  const concurrency = options.concurrency ?? defaultConcurrency(server);
   const identity = { model: name, baseUrl: server, ...samplingOf(options) };
-  return { name, options, server, isOpenAi, keyVariable, key, identity };
+  return { name, options, server, isOpenAi, concurrency, keyVariable, key, identity };
 }
 
 export function resolveChatModel(chatModel: ChatModel, options: FullLlmOptions): ResolvedModel {
@@ -73,36 +93,7 @@ export function resolveChatModel(chatModel: ChatModel, options: FullLlmOptions):
   const sampling = Object.fromEntries(CHAT_MODEL_FIELDS.map((field) => [field, fields[field]]));
   const identity = withDefaults({ model: name, provider: chatModel._llmType(), ...samplingOf(options) }, sampling);
   const key = typeof fields.apiKey === 'string' ? fields.apiKey : undefined;
-  return { name, options, server: chatModel, isOpenAi: false, key, identity };
-}
-
-/** Servers echo keys in their errors, and what they say goes into traces and results. */
-export function withoutKey(text: string, { key }: ResolvedModel): string {
-  if (!key || key.length < MIN_SECRET_CHARACTERS) return text;
-  // In a JSON reply any character may come escaped, and would be plain again once the reply is parsed.
-  const characters = [...key].map((character) => {
-    const code = character.charCodeAt(0).toString(16).padStart(4, '0');
-    return `(?:\\\\u${code}|\\\\?\\u${code})`;
-  });
-  return text.replace(new RegExp(characters.join(''), 'gi'), '[key]');
-}
-
-/** At the user's prices for a million tokens, or `null` without prices or counts. */
-export function costOf(
-  usage: {
-    readonly inputTokens: number | null;
-    readonly cachedTokens?: number | null;
-    readonly outputTokens: number | null;
-  },
-  {
-    inputPrice,
-    outputPrice,
-    cachedInputPrice = inputPrice,
-  }: Pick<FullLlmOptions, `${'input' | 'cachedInput' | 'output'}Price`>,
-): number | null {
-  const { inputTokens, outputTokens } = usage;
-  if (inputPrice === undefined || outputPrice === undefined || inputTokens === null || outputTokens === null)
-    return null;
-  const cached = usage.cachedTokens ?? 0;
-  return ((inputTokens - cached) * inputPrice + cached * (cachedInputPrice ?? 0) + outputTokens * outputPrice) / 1e6;
+  const { baseUrl, clientConfig } = chatModel as { baseUrl?: string; clientConfig?: { baseURL?: string } };
+  const concurrency = options.concurrency ?? defaultConcurrency(baseUrl ?? clientConfig?.baseURL ?? OPENAI_URL);
+  return { name, options, server: chatModel, isOpenAi: false, concurrency, key, identity };
 }

@@ -1,107 +1,148 @@
-import { ChatOpenAICompletions, type OpenAIClient } from '@langchain/openai';
+import { ChatOpenAICompletions } from '@langchain/openai';
 import { z } from 'zod';
-import type { Chat, ChatRequest } from './chat.ts';
+import { type Chat, type ChatRequest, endingOf, type TimedReply } from './chat.ts';
+import { withKeyFilledIn } from './keys.ts';
 import type { ResolvedModel } from './models.ts';
 import type { OutputMode } from './options.ts';
+import { parsedOrText, ServerError } from './server-error.ts';
+import { usageOf } from './usage.ts';
 
-const count = z.int().min(0).nullable().catch(null);
-const optionalText = z.string().optional().catch(undefined);
+/** Servers differ in what they leave out, and in what they put in its place. */
+const lenient = <Schema extends z.ZodType>(schema: Schema): z.ZodCatch<z.ZodOptional<Schema>> =>
+  schema.optional().catch(undefined);
+const count = lenient(z.int().min(0));
+const text = lenient(z.string());
+const contentParts = z.array(z.object({ text })).transform((parts) => parts.map((part) => part.text ?? '').join(''));
 
-/** What is read of a response beside its text. Servers differ in what they leave out. */
 const responseSchema = z.object({
-  choices: z
-    .array(
+  error: z.unknown().optional(),
+  choices: lenient(
+    z.array(
       z.object({
-        finish_reason: optionalText,
-        message: z.object({ reasoning: optionalText, reasoning_content: optionalText, refusal: optionalText }),
+        finish_reason: text,
+        error: z.unknown().optional(),
+        message: lenient(
+          z.object({
+            content: lenient(z.union([z.string(), contentParts])),
+            reasoning: text,
+            reasoning_content: text,
+            refusal: text,
+          }),
+        ),
       }),
-    )
-    .min(1),
-  usage: z
-    .object({
+    ),
+  ),
+  usage: lenient(
+    z.object({
       prompt_tokens: count,
       completion_tokens: count,
-      prompt_tokens_details: z.object({ cached_tokens: count }).optional().catch(undefined),
-      completion_tokens_details: z.object({ reasoning_tokens: count }).optional().catch(undefined),
-    })
-    .optional()
-    .catch(undefined),
+      total_tokens: count,
+      prompt_cache_hit_tokens: count,
+      prompt_tokens_details: lenient(z.object({ cached_tokens: count })),
+      completion_tokens_details: lenient(z.object({ reasoning_tokens: count })),
+    }),
+  ),
+  timings: lenient(z.object({ prompt_ms: z.number().min(0), predicted_ms: z.number().min(0) })),
 });
 
-/** Some gateways answer 200 and put the upstream failure in the body. */
-function errorInBody(body: unknown): Error {
-  const { error } = (body ?? {}) as { error?: { message?: string; code?: unknown; status?: unknown } | string };
-  if (!error) return new Error('the response is not a chat completion: it has no choices');
-  const { message = JSON.stringify(error), code, status } = typeof error === 'string' ? { message: error } : error;
-  return Object.assign(new Error(message), { code, status: Number(code) || Number(status) || undefined });
+function replyIn(body: unknown, response: Response): TimedReply {
+  if (!response.ok) throw new ServerError(body, { response });
+  const { error, choices, usage: counts, timings } = responseSchema.safeParse([body].flat()[0]).data ?? {};
+  const usage = usageOf({
+    inputTokens: counts?.prompt_tokens,
+    cachedTokens: counts?.prompt_tokens_details?.cached_tokens ?? counts?.prompt_cache_hit_tokens,
+    outputTokens: counts?.completion_tokens,
+    reasoningTokens: counts?.completion_tokens_details?.reasoning_tokens,
+    totalTokens: counts?.total_tokens,
+  });
+  const failure = (reason: unknown): ServerError =>
+    new ServerError(reason, { response, usage: usage.inputTokens === null ? undefined : usage });
+  const [choice] = choices ?? [];
+  // Gateways answer 200 once their provider has begun, and put a later failure in the body or on the choice.
+  if (error || choice?.error) throw failure(error || choice?.error);
+  if (!choice) throw failure('the response is not a chat completion: it has no choices');
+  const { isBrokenOff, isCutOff, refusal } = endingOf(choice.finish_reason);
+  if (isBrokenOff) throw failure(`the reply broke off with "${choice.finish_reason}"`);
+  const { message } = choice;
+  const reply = {
+    text: message?.content ?? '',
+    reasoning: message?.reasoning_content || message?.reasoning || undefined,
+    refusal: message?.refusal || refusal,
+    isCutOff,
+  };
+  if (!Object.values(reply).some(Boolean) && !usage.outputTokens) throw failure('the reply is empty');
+  return { ...reply, ...usage, workSeconds: timings && (timings.prompt_ms + timings.predicted_ms) / 1000 };
 }
 
-/** The client drops a failure's JSON unless it has an `error`, but some servers give a bare `message` or `detail`. */
-async function fetchKeepingCause(...request: Parameters<typeof fetch>): Promise<Response> {
-  const response = await fetch(...request);
-  if (response.status < 400) return response;
-  const text = await response.text();
-  const isRead = text === '' || /"error"\s*:/.test(text);
-  return new Response(isRead ? text : JSON.stringify({ error: { message: text } }), response);
-}
-
-/**
- * ChatOpenAI on the Chat Completions API, whatever the model's name. Given a schema, the stock class parses the reply
- * itself and throws on a cut-off or fenced one, which loses the text and its token counts.
- */
-class RawChatOpenAI extends ChatOpenAICompletions {
-  override async completionWithRetry(request: unknown, options?: OpenAIClient.RequestOptions): Promise<never> {
-    this._getClientOptions(undefined);
-    const body = await this.client.chat.completions.create(request as OpenAIClient.ChatCompletionCreateParams, {
-      signal: options?.signal,
-    });
-    if (!responseSchema.safeParse(body).success) throw errorInBody(body);
-    for (const choice of (body as OpenAIClient.ChatCompletion).choices) choice.message.role = 'assistant';
-    return body as never;
-  }
-}
-
-function responseFormat(
-  mode: OutputMode,
-  { schema, strict }: ChatRequest,
-): RawChatOpenAI['ParsedCallOptions']['response_format'] {
+function responseFormat(mode: OutputMode, { schema, strict }: ChatRequest): object | undefined {
   if (mode === 'schema') return { type: 'json_schema', json_schema: { name: 'reply', strict, schema } };
   return mode === 'json' ? { type: 'json_object' } : undefined;
 }
 
-export function openAiChat({ name, options, key, isOpenAi }: ResolvedModel, baseURL: string): Chat {
+/** Sends its `modelKwargs` as they are. The stock class drops or renames some of them by the model's name. */
+class LiteralChatOpenAI extends ChatOpenAICompletions {
+  override invocationParams(): ReturnType<ChatOpenAICompletions['invocationParams']> {
+    return { ...super.invocationParams(), ...this.modelKwargs };
+  }
+}
+
+/** The two names of the limit on output tokens. Some servers know only the old one, and some refuse it. */
+type LimitName = 'max_tokens' | 'max_completion_tokens';
+
+export function openAiChat(model: ResolvedModel, url: string): Chat {
+  const { name, options, key, isOpenAi } = model;
   const { temperature, reasoningEffort, maxOutputTokens, extraBody, requestTimeoutSeconds } = options;
-  const client = new RawChatOpenAI({
-    model: name,
-    // Left empty, it would be filled from OPENAI_API_KEY.
-    apiKey: key ?? 'none',
-    configuration: { baseURL, fetch: fetchKeepingCause, ...(!isOpenAi && { organization: null, project: null }) },
-    temperature,
-    maxRetries: 0,
-    timeout: Math.ceil(requestTimeoutSeconds * 1000),
-    streaming: false,
-    __includeRawResponse: true,
-    // The client drops or renames these two by the model's name, and so gets them wrong for names that it does not know.
-    maxTokens: isOpenAi ? undefined : maxOutputTokens,
-    modelKwargs: {
-      reasoning_effort: reasoningEffort,
-      max_completion_tokens: isOpenAi ? maxOutputTokens : undefined,
-      ...extraBody,
-    },
-  });
-  return async (request, mode, signal) => {
-    const messages = request.messages.map((message) => ({ ...message }));
-    const reply = await client.invoke(messages, { signal, response_format: responseFormat(mode, request) });
-    const { choices, usage } = responseSchema.parse(reply.additional_kwargs.__raw_response);
-    const { message, finish_reason } = choices[0] ?? {};
-    return {
-      text: reply.text || (message?.refusal ?? ''),
-      reasoning: message?.reasoning_content ?? message?.reasoning,
-      isCutOff: finish_reason === 'length',
-      inputTokens: usage?.prompt_tokens ?? null,
-      cachedTokens: usage?.prompt_tokens_details?.cached_tokens ?? null,
-      outputTokens: usage?.completion_tokens ?? null,
-      reasoningTokens: usage?.completion_tokens_details?.reasoning_tokens ?? null,
+  const [baseURL, query] = url.split('?');
+  const configuration = {
+    baseURL,
+    ...(!isOpenAi && { organization: null, project: null }),
+    // A versioned address, as Azure has, takes its key in a header of its own.
+    ...(query && { defaultQuery: Object.fromEntries(new URLSearchParams(query)), defaultHeaders: { 'api-key': key } }),
+  };
+
+  const send = async (limitName: LimitName, ...[request, mode, signal]: Parameters<Chat>): Promise<TimedReply> => {
+    let received: [body: unknown, response: Response] | undefined;
+    const keepingResponse: typeof fetch = async (...call) => {
+      const response = await fetch(...call);
+      received = [parsedOrText(await response.clone().text()), response];
+      return response;
     };
+    const client = new LiteralChatOpenAI({
+      model: name,
+      // Left empty, it would be filled from OPENAI_API_KEY.
+      apiKey: key ?? 'none',
+      configuration: { ...configuration, fetch: keepingResponse },
+      maxRetries: 0,
+      timeout: Math.ceil(requestTimeoutSeconds * 1000),
+      streaming: false,
+      modelKwargs: {
+        temperature,
+        reasoning_effort: reasoningEffort,
+        [limitName]: maxOutputTokens,
+        response_format: responseFormat(mode, request),
+        ...withKeyFilledIn(extraBody, key),
+      },
+    });
+    const messages = request.messages.map((message) => ({ ...message }));
+    // The client throws away a reply that is cut off or is no JSON, with its counts, and most reasons for a failure.
+    await client.invoke(messages, { signal }).catch((error) => {
+      if (!received) throw error;
+    });
+    return replyIn(...(received as NonNullable<typeof received>));
+  };
+
+  let limitName: LimitName = isOpenAi ? 'max_completion_tokens' : 'max_tokens';
+  return async (...call) => {
+    const tried = limitName;
+    try {
+      return await send(tried, ...call);
+    } catch (error) {
+      const wantsNewName = error instanceof ServerError && error.message.includes('max_completion_tokens');
+      if (!wantsNewName || tried !== 'max_tokens' || maxOutputTokens === undefined) throw error;
+      const startMs = performance.now();
+      const reply = await send('max_completion_tokens', ...call);
+      limitName = 'max_completion_tokens';
+      return { ...reply, workSeconds: reply.workSeconds ?? (performance.now() - startMs) / 1000, innerRetries: 1 };
+    }
   };
 }

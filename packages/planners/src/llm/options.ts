@@ -1,13 +1,21 @@
 import { z } from 'zod';
+import { KEY_PLACEHOLDER, pathToKey } from './keys.ts';
 
 const seconds = z.number().positive().max(86_400);
 const price = z.number().min(0);
 
 const baseUrl = z
   .url({ protocol: /^https?$/, error: 'expected an http or https URL, such as http://127.0.0.1:8080/v1' })
-  .refine((url) => !/^[^/]*\/\/[^/]*@|[?#]/.test(url), {
-    error: 'a URL is stored with results, so it may hold no password or query; name the key with apiKeyVariable',
+  .refine((url) => !/^[^/]*\/\/[^/]*@|#|\?(?!api-version=[\w.-]+$)/.test(url), {
+    error:
+      'a URL is stored with results, so it may hold no password, and no query but api-version; name the key with apiKeyVariable',
   });
+
+const extraBody = z.record(z.string(), z.json()).superRefine((body, context) => {
+  const path = pathToKey(body);
+  const message = `this is stored with results, so it may hold no key. Write "${KEY_PLACEHOLDER}" here, and name the key with apiKeyVariable`;
+  if (path) context.addIssue({ code: 'custom', path: [...path], message });
+});
 
 /** What may differ between the models of one episode. */
 const modelShape = {
@@ -21,7 +29,7 @@ const modelShape = {
   reasoningEffort: z.enum(['none', 'minimal', 'low', 'medium', 'high', 'xhigh']).describe('For a reasoning model'),
   maxOutputTokens: z.int().min(1).describe('Limit on one reply, reasoning included'),
   outputMode: z.enum(['schema', 'json', 'text']).describe('What the server is asked to enforce at first'),
-  extraBody: z.record(z.string(), z.json()).describe('Further fields for the body of every request'),
+  extraBody: extraBody.describe('Further fields for the body of every request'),
   inputPrice: price.describe('Price of a million input tokens'),
   cachedInputPrice: price.describe('Price of a million cached input tokens'),
   outputPrice: price.describe('Price of a million output tokens'),
@@ -50,7 +58,7 @@ export const llmOptionsSchema = z
       .describe('Models for the agents in turn: names, or mappings of the options that differ'),
     repeat: z.int().min(1).describe('Another number gets other replies from the cache for the same seed'),
     cache: z.string().min(1).describe('A folder of stored replies'),
-    concurrency: z.int().min(1).describe('Most calls under way to one server'),
+    concurrency: z.int().min(1).describe('Most calls under way to one server: 1 for a local one, else 8'),
     requestTimeoutSeconds: seconds.describe('Real time after which one attempt is given up'),
     retries: z.int().min(0).max(100).describe('Further attempts after a timeout, a lost connection or a server error'),
     backoffSeconds: seconds.describe('The first pause after a failed attempt; it doubles each time'),
@@ -89,7 +97,6 @@ export const defaultLlmOptions = {
   thinkFirst: false,
   graphRounds: 2,
   repeat: 1,
-  concurrency: 8,
   requestTimeoutSeconds: 240,
   retries: 3,
   backoffSeconds: 1,
@@ -100,6 +107,11 @@ export const defaultLlmOptions = {
 
 export type FullLlmOptions = LlmOptions & Required<Pick<LlmOptions, keyof typeof defaultLlmOptions>>;
 export type OutputMode = FullLlmOptions['outputMode'];
+
+/** The mode to fall back on when a server refuses this one. */
+export function simplerOutputMode(mode: OutputMode): OutputMode | undefined {
+  return ({ schema: 'json', json: 'text', text: undefined } as const)[mode];
+}
 
 /** A spread in which `undefined` does not hide a default. */
 export function withDefaults<Defaults extends object, Given extends object>(

@@ -12,6 +12,7 @@ import {
   modelOptionsSchema,
   withDefaults,
 } from './options.ts';
+import { Stopwatch } from './stopwatch.ts';
 
 /** A name on the server, a LangChain chat model, or either with the options that differ for it. */
 export type ModelChoice = string | ChatModel | (Omit<ModelOptions, 'model'> & { readonly model?: string | ChatModel });
@@ -51,10 +52,21 @@ function settingsOf({ identity, options }: ResolvedModel): Record<string, Json> 
   return JSON.parse(JSON.stringify({ ...identity, inputPrice, cachedInputPrice, outputPrice }));
 }
 
+/** Where these options would send calls, and the variable whose value would go along. */
+export function destinationsOf(options: LlmOptions): { model: string; baseUrl: string; keyVariable?: string }[] {
+  const { model, agentModels = [{}], ...shared } = options;
+  return agentModels.map((choice) => {
+    const { name, server, keyVariable } = resolveChoice(choice, shared, model, false);
+    return { model: name, baseUrl: String(server), keyVariable };
+  });
+}
+
 /** A planner that asks a language model. Bad options and a missing key are refused here, before any episode. */
 export function llmPlanner({
   gate,
   onNotice,
+  keepsOutputMode,
+  replies,
   needsKey = true,
   sections,
   model,
@@ -67,18 +79,28 @@ export function llmPlanner({
   if (agentModels && !agentModels.at?.(0)) throw new InputError('agentModels: expected a list of at least one model');
   const models = (agentModels ?? [{}]).map((choice) => resolveChoice(choice, shared, model, needsKey));
   const modelSettings = models.map(settingsOf);
+  const common = { repeat, ...prompter.settings };
+  const settings = agentModels
+    ? { agentModels: modelSettings, ...common }
+    : Object.assign(modelSettings[0] ?? {}, common);
   let clients: ModelClient[] | undefined;
   return definePlanner({
     name: 'llm',
     version: 1,
-    settings: { ...(agentModels ? { agentModels: modelSettings } : modelSettings[0]), repeat, ...prompter.settings },
+    settings,
     // Each attempt has its own time limit, and a call may rightly queue for long behind others.
     timeoutSeconds: Infinity,
     async plan(request, context) {
+      const stopwatch = new Stopwatch();
+      context.reportElapsed?.(stopwatch.read);
       const { connect, decide } = await import('./decision-loop.ts');
-      clients ??= models.map((resolved) => connect(resolved, { gate, onNotice }));
-      const client = clients[(request.roster.team(request.agent)?.index ?? 0) % clients.length] as ModelClient;
-      return decide({ request, context, prompter, client });
+      clients ??= models.map((resolved) => connect(resolved, { gate, onNotice, keepsOutputMode, replies }));
+      const index = (request.roster.team(request.agent)?.index ?? 0) % clients.length;
+      const client = clients[index] as ModelClient;
+      const outcome = await decide({ request, context, prompter, client, stopwatch });
+      // A result records the mode that was used, and not the one first asked for.
+      if (client.changedMode) Object.assign(modelSettings[index] ?? {}, { outputMode: client.changedMode });
+      return outcome;
     },
   });
 }

@@ -3,7 +3,7 @@ import type { ReplyForm } from '../wire/decision-schema.ts';
 import { decodeDecision } from '../wire/decode.ts';
 import { draftGraphCalls, type ModelGraphCall } from '../wire/graph-draft.ts';
 import { decodeAnswer } from '../wire/question.ts';
-import { readJsonObject } from '../wire/reply-text.ts';
+import { readAnswer } from '../wire/reply-text.ts';
 import type { ChatReply } from './chat.ts';
 
 /** What a reply comes to, before the request's own check. */
@@ -14,14 +14,16 @@ export type Reading =
   | { readonly graphCalls: readonly ModelGraphCall[]; readonly results: readonly string[]; readonly madeTasks: number };
 
 export function readReply(
-  { text, isCutOff }: ChatReply,
+  chatReply: ChatReply,
   request: Request,
   form: ReplyForm,
   earlierCalls: readonly ModelGraphCall[],
 ): Reading {
-  const read = readJsonObject(text);
+  const { isCutOff, refusal } = chatReply;
   // What parses in a cut-off reply may be a draft from the model's thoughts.
   if (isCutOff) return { problems: ['the reply was cut off at the limit on output tokens: be briefer'] };
+  if (refusal) return { problems: [`the model or its server would not answer: ${refusal}`] };
+  const read = readAnswer(chatReply);
   if ('problems' in read) return read;
   if (request.question) {
     const decoded = decodeAnswer(read.json, request.question);

@@ -3,7 +3,7 @@ import { describeRequest, type Json, type Request, type Section, validate } from
 import type { z } from 'zod';
 import { defaultLlmOptions, promptOptionsSchema, withDefaults } from '../llm/options.ts';
 import { decisionSchema, type ReplyForm } from '../wire/decision-schema.ts';
-import type { ReplySchema } from '../wire/json-schema.ts';
+import { MAX_SCHEMA_CHARACTERS, type ReplySchema, withFewEnums } from '../wire/json-schema.ts';
 import { questionForm } from '../wire/question.ts';
 import { fixedSections } from './fixed-sections.ts';
 import { ADVICE_TITLE, applyEdit, loadEdits, type SectionEdit, type SectionEdits, sectionName } from './variant.ts';
@@ -69,9 +69,12 @@ export class Prompter {
 
   schema(request: Request, form: ReplyForm): ReplySchema {
     const { question } = request;
-    if (!question) return decisionSchema(request, form);
-    const { schema, strict } = questionForm((form.listIds && question.narrowed?.()) || question.schema);
-    return { schema, strict };
+    const { schema: full, strict } = question
+      ? questionForm((form.listIds && question.narrowed?.()) || question.schema)
+      : decisionSchema(request, form);
+    const schema = withFewEnums(full);
+    const isTooLarge = form.listIds && JSON.stringify(schema).length > MAX_SCHEMA_CHARACTERS;
+    return isTooLarge ? this.schema(request, { ...form, listIds: false }) : { schema, strict };
   }
 
   prompt(request: Request): Prompt {

@@ -1,6 +1,6 @@
 import type { Question } from '@teamgraph/core';
 import { z } from 'zod';
-import { closedObject, type JsonSchema, orNull, type ReplySchema } from './json-schema.ts';
+import { closedObject, isSchema, type JsonSchema, orNull, type ReplySchema } from './json-schema.ts';
 import { describeIssues } from './reply-text.ts';
 
 /** A longer list of values is left to the schema. */
@@ -17,7 +17,6 @@ export interface QuestionForm extends ReplySchema {
   readonly original: JsonSchema;
 }
 
-const isSchema = (value: unknown): value is JsonSchema => typeof value === 'object' && value !== null;
 const branchesOf = (schema: JsonSchema): JsonSchema[] | undefined => schema.anyOf ?? schema.oneOf;
 const propertiesOf = (schema: JsonSchema): [string, JsonSchema][] =>
   Object.entries(schema.properties ?? {}).filter((entry): entry is [string, JsonSchema] => isSchema(entry[1]));

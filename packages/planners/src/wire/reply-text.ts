@@ -22,7 +22,7 @@ function parseJson(text: string): { json?: unknown; error?: string } {
 }
 
 /** The one JSON object that a reply gives as its answer: bare, in a Markdown fence, or amid prose. */
-export function readJsonObject(reply: string): { readonly json: object } | { readonly problems: readonly string[] } {
+function readJsonObject(reply: string): { readonly json: object } | { readonly problems: readonly string[] } {
   if (reply.length > MAX_REPLY_CHARACTERS) return { problems: ['the reply is far too long'] };
   const answer = withoutThoughts(reply).trim();
   if (answer === '') return { problems: ['the reply holds no answer'] };
@@ -35,4 +35,16 @@ export function readJsonObject(reply: string): { readonly json: object } | { rea
   if (error) return { problems: [`the reply is not one valid JSON object: ${error}`] };
   const isObject = typeof json === 'object' && json !== null && !Array.isArray(json);
   return isObject ? { json } : { problems: ['the reply must be a JSON object'] };
+}
+
+/** Some servers leave the text empty, and take a model's whole output for its thoughts. */
+export function readAnswer({
+  text,
+  reasoning,
+}: {
+  text: string;
+  reasoning?: string;
+}): ReturnType<typeof readJsonObject> {
+  const inReasoning = text.trim() === '' && reasoning ? readJsonObject(reasoning) : undefined;
+  return inReasoning && 'json' in inReasoning ? inReasoning : readJsonObject(text);
 }

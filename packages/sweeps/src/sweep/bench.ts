@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { InputError } from '@teamgraph/core';
 import { readDataFile, readTextFile } from '@teamgraph/core/files';
 import { modelsOf, portablePath } from '@teamgraph/episodes';
-import { defaultLlmOptions } from '@teamgraph/planners';
+import { defaultConcurrency } from '@teamgraph/planners';
 import { z } from 'zod';
 import { CALLS_FOLDER, MANIFEST_FILE, type Manifest, SPENDING_FILE } from '../results/folder.ts';
 import { lockFolder } from '../results/lock.ts';
@@ -75,8 +75,8 @@ export interface BenchOptions {
 function limitsOf({ portions, experiment }: SweepPlan, budget: BenchOptions['budget'] = {}): ModelLimits {
   const records = portions.filter(({ cell }) => usesModel(cell)).map(({ cell }) => cell.record);
   const given = Object.entries(budget).filter(([, limit]) => limit !== undefined);
-  const concurrencies = records.map(({ source }) =>
-    Number(source.settings.concurrency ?? defaultLlmOptions.concurrency),
+  const concurrencies = records.flatMap(({ source, plannerSettings }) =>
+    modelsOf(plannerSettings).map(({ baseUrl }) => Number(source.settings.concurrency ?? defaultConcurrency(baseUrl))),
   );
   const limits = {
     ...experiment.budget,
