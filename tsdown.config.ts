@@ -1,19 +1,14 @@
-import { existsSync, readdirSync } from 'node:fs';
+import { readdirSync } from 'node:fs';
 import { basename, resolve } from 'node:path';
+import { globSync } from 'tinyglobby';
 import { defineConfig, type UserConfig } from 'tsdown';
-import { chunksAsScripts, compileScripts } from './build/precompile.ts';
 import { digestOfCode } from './packages/episodes/src/code-digest.ts';
 
 /** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
-const assetFolders = [
-  'packages/cli/templates',
-  'packages/sweeps/presets',
-  'packages/household/robots',
-  'packages/household/scenes',
-  'packages/household/tasks',
-  'packages/rescue/scenarios',
-  'packages/viewer/pages',
-];
+const assetFolders = globSync('packages/*/*', {
+  onlyDirectories: true,
+  ignore: ['packages/*/{src,test,node_modules}'],
+}).map((folder) => resolve(folder));
 
 /** Every command needs these, and Node takes longer to find their many files than to run an episode. */
 const inlined = [
@@ -63,20 +58,18 @@ export default defineConfig([
     entry: {
       ...library,
       cli: 'packages/cli/src/main.ts',
-      'run-script': 'build/run-script.ts',
       worker: 'packages/sweeps/src/sweep/worker.ts',
       'check-worker': 'packages/episodes/src/check/worker.ts',
     },
     dts: false,
     define: { BUILT_CODE_DIGEST: JSON.stringify(digestOfCode('packages')) },
-    plugins: [englishOnly, chunksAsScripts],
-    hooks: { 'build:done': ({ options }) => compileScripts(options.outDir) },
+    plugins: [englishOnly],
     // Its build for Node is CommonJS, from which nothing unused can be dropped.
     alias: { yaml: resolve('node_modules/yaml/browser/index.js') },
     deps: { alwaysBundle: [workspaces, new RegExp(`^(${inlined.join('|')})(/|$)`)], onlyBundle: false },
     outputOptions: { chunkFileNames: 'chunk-[name].js', comments: false, codeSplitting: { groups: chunkGroups } },
     copy: [
-      ...assetFolders.filter((folder) => existsSync(folder)).map((from) => ({ from, to: 'dist' })),
+      ...assetFolders.map((from) => ({ from, to: 'dist' })),
       ...inlined.map((name) => ({
         from: `node_modules/${name}/{LICENSE,LICENCE,license}*`,
         to: `dist/licenses/${name}`,

@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
@@ -78,20 +78,6 @@ describe.each([
   test('runs the built-in tasks of both worlds', async () => {
     expect(await json('run', '--task', 'beechwood/hh', '--robots', '9')).toMatchObject({ end: 'completed' });
     expect(await json('run', '--task', 'downtown', '--max-steps', '50')).toMatchObject({ metrics: { steps: 50 } });
-  });
-
-  test('has code compiled ahead, which V8 accepts and which never stands in for an edited file', async () => {
-    const lib = join(project, 'node_modules/teamgraph/dist/lib');
-    const file = join(lib, 'chunk-base.script.js');
-    const source = readFileSync(file, 'utf8');
-    const code = readdirSync(lib).filter((name) => /^chunk-base\..*\.code$/.test(name));
-    expect(code).toHaveLength(1);
-    const check = `const [source, cachedData] = process.argv.slice(1).map((file) => fs.readFileSync(file));
-      new vm.Script(String(source), { cachedData }).cachedDataRejected`;
-    expect(await run(lib, process.execPath, '--print', check, file, code[0])).toBe('false\n');
-    // Of the same length, which is all that V8 itself looks at.
-    writeFileSync(file, source.replaceAll('rule-based', 'RULE-BASED'));
-    expect(await teamgraph('run').finally(() => writeFileSync(file, source))).toContain('RULE-BASED');
   });
 
   test('runs the starter test, pattern and experiment as they are, in worker threads too', async () => {

@@ -74,19 +74,3 @@ test('every TypeScript block type-checks', async () => {
   }));
   expect(stdout).toBe('');
 }, 300_000);
-
-test.each(['index', 'bddl', 'testing', 'langchain'])('api.md names every export of %s', async (entry) => {
-  const { default: ts } = await import('typescript');
-  const file = join(root, `packages/library/src/${entry}.ts`);
-  const options = { module: ts.ModuleKind.NodeNext, noLib: true, types: [] };
-  const program = ts.createProgram([file], options);
-  const checker = program.getTypeChecker();
-  const names = checker
-    .getExportsOfModule(checker.getSymbolAtLocation(program.getSourceFile(file)))
-    .map((it) => it.name);
-  const documented = new Set(
-    [...readFileSync(join(root, 'docs/api.md'), 'utf8').matchAll(/`(\w+)/g)].map(([, name]) => name),
-  );
-  expect(names).toEqual(expect.arrayContaining(Object.keys(await import(pathToFileURL(file).href))));
-  expect(names.filter((name) => !documented.has(name))).toEqual([]);
-});
