@@ -7,7 +7,7 @@ import { digestOfCode } from './packages/episodes/src/code-digest.ts';
 /** Found at run time with `new URL('../NAME/', import.meta.url)`, so each goes beside `dist/lib`. */
 const assetFolders = globSync('packages/*/*', {
   onlyDirectories: true,
-  ignore: ['packages/*/{src,test,node_modules}'],
+  ignore: ['packages/*/{src,test,bin,node_modules}'],
 }).map((folder) => resolve(folder));
 
 /** Every command needs these, and Node takes longer to find their many files than to run an episode. */
