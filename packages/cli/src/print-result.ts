@@ -1,5 +1,14 @@
 import type { Result } from '@teamgraph/episodes';
-import { DEFAULT_METRICS, formatNumber, isFailed, metricStyle, plannerLabel } from '@teamgraph/statistics';
+import {
+  countEnds,
+  defaultMetrics,
+  formatNumber,
+  invalidText,
+  isFailed,
+  isUnused,
+  metricStyle,
+  plannerLabel,
+} from '@teamgraph/statistics';
 import { EXIT } from './exit.ts';
 import { amount, print, printError, printJson, printNote, printPairs } from './output.ts';
 
@@ -10,11 +19,16 @@ export function stopText({ end, stop, place }: Pick<Result, 'end' | 'stop' | 'pl
   return `${place ? `${place}: ` : ''}${plugin}${message}`;
 }
 
-function metricPairs({ metrics }: Result, extraMetrics: readonly string[]): [string, string][] {
-  return [...new Set([...DEFAULT_METRICS, ...extraMetrics])].flatMap((name): [string, string][] => {
+function metricPairs({ metrics, metricStyles }: Result, extraMetrics: readonly string[]): [string, string][] {
+  return [...new Set([...defaultMetrics(metricStyles), ...extraMetrics])].flatMap((name): [string, string][] => {
     const value = metrics[name] ?? null;
-    if (value === null) return [];
-    return [[metricStyle(name).description, typeof value === 'number' ? formatNumber(value) : JSON.stringify(value)]];
+    if (value === null || isUnused(name, value)) return [];
+    return [
+      [
+        metricStyle(name, metricStyles).description,
+        typeof value === 'number' ? formatNumber(value) : JSON.stringify(value),
+      ],
+    ];
   });
 }
 
@@ -22,8 +36,10 @@ export function printSummary(result: Result, extraMetrics: readonly string[] = [
   const { pattern, task, robots, seed, end, metrics } = result;
   print(`${pattern} on ${task}, ${amount(robots, 'robot')}, seed ${seed}, ${plannerLabel(result)}: ${end}`);
   const failures = Object.entries(metrics.failedActions ?? {}).map(([code, count]) => `${code} ×${count}`);
+  const invalid = invalidText(countEnds([result]));
   printPairs([
     ...metricPairs(result, extraMetrics),
+    ...(invalid ? [['decisions', `${metrics.decisions}, ${invalid}`] as const] : []),
     ...(failures.length > 0 ? [['failed actions', failures.join(', ')] as const] : []),
   ]);
 }

@@ -11,8 +11,10 @@ const BORDERS =
 const chars = { ...Object.fromEntries(BORDERS.split(' ').map((name) => [name, ''])), middle: ' '.repeat(GAP) };
 
 function cellText({ text, detail, isWinner }: TextCell, column: number): string {
-  const lines = [isWinner ? `*${text}` : text, detail?.replace(/^\[([\d.M]+), (.+)\]$/, '$1–$2')];
-  const shown = lines.flatMap((line) => (line === undefined ? [] : harmless(line)));
+  const range = detail?.replace(/^\[([\d.M]+), (.+)\]$/, '$1–$2');
+  // What is said of the runs would make their column as wide as three others.
+  const details = column === 1 ? range?.split(/(?<=,) /) : range === undefined ? [] : [range];
+  const shown = [isWinner ? `*${text}` : text, ...(details ?? [])].map(harmless);
   return (column === 0 ? shown.map((line) => wrap(line, 0, MAX_NAME_WIDTH)) : shown).join('\n');
 }
 
@@ -51,7 +53,11 @@ function printTable({ title, head, sections }: TextTable): void {
   }
 }
 
-export function printTables(tables: readonly ResultTable[]): void {
+/** A ranking over all grids stands for the tables of the single grids. */
+export function printTables(all: readonly ResultTable[]): void {
+  const standings = all.filter(({ rankBy }) => rankBy);
+  const tables = standings.length > 0 ? standings : all;
   for (const table of tables) printTable(tableText(table));
   for (const note of tableNotes(tables)) print(wrap(note));
+  if (standings.length > 0) print('The commands "report" and "export" give the tables of each grid.');
 }

@@ -33,20 +33,29 @@ const elapsed = ({ size, afterSteps }: GroupEvent): Sums => ({ people: size, per
 const meanSteps = ({ people, personSteps }: Sums): number | null =>
   Number.isFinite(personSteps / people) ? personSteps / people : null;
 
+const shownAs = (heading: string, description: string, metric: Metric): Metric => ({
+  ...metric,
+  style: { heading, description, better: 'lower' },
+});
+
 export const rescueMetrics: readonly Metric[] = [
-  sumOverGroups('timeToRescue', { rescued: elapsed }, meanSteps),
+  shownAs('To rescue', 'time to rescue (steps)', sumOverGroups('timeToRescue', { rescued: elapsed }, meanSteps)),
   // Everybody is charged the deadline on appearing, and a rescue gives back what was left of it.
-  sumOverGroups(
-    'penalisedTimeToRescue',
-    {
-      appeared: ({ size, deadlineSteps = Number.NaN }) => ({ people: size, personSteps: size * deadlineSteps }),
-      rescued: ({ size, afterSteps, deadlineSteps = 0 }) => ({
-        people: 0,
-        personSteps: size * (afterSteps - deadlineSteps),
-      }),
-    },
-    meanSteps,
+  shownAs(
+    'Penalised',
+    'time to rescue, with the unrescued charged their deadline (steps)',
+    sumOverGroups(
+      'penalisedTimeToRescue',
+      {
+        appeared: ({ size, deadlineSteps = Number.NaN }) => ({ people: size, personSteps: size * deadlineSteps }),
+        rescued: ({ size, afterSteps, deadlineSteps = 0 }) => ({
+          people: 0,
+          personSteps: size * (afterSteps - deadlineSteps),
+        }),
+      },
+      meanSteps,
+    ),
   ),
-  sumOverGroups('timeToPickup', { 'picked-up': elapsed }, meanSteps),
+  shownAs('To pickup', 'time to pickup (steps)', sumOverGroups('timeToPickup', { 'picked-up': elapsed }, meanSteps)),
   sumOverGroups('peopleLost', { lost: elapsed }, ({ people }) => people),
 ];

@@ -1,14 +1,10 @@
-export interface MetricStyle {
-  /** A column's heading. */
-  readonly heading: string;
-  readonly description: string;
-  /** Left out where neither way is better. */
-  readonly better?: 'lower' | 'higher';
-}
+import type { MetricStyle } from '@teamgraph/core';
+
+export type MetricStyles = Readonly<Record<string, MetricStyle>>;
 
 const lower = (heading: string, description: string): MetricStyle => ({ heading, description, better: 'lower' });
 
-const styles = new Map<string, MetricStyle>(
+const standardStyles = new Map<string, MetricStyle>(
   Object.entries({
     completionRate: { heading: 'CR', description: 'completion rate', better: 'higher' },
     efficiency: { heading: 'Eff.', description: 'efficiency', better: 'higher' },
@@ -31,19 +27,11 @@ const styles = new Map<string, MetricStyle>(
     timedOut: lower('TO', 'timeout rate'),
     robotIdleShare: lower('Idle', 'share of robot steps spent idle'),
     listeningSeconds: lower('Listening', 'time waiting for a message (s)'),
-    timeToRescue: lower('To rescue', 'time to rescue (steps)'),
-    penalisedTimeToRescue: lower('Penalised', 'time to rescue, with the unrescued charged their deadline (steps)'),
-    timeToPickup: lower('To pickup', 'time to pickup (steps)'),
   }),
 );
 
-/** The metrics that a table shows unless told otherwise, of those that have a value. */
-export const DEFAULT_METRICS: readonly string[] = [
-  'completionRate',
-  'efficiency',
-  'timeToRescue',
-  'penalisedTimeToRescue',
-  'timeToPickup',
+const OUTCOMES = ['completionRate', 'efficiency'];
+const COSTS = [
   'steps',
   'waitingSeconds',
   'interruptionSeconds',
@@ -60,8 +48,15 @@ export const DEFAULT_METRICS: readonly string[] = [
   'cost',
 ];
 
-export function metricStyle(metric: string): MetricStyle {
-  return styles.get(metric) ?? { heading: metric, description: metric };
+/** The metrics that a table shows unless told otherwise, of those that have a value. */
+export function defaultMetrics(declared: MetricStyles = {}): string[] {
+  return [...OUTCOMES, ...Object.keys(declared), ...COSTS];
+}
+
+/** `declared` are the styles that an environment or a user gave their metrics. */
+export function metricStyle(metric: string, declared: MetricStyles = {}): MetricStyle {
+  const own = Object.hasOwn(declared, metric) ? declared[metric] : undefined;
+  return own ?? standardStyles.get(metric) ?? { heading: metric, description: metric };
 }
 
 const threeDigits = (value: number): string => String(Number(value.toPrecision(3)));

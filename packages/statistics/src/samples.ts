@@ -1,9 +1,13 @@
 import type { EpisodeEnd, EpisodeIdentity, Json } from '@teamgraph/core';
+import type { MetricStyles } from './metric-styles.ts';
 
 /** What statistics need of a stored result. */
 export interface Sample extends EpisodeIdentity {
+  /** Its row's id in a sweep. */
+  readonly id?: string;
   readonly end: EpisodeEnd;
   readonly metrics: Readonly<Record<string, unknown>>;
+  readonly metricStyles?: MetricStyles;
   /** The model that planned, if one did. */
   readonly model?: string;
   /** The name of its grid, in an experiment that has several. */
@@ -12,6 +16,11 @@ export interface Sample extends EpisodeIdentity {
   readonly axes?: Readonly<Record<string, Json>>;
   /** The same for options of its pattern, which other patterns may lack. */
   readonly patternAxes?: Readonly<Record<string, Json>>;
+  /** These tell apart episodes that differ in something which no grid swept. */
+  readonly source?: { readonly settings: Readonly<Record<string, unknown>> };
+  readonly patternOptions?: unknown;
+  readonly digests?: Readonly<Record<string, string>>;
+  readonly versions?: { readonly code?: string };
 }
 
 /** A crash or a deadlock. Such an episode is counted, and never averaged. */
@@ -19,26 +28,40 @@ export function isFailed({ end }: Pick<Sample, 'end'>): boolean {
   return end === 'error' || end === 'deadlock';
 }
 
-/** Stopped by a limit, so that its steps and times are lower than they would have been. */
+/** Stopped by a limit, or over because its jobs were lost, so that its steps and times are lower than they would have been. */
 export function isLimited({ end }: Pick<Sample, 'end'>): boolean {
-  return end === 'step-limit' || end === 'time-limit' || end === 'budget';
+  return end === 'step-limit' || end === 'time-limit' || end === 'budget' || end === 'jobs-lost';
 }
 
 /** `null` where the episode failed or the metric is not a number. */
 export function metricOf(sample: Sample, metric: string): number | null {
+  if (metric === 'totalTokens') {
+    const [input, output] = [metricOf(sample, 'inputTokens'), metricOf(sample, 'outputTokens')];
+    return input === null || output === null ? null : input + output;
+  }
   const value = sample.metrics[metric];
   return typeof value === 'number' && !isFailed(sample) ? value : null;
 }
 
+export const distinct = <Value>(values: Iterable<Value>): Value[] => [...new Set(values)];
+
+/** A setting's value in words. One that an episode does not have is `unset`. */
+export function formatValue(value: unknown): string {
+  return typeof value === 'string' ? value : value === null || value === undefined ? 'unset' : JSON.stringify(value);
+}
+
 /** `notifyBudget=2`. */
 export function formatSetting(key: string, value: unknown): string {
-  return `${key}=${typeof value === 'string' ? value : JSON.stringify(value)}`;
+  return `${key}=${formatValue(value)}`;
+}
+
+export function formatSettings(settings: Readonly<Record<string, unknown>> = {}): string[] {
+  return Object.entries(settings).map(([key, value]) => formatSetting(key, value));
 }
 
 /** The pattern with its swept options, such as `gossip fanout=2`. */
-function patternLabel({ pattern, patternAxes }: Sample): string {
-  if (!patternAxes) return pattern;
-  return [pattern, ...Object.entries(patternAxes).map(([key, value]) => formatSetting(key, value))].join(' ');
+export function patternLabel({ pattern, patternAxes }: Pick<Sample, 'pattern' | 'patternAxes'>): string {
+  return [pattern, ...formatSettings(patternAxes)].join(' ');
 }
 
 /** `rule-based`, or the model's or planner's name. Every figure is shown with it. */
@@ -77,21 +100,51 @@ export interface Group<Member extends Sample = Sample> {
   readonly samples: readonly Member[];
 }
 
+const CELL_FIELDS = [
+  'task',
+  'robots',
+  'pattern',
+  'planner',
+  'model',
+  'env',
+  'grid',
+  'axes',
+  'patternAxes',
+  'source',
+] as const satisfies readonly (keyof Sample)[];
+
+/**
+ * Splits the samples into runs of neighbours that differ in nothing but their seed. Stored rows come in long runs, so
+ * what is the same for a whole run need be worked out only once.
+ */
+export function runsOf<Member extends Sample>(samples: readonly Member[]): [Member, ...Member[]][] {
+  const runs: [Member, ...Member[]][] = [];
+  for (const sample of samples) {
+    const run = runs.at(-1);
+    if (run && CELL_FIELDS.every((field) => run[0][field] === sample[field])) run.push(sample);
+    else runs.push([sample]);
+  }
+  return runs;
+}
+
+/** The styles that these episodes declare for their own metrics. */
+export function stylesOf(samples: readonly Sample[]): MetricStyles {
+  return Object.assign({}, ...distinct(samples.map(({ metricStyles }) => metricStyles)));
+}
+
 /** Groups in the order in which they first appear, which for stored results is the experiment's own. */
 export function groupSamples<Member extends Sample>(
   samples: readonly Member[],
   dimensions: readonly string[],
 ): Group<Member>[] {
-  const groups = new Map<string, { key: Record<string, Json>; samples: Member[] }>();
-  for (const sample of samples) {
-    const values = dimensions.map((dimension) => dimensionOf(sample, dimension));
-    const id = JSON.stringify(values);
-    const group = groups.get(id);
-    if (group) group.samples.push(sample);
-    else {
-      const key = Object.fromEntries(dimensions.map((dimension, index) => [dimension, values[index] ?? null]));
-      groups.set(id, { key, samples: [sample] });
-    }
+  const groups = new Map<string, { key: Record<string, Json>; runs: Member[][] }>();
+  const runs = dimensions.includes('seed') ? samples.map((sample): [Member] => [sample]) : runsOf(samples);
+  for (const run of runs) {
+    const key = Object.fromEntries(dimensions.map((dimension) => [dimension, dimensionOf(run[0], dimension)]));
+    const id = JSON.stringify(key);
+    const group = groups.get(id) ?? { key, runs: [] };
+    groups.set(id, group);
+    group.runs.push(run);
   }
-  return [...groups.values()];
+  return [...groups.values()].map(({ key, runs: own }) => ({ key, samples: own.flat() }));
 }

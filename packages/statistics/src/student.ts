@@ -17,7 +17,13 @@ export function twoSidedP(t: number, degrees: number): number {
   return Math.max(0, 1 - inside);
 }
 
+/** Every cell of every table asks for the same few. */
+const criticalValues = new Map<string, number>();
+
 /** The t at which `twoSidedP` equals `alpha`. */
 export function criticalT(alpha: number, degrees: number): number {
-  return bisect((t) => twoSidedP(t, degrees) - alpha, 0, 1e9, 200, 1e-10);
+  const key = `${alpha} ${degrees}`;
+  const t = criticalValues.get(key) ?? bisect((value) => twoSidedP(value, degrees) - alpha, 0, 1e9, 200, 1e-10);
+  criticalValues.set(key, t);
+  return t;
 }

@@ -1,15 +1,18 @@
-import { mean, sampleStandardDeviation } from 'simple-statistics';
-import { bootstrapRatio, type Interval } from './bootstrap.ts';
+import { sampleStandardDeviation } from 'simple-statistics';
+import { type Interval, RatioEstimator, within } from './intervals.ts';
+import { metricStyle } from './metric-styles.ts';
 import { isFailed, isLimited, metricOf, type Sample } from './samples.ts';
 
-export type { Interval } from './bootstrap.ts';
+const SHARES = ['completionRate', 'efficiency', 'timedOut', 'robotIdleShare'];
 
 export interface Counts {
   readonly episodes: number;
   /** Crashed or deadlocked, and left out of every figure. */
   readonly failed: number;
-  /** Ended by a limit, and included. */
+  /** Ended by a limit or by lost jobs, and included. */
   readonly limited: number;
+  /** Of all the decisions in these episodes, the share for which the planner gave no valid reply. */
+  readonly invalidShare: number;
 }
 
 export interface Summary {
@@ -19,56 +22,43 @@ export interface Summary {
   readonly mean: number | null;
   /** Over episodes, with n − 1. */
   readonly standardDeviation: number | null;
-  /** 95% bootstrap interval of the mean, over seeds. `null` with fewer than two. */
+  /** 95% t interval of the mean, over seeds. `null` with fewer than two. */
   readonly interval: Interval | null;
 }
 
 export function countEnds(samples: readonly Sample[]): Counts {
+  const total = (metric: string): number => samples.reduce((sum, { metrics }) => sum + Number(metrics[metric] ?? 0), 0);
   return {
     episodes: samples.length,
     failed: samples.filter(isFailed).length,
     limited: samples.filter(isLimited).length,
+    invalidShare: total('invalidDecisions') / (total('decisions') || 1),
   };
 }
 
-/**
- * Adds up pairs of numbers seed by seed. Episodes of one seed share their random streams, so the seed, and not the
- * episode, is the independent unit.
- */
-export class SeedSums {
-  readonly #sums = new Map<number, [number, number]>();
-
-  add(seed: number, first: number, second: number): void {
-    const sums = this.#sums.get(seed);
-    if (!sums) this.#sums.set(seed, [first, second]);
-    else {
-      sums[0] += first;
-      sums[1] += second;
-    }
-  }
-
-  /** In order of seed, so that the order of the rows does not matter. */
-  columns(): [number[], number[]] {
-    const pairs = [...this.#sums].sort(([a], [b]) => a - b).map(([, sums]) => sums);
-    return [pairs.map(([first]) => first), pairs.map(([, second]) => second)];
-  }
+/** The values that a metric can take, as far as is known. */
+export function rangeOf(metric: string, [sample]: readonly Sample[]): Interval {
+  if (SHARES.includes(metric)) return { low: 0, high: 1 };
+  return { low: metricStyle(metric, sample?.metricStyles).better ? 0 : -Infinity, high: Infinity };
 }
 
+/** Episodes of one seed share their random streams, so the seed, and not the episode, is the independent unit. */
 export function summarize(samples: readonly Sample[], metric: string): Summary {
   const values: number[] = [];
-  const bySeed = new SeedSums();
+  const bySeed = new RatioEstimator<number>();
   for (const sample of samples) {
     const value = metricOf(sample, metric);
     if (value === null) continue;
     values.push(value);
-    bySeed.add(sample.seed, value, 1);
+    bySeed.add(sample.seed, value);
   }
-  const [sums, counts] = bySeed.columns();
+  const { units = 0, value = null, interval = null } = bySeed.estimate() ?? {};
   return {
     count: values.length,
-    seeds: sums.length,
-    mean: values.length > 0 ? mean(values) : null,
+    seeds: units,
+    mean: value,
     standardDeviation: values.length > 1 ? sampleStandardDeviation(values) : null,
-    interval: bootstrapRatio(sums, counts),
+    // An environment's own metric may be negative.
+    interval: values.some((one) => one < 0) ? interval : within(interval, rangeOf(metric, samples)),
   };
 }

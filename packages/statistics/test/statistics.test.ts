@@ -1,27 +1,10 @@
 import { createRandom } from '@teamgraph/core';
-import { randomNormal } from 'd3-random';
-import fc from 'fast-check';
+import { randomLogNormal, randomNormal } from 'd3-random';
 import { describe, expect, it } from 'vitest';
-import { csvLines, toLatex, toMarkdown } from '../../sweeps/src/results/export.ts';
-import {
-  buildTables,
-  holm,
-  pairedDifference,
-  rank,
-  ratioOfSums,
-  type Sample,
-  seedsNeeded,
-  summarize,
-  tableText,
-} from '../src/index.ts';
+import { holm, pairedDifference, rank, ratioOfSums, type Sample, seedsNeeded, summarize } from '../src/index.ts';
+import { samples } from './samples.ts';
 import scipy from './scipy/cases.generated.json' with { type: 'json' };
 
-const samples = (values: number[], more: Partial<Sample> = {}): Sample[] =>
-  values.map((steps, index) => ({
-    ...{ env: 'e', task: 't', robots: 3, pattern: 'a', planner: 'rules', seed: index + 1, end: 'completed' as const },
-    metrics: { steps },
-    ...more,
-  }));
 const race = (...sides: Sample[][]) =>
   rank(
     sides.map((side, index) => ({ name: 'abcd'.charAt(index), samples: side })),
@@ -33,13 +16,11 @@ describe.each(scipy.cases.map((one) => ({ ...one, seeds: one.first.length })))(
   'against SciPy, $seeds seeds',
   (known) => {
     const [first, second] = [samples(known.first), samples(known.second)];
-    /** Resampling is random, so bounds agree to a share of the interval's width. */
-    const expectNear = (found: { low: number; high: number } | null | undefined, [low = 0, high = 0]: number[]) => {
-      expect(Math.abs((found?.low ?? Infinity) - low)).toBeLessThan((high - low) * 0.05);
-      expect(Math.abs((found?.high ?? Infinity) - high)).toBeLessThan((high - low) * 0.05);
-    };
+    // Steps are never negative, so neither are these bounds.
+    const expectNear = (found, bounds: number[]) =>
+      expect([found.low, found.high]).toEqual(bounds.map((bound) => expect.closeTo(Math.max(0, bound), 6)));
 
-    it('has the same mean, deviation and bootstrap intervals', () => {
+    it('has the same mean, deviation and intervals', () => {
       const summary = summarize(first, 'steps');
       expect(summary.mean).toBeCloseTo(known.mean, 9);
       expect(summary.standardDeviation).toBeCloseTo(known.standardDeviation, 9);
@@ -97,61 +78,70 @@ describe('winners', () => {
     });
   });
 
-  it('withholds the mark from one that a limit cut short', () => {
-    expect(race(samples([10, 11, 10, 12], { end: 'time-limit' }), samples([50, 52, 51, 50]))?.verdict).toBe(
-      'cut-short',
-    );
+  it('wants a lead to hold across five tasks or more', () => {
+    const side = (offsets: number[]) =>
+      offsets.flatMap((offset, task) =>
+        samples(
+          [100, 101, 99, 100].map((steps, seed) => steps + offset * (1 + seed / 100)),
+          { task: `t${task}` },
+        ),
+      );
+    const even = side([0, 0, 0, 0, 0]);
+    const uneven = race(side([-60, 5, 6, 4, 5]), even);
+    expect(uneven).toMatchObject({ leader: 'a', verdict: 'task-dependent' });
+    expect(uneven.comparisons[0].adjustedP).toBeLessThan(0.001);
+    expect(uneven.comparisons[0].acrossTasks.interval.high).toBeGreaterThan(0);
+    expect(race(side([-9, -5, -6, -4, -5]), even).verdict).toBe('winner');
+    expect(race(side([-60, 5, 6, 4]), side([0, 0, 0, 0])).verdict).toBe('winner');
+  });
+
+  it('never lets a row lead that a limit, lost jobs, failures or missing tasks cut short', () => {
+    const [quick, slow, slower] = [samples([10, 11, 10, 12]), samples([50, 52, 51, 50]), samples([90, 91, 93, 90])];
+    for (const end of ['time-limit', 'jobs-lost', 'error'] as const) {
+      const cut = quick.map((sample, index) => (index === 0 ? { ...sample, end } : sample));
+      expect(race(cut, slower, slow)).toMatchObject({ leader: 'c', order: ['c', 'b', 'a'], verdict: 'cut-short' });
+    }
+    expect(race(quick, [...slow, ...samples([50, 52, 51, 50], { task: 'other' })]).leader).toBe('b');
+    const timedOut = (side: Sample[]) => side.map((sample) => ({ ...sample, end: 'time-limit' as const }));
+    expect(race(timedOut(quick), timedOut(slow))).toMatchObject({ leader: null, verdict: 'cut-short' });
+    expect(race(quick, timedOut(slow))).toMatchObject({ leader: 'a', verdict: 'winner' });
+  });
+
+  it('compares rows that all ran into one limit only if they got about as far', () => {
+    const side = (name: string, plannerCalls: number, completionRate: number) => ({
+      name,
+      samples: samples([1, 2, 3], { end: 'step-limit', metrics: { plannerCalls, completionRate } }),
+    });
+    const leaderAt = (done: number) => rank([side('a', 5, done), side('b', 9, 0.9)], 'plannerCalls', 'lower').leader;
+    expect([leaderAt(0.88), leaderAt(0.02)]).toEqual(['a', 'b']);
+  });
+
+  it('gives no star for sending no messages to one that writes more in their place', () => {
+    const side = (name: string, messages: number, graphCalls: number) => ({
+      name,
+      samples: samples([1, 2, 3, 4, 5, 6], { metrics: { messages, graphCalls } }),
+    });
+    const verdictAt = (writes: number) => rank([side('a', 0, writes), side('b', 9, 0)], 'messages', 'lower').verdict;
+    expect([verdictAt(53), verdictAt(3)]).toEqual(['other-traffic', 'winner']);
   });
 });
 
-describe('tables', () => {
-  it('counts failed episodes, and averages none', () => {
-    const rows = [
-      ...samples([10, 20]),
-      ...samples([1], { end: 'error', seed: 3 }),
-      ...samples([1], { end: 'deadlock', seed: 4 }),
-      ...samples([30], { end: 'step-limit', seed: 5 }),
-    ];
-    const [table] = buildTables(rows);
-    expect(table?.rows[0]).toMatchObject({
-      episodes: 5,
-      failed: 2,
-      limited: 1,
-      summaries: { steps: { mean: 20, count: 3 } },
-    });
-    expect(table && tableText(table).sections[0]?.[0]?.[1]?.detail).toBe('(1†, 2 failed)');
-  });
-
-  it('never averages over team sizes, settings or planners, and says who planned', () => {
-    const rows = [samples([1]), samples([2], { robots: 9 }), samples([3], { planner: 'llm', model: 'm' })].flat();
-    expect(buildTables(rows).map(({ title }) => title)).toEqual([
-      't, 3 robots, 1 seed, rule-based',
-      't, 9 robots, 1 seed, rule-based',
-      't, 3 robots, 1 seed, model m',
-    ]);
-    const swept = [1, 2].flatMap((notifyBudget) => samples([notifyBudget], { axes: { notifyBudget } }));
-    expect(buildTables(swept)).toMatchObject([{ compare: 'notifyBudget', rows: [{ name: '1' }, { name: '2' }] }]);
-  });
-
-  it('gives intervals that depend on no order of rows, and lie within the data', () => {
-    fc.assert(
-      fc.property(fc.array(fc.integer({ min: 0, max: 1000 }), { minLength: 2, maxLength: 20 }), (values) => {
-        const { interval } = summarize(samples(values), 'steps');
-        expect(summarize(samples(values).toReversed(), 'steps').interval).toEqual(interval);
-        expect(interval?.low).toBeGreaterThanOrEqual(Math.min(...values));
-        expect(interval?.high).toBeLessThanOrEqual(Math.max(...values));
-      }),
-      { seed: 1, numRuns: 25 },
-    );
-  });
-
-  it('keeps names as text in CSV, Markdown and LaTeX', () => {
-    const cells = { formula: '=1+1', spaced: ' @x', number: -3, quoted: 'a,"b"\nc', unknown: null, flag: false };
-    expect([...csvLines(() => [cells])][1]).toBe(`'=1+1,' @x,-3,"a,""b""\nc",,false\n`);
-    const tables = buildTables(samples([1, 2], { pattern: 'a|b_<i>\\x{50%}' }));
-    expect(toMarkdown(tables)).toContain('| a\\|b\\_\\<i\\>\\\\x{50%} | 2 | 1.5 \\[1, 2\\] |');
-    expect(toLatex(tables)).toContain(
-      'a\\textbar{}b\\_\\textless{}i\\textgreater{}\\textbackslash{}x\\{50\\%\\} & 2 &',
-    );
-  });
+it.each([3, 5, 10])('intervals cover the truth 95 times in 100 at %i seeds, for even and for skewed data', (seeds) => {
+  const { next } = createRandom(seeds, 'coverage');
+  const sources = [
+    { draw: randomNormal.source(next)(100, 15), truth: 100 },
+    { draw: randomLogNormal.source(next)(4, 0.35), truth: Math.exp(4 + 0.35 ** 2 / 2) },
+  ];
+  const TRIALS = 1000;
+  for (const { draw, truth } of sources) {
+    const covered = { mean: 0, difference: 0, ratio: 0 };
+    const covers = ({ interval }, value: number) => Number(interval.low <= value && value <= interval.high);
+    for (let trial = 0; trial < TRIALS; trial++) {
+      const [first, second] = [1, 2].map((factor) => samples(Array.from({ length: seeds }, () => factor * draw())));
+      covered.mean += covers(summarize(first, 'steps'), truth);
+      covered.difference += covers(pairedDifference(second, first, 'steps'), truth);
+      covered.ratio += covers(ratioOfSums(first, second, 'steps'), 0.5);
+    }
+    for (const count of Object.values(covered)) expect(Math.abs(count / TRIALS - 0.95)).toBeLessThan(0.03);
+  }
 });

@@ -1,9 +1,10 @@
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { openTrace, readJsonLines, TextWriter, traceTables } from '@teamgraph/episodes';
-import { comparisonFields, csvLines, resultFields, summaryFields, toLatex, toMarkdown } from './results/export.ts';
+import { comparisonFields, csvLines, resultFields, summaryFields } from './results/export.ts';
 import { readResults } from './results/folder.ts';
 import { loadTables } from './results/load-tables.ts';
+import { toLatex, toMarkdown } from './results/markup.ts';
 
 /** Files by name, each with the function that gives its text in pieces. */
 export type Exports = Readonly<Record<string, () => Iterable<string>>>;

@@ -1,7 +1,7 @@
 import type { QueueWorkerOptions } from './queue/worker.ts';
 
 export * from './export-files.ts';
-export { csvLines, toLatex, toMarkdown } from './results/export.ts';
+export { csvLines } from './results/export.ts';
 export {
   type Manifest,
   RESULTS_FILE,
@@ -10,8 +10,9 @@ export {
   SET_ASIDE_FILE,
 } from './results/folder.ts';
 export * from './results/load-tables.ts';
+export { escapeLatex, latexFloats, toLatex, toMarkdown } from './results/markup.ts';
 export * from './results/rerun.ts';
-export { type LoadedResults, loadResults } from './results/samples.ts';
+export { type LoadedResults, loadResults, sampler, tableOptionsOf } from './results/samples.ts';
 export * from './sweep/bench.ts';
 export type { StoredResult } from './sweep/cell.ts';
 export type { Estimate } from './sweep/estimate.ts';

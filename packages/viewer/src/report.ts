@@ -1,7 +1,7 @@
 import { statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { InputError, requireName } from '@teamgraph/core';
-import { candidateMetrics, type Sample } from '@teamgraph/statistics';
+import { metricsToLoad, type Sample } from '@teamgraph/statistics';
 import { type Exports, loadResults, readManifest, resultExports, writeExports } from '@teamgraph/sweeps';
 import { parseHTML } from 'linkedom';
 import { light } from './page/palette.ts';
@@ -32,7 +32,7 @@ function withTotalTokens(sample: Sample): Sample {
 
 export function loadReportData(path: string): ReportData {
   const { table = {}, gridTables = {} } = readManifest(path) ?? {};
-  const metrics = distinct([{}, table, ...Object.values(gridTables)].flatMap(candidateMetrics));
+  const metrics = metricsToLoad([table, ...Object.values(gridTables)]);
   const { manifest, samples } = loadResults(path, { metrics });
   if (samples.length === 0) throw new InputError('holds no finished episode yet', { file: path });
   return {

@@ -66,9 +66,10 @@ function pack(page: Page, file: string, environments: readonly Environment[], no
   if (isTooLong) notes.push(`${file}: the page holds the first ${MAX_EVENTS.toLocaleString('en-US')} events only`);
   else if (!model.end) notes.push(`${file} is cut off before the episode’s end; the page shows it as far as it goes`);
   const metrics = model.metrics();
-  const measures = Object.fromEntries(
-    own.flatMap(({ name }) => (typeof metrics[name] === 'number' ? [[name, metrics[name]]] : [])),
-  );
+  const measures = own.flatMap(({ name, style }) => {
+    const value = metrics[name];
+    return style && typeof value === 'number' ? [{ description: style.description, value }] : [];
+  });
   return { header, isTooLong, measures, eventParts, beliefParts, callParts };
 }
 

@@ -4,6 +4,7 @@ import type { Metric } from '../contracts/metric.ts';
 import { callsOf } from '../contracts/planner.ts';
 import { pluginFailure } from '../episode-types.ts';
 import { InputError } from '../input/input-error.ts';
+import { type CompletionCurve, completionCurveOf } from './completion-curve.ts';
 import type { EventOf, TraceEvent } from './events.ts';
 import { StageClock } from './stage-clock.ts';
 
@@ -50,6 +51,7 @@ export interface StandardMetrics {
   readonly failedActions: Readonly<Record<string, number>>;
   /** For each agent, the seconds that it kept others in W or listening. Time with several causes is shared evenly. */
   readonly waitingCausedSeconds: Readonly<Record<AgentId, number>>;
+  readonly completionCurve: CompletionCurve;
 }
 
 /** The standard measures, then the environment's and the user's own. */
@@ -120,6 +122,7 @@ export class MetricFolds {
     lostMessages: 0,
     refusedNotifications: 0,
   };
+  readonly #progress: EventOf<'progress'>[] = [];
   #start: EventOf<'start'> | undefined;
   #last: TraceEvent | undefined;
   #completionRate: number | null = null;
@@ -173,6 +176,7 @@ export class MetricFolds {
         break;
       case 'progress':
         this.#completionRate = event.completionRate;
+        this.#progress.push(event);
         break;
     }
     if (this.#custom.length > 0) this.#addToCustom(event);
@@ -243,6 +247,7 @@ export class MetricFolds {
       robotIdleShare: robotSteps > 0 ? 1 - this.#busyRobotSteps / robotSteps : null,
       failedActions: { ...this.#failedActions },
       waitingCausedSeconds: times.causedSeconds,
+      completionCurve: completionCurveOf(this.#progress, timeMs),
     };
     for (const custom of this.#custom) {
       const { metric, state } = custom;

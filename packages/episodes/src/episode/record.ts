@@ -1,4 +1,4 @@
-import { type EpisodeResult, LOOP_VERSION, prepareEpisode, RESULT_FORMAT } from '@teamgraph/core';
+import { type EpisodeResult, LOOP_VERSION, type MetricStyle, prepareEpisode, RESULT_FORMAT } from '@teamgraph/core';
 import type { LlmOptions } from '@teamgraph/planners';
 import { CODE_DIGEST, VERSION } from '../locations.ts';
 import type { LoadedEpisode } from './load.ts';
@@ -13,6 +13,8 @@ export interface EpisodeRecord extends Omit<EpisodeResult, 'seed' | 'end' | 'sto
   readonly versions: EpisodeResult['versions'] & { readonly teamgraph: string; readonly code: string };
   readonly source: EpisodeSource;
   readonly digests: Readonly<Record<string, string>>;
+  /** How to show the metrics that the environment and the user add, for those that say. */
+  readonly metricStyles?: Readonly<Record<string, MetricStyle>>;
 }
 
 /** The settings of each model that a planner uses. */
@@ -25,6 +27,9 @@ export function recordOf({ episode, envOptions, source, digests }: LoadedEpisode
   const { environment, task, pattern, planner } = episode;
   const { roster, settings, patternOptions } = prepareEpisode(episode);
   const model = [...new Set(modelsOf(planner.settings).map((one) => one.model))].join(' + ');
+  const styles = [...(environment.metrics ?? []), ...(episode.metrics ?? [])].flatMap(({ name, style }) =>
+    style ? [[name, style] as const] : [],
+  );
   return {
     format: RESULT_FORMAT,
     env: environment.name,
@@ -47,13 +52,14 @@ export function recordOf({ episode, envOptions, source, digests }: LoadedEpisode
     },
     source,
     digests,
+    ...(styles.length > 0 && { metricStyles: Object.fromEntries(styles) }),
   };
 }
 
 /** Everything that can change a result but the seed, as `settings.maxSteps` and the like, each with its JSON. */
 export type Identity = Readonly<Record<string, string>>;
 
-export function identityOf({ source: _, ...record }: EpisodeRecord): Identity {
+export function identityOf({ source: _, metricStyles: __, ...record }: EpisodeRecord): Identity {
   const entries = Object.entries(record).flatMap(([name, value]: [string, unknown]): [string, unknown][] =>
     typeof value === 'object' && value !== null
       ? Object.entries(value).map(([key, inner]) => [`${name}.${key}`, inner])

@@ -10,11 +10,11 @@ from scipy import stats
 rng = np.random.default_rng(8)
 
 
-def bootstrap(samples, statistic):
-    found = stats.bootstrap(
-        samples, statistic, paired=True, method="percentile", n_resamples=100_000, batch=1000, rng=rng
-    )
-    return [found.confidence_interval.low, found.confidence_interval.high]
+def ratio_interval(first, second):
+    """The delta method, from the covariance matrix."""
+    gradient = np.array([1, -first.mean() / second.mean()]) / second.mean()
+    error = (gradient @ np.cov(first, second) @ gradient / len(first)) ** 0.5
+    return list(stats.t.interval(0.95, len(first) - 1, first.sum() / second.sum(), error))
 
 
 def seeds_for_power(effect, alpha):
@@ -36,10 +36,10 @@ def case(seeds, shift):
         "second": second.tolist(),
         "mean": first.mean(),
         "standardDeviation": stats.tstd(first),
-        "meanInterval": bootstrap((first,), np.mean),
+        "meanInterval": list(stats.ttest_1samp(first, 0).confidence_interval()),
         "p": test.pvalue,
         "differenceInterval": list(test.confidence_interval()),
-        "ratioInterval": bootstrap((first, second), lambda a, b, axis: a.sum(axis) / b.sum(axis)),
+        "ratioInterval": ratio_interval(first, second),
         "seedsNeededOfSix": seeds_for_power(differences.mean() / stats.tstd(differences), 0.05 / 6),
     }
 

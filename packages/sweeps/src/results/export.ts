@@ -1,5 +1,4 @@
 import type { ResultTable } from '@teamgraph/statistics';
-import { type TextCell, tableNotes, tableText } from '@teamgraph/statistics';
 import { stringify } from 'csv-stringify/sync';
 import type { StoredResult } from '../sweep/cell.ts';
 
@@ -48,7 +47,7 @@ export function resultFields(row: StoredResult): Fields {
 /** One row for each table, contestant and metric. */
 export function summaryFields(tables: readonly ResultTable[]): Fields[] {
   return tables.flatMap(({ title, key, compare, rows, metrics, rankings }) =>
-    rows.flatMap(({ name, episodes, failed, limited, summaries, ratios }) =>
+    rows.flatMap(({ name, episodes, failed, limited, invalidShare, cutShortIn, summaries, ratios }) =>
       metrics.map((metric) => {
         const { interval, ...summary } = summaries[metric] ?? {};
         const ratio = ratios?.[metric];
@@ -63,9 +62,11 @@ export function summaryFields(tables: readonly ResultTable[]): Fields[] {
           episodes,
           failed,
           limited,
+          invalidShare,
           ...summary,
           ...bounds,
           isWinner,
+          isCutShort: cutShortIn.includes(metric),
           ...against,
         };
       }),
@@ -77,83 +78,10 @@ export function summaryFields(tables: readonly ResultTable[]): Fields[] {
 export function comparisonFields(tables: readonly ResultTable[]): Fields[] {
   return tables.flatMap(({ title, key, rankings }) =>
     Object.entries(rankings).flatMap(([metric, ranking]) =>
-      (ranking?.comparisons ?? []).map(({ first, second, seeds, difference, interval, p, adjustedP }) => ({
-        ...{ table: title, ...key, metric, first, second, seeds, difference },
-        ...{ low: interval?.low, high: interval?.high, p, adjustedP },
+      (ranking?.comparisons ?? []).map(({ interval, acrossTasks, standardDeviation: _, ...comparison }) => ({
+        ...{ table: title, ...key, metric, ...comparison, low: interval?.low, high: interval?.high },
+        ...{ taskLow: acrossTasks?.interval?.low, taskHigh: acrossTasks?.interval?.high, taskP: acrossTasks?.p },
       })),
     ),
   );
-}
-
-function cellText(
-  { text, detail, isWinner }: TextCell,
-  escaped: (text: string) => string,
-  bold: (text: string) => string,
-): string {
-  const figure = isWinner ? bold(escaped(`${text}*`)) : escaped(text);
-  return detail ? `${figure} ${escaped(detail)}` : figure;
-}
-
-const oneLine = (text: string): string => text.replace(/[\p{Cc}\s]+/gu, ' ');
-const escapeMarkdown = (text: string): string => oneLine(text).replace(/[\\`*_[\]<>|#&~$]/g, '\\$&');
-
-export function toMarkdown(tables: readonly ResultTable[]): string {
-  const line = (cells: readonly string[]): string => `| ${cells.join(' | ')} |`;
-  const blocks = tables
-    .map(tableText)
-    .map(({ title, head, sections }) =>
-      [
-        `**${escapeMarkdown(title)}**\n`,
-        line(head.map(escapeMarkdown)),
-        line(head.map((_, column) => (column === 0 ? '---' : '---:'))),
-        ...sections
-          .flat()
-          .map((row) => line(row.map((cell) => cellText(cell, escapeMarkdown, (text) => `**${text}**`)))),
-      ].join('\n'),
-    );
-  return `${[...blocks, ...tableNotes(tables).map(escapeMarkdown)].join('\n\n')}\n`;
-}
-
-const LATEX_FORMS: Readonly<Record<string, string>> = {
-  '\\': '\\textbackslash{}',
-  '~': '\\textasciitilde{}',
-  '^': '\\textasciicircum{}',
-  '<': '\\textless{}',
-  '>': '\\textgreater{}',
-  '|': '\\textbar{}',
-  '[': '{[}',
-  ']': '{]}',
-  '*': '{*}',
-  '–': '--',
-  '−': '$-$',
-  '±': '$\\pm$',
-  '×': '$\\times$',
-  '÷': '$\\div$',
-  '†': '\\dag{}',
-};
-const escapeLatex = (text: string): string =>
-  oneLine(text).replace(/./gu, (character) => LATEX_FORMS[character] ?? character.replace(/[&%$#_{}]/, '\\$&'));
-
-/** `table` environments that need the packages booktabs and graphicx. */
-export function toLatex(tables: readonly ResultTable[]): string {
-  const line = (cells: readonly string[]): string => `${cells.join(' & ')} \\\\`;
-  const blocks = tables.map((table) => {
-    const { title, head, sections } = tableText(table);
-    return [
-      '\\begin{table}',
-      `\\caption{${escapeLatex([`${title}.`, ...tableNotes([table])].join(' '))}}`,
-      '\\resizebox{\\linewidth}{!}{%',
-      `\\begin{tabular}{l${'r'.repeat(head.length - 1)}}`,
-      '\\toprule',
-      line(head.map(escapeLatex)),
-      ...sections.flatMap((rows) => [
-        '\\midrule',
-        ...rows.map((row) => line(row.map((cell) => cellText(cell, escapeLatex, (text) => `\\textbf{${text}}`)))),
-      ]),
-      '\\bottomrule',
-      '\\end{tabular}}',
-      '\\end{table}',
-    ].join('\n');
-  });
-  return `% Needs \\usepackage{booktabs,graphicx}\n${blocks.join('\n\n')}\n`;
 }

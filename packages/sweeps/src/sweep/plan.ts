@@ -1,7 +1,7 @@
 import { computeMetrics, InputError, requireName } from '@teamgraph/core';
 import { digestOf, isPluginFile } from '@teamgraph/episodes';
 import type { TableOptions } from '@teamgraph/statistics';
-import { axisNames, DEFAULT_METRICS, dimensionOf, type Sample } from '@teamgraph/statistics';
+import { axisNames, betterFor, defaultMetrics, dimensionOf, type Sample, stylesOf } from '@teamgraph/statistics';
 import type { CellRecord, Portion } from './cell.ts';
 import type { Experiment, Grid } from './experiment-file.ts';
 import { type Draft, GridExpansion, type LeftOut } from './grid.ts';
@@ -57,6 +57,11 @@ function checkTable(
   const metrics = options.metrics?.map((name, index) =>
     requireName('metric', name, known, grid.placeOf(['table', 'metrics', index])),
   );
+  const rankBy = options.rankBy && requireName('metric', options.rankBy, known, grid.placeOf(['table', 'rankBy']));
+  if (rankBy && !betterFor(options, rankBy, stylesOf(samples))) {
+    const cause = `rankBy: say under "better" whether a lower or a higher ${rankBy} is better`;
+    throw new InputError(cause, grid.placeOf(['table', 'rankBy']));
+  }
   const dimensions = ['pattern', 'planner', ...axisNames(samples)];
   const compare =
     options.compare && requireName('axis', options.compare, dimensions, grid.placeOf(['table', 'compare']));
@@ -67,13 +72,14 @@ function checkTable(
   }
   // A mean over swept parameters would hide what was swept.
   const sweepsTasks = grid.data.tasks?.some(isNamedByParameters);
-  const extra = [...own].filter((name) => !DEFAULT_METRICS.includes(name));
+  const extra = [...own].filter((name) => !defaultMetrics(stylesOf(samples)).includes(name));
   return {
     ...(sweepsTasks && { byTask: true }),
     ...(extra.length > 0 && { extraMetrics: extra }),
     ...options,
     ...(metrics && { metrics }),
     ...(compare && { compare }),
+    ...(rankBy && { rankBy }),
   };
 }
 
@@ -96,6 +102,7 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
     const checked = checkTable({ ...experiment.table, ...grid.data.table }, grid, records, expansion);
     if (grid.name === undefined) table = checked;
     else gridTables[grid.name] = checked;
+    if (table.rankBy) table = { ...table, rankBy: checked.rankBy };
     for (const [index, { identity }] of expansion.drafts.entries()) {
       const record = records[index] as CellRecord;
       const digest = digestOf(JSON.stringify(identity));

@@ -11,8 +11,8 @@ export interface PackedTrace {
   readonly header: TraceHeader;
   /** The trace goes on past `MAX_EVENTS`. */
   readonly isTooLong: boolean;
-  /** A built-in environment's own metrics, such as `timeToRescue`, as far as they are numbers. */
-  readonly measures: Readonly<Record<string, number>>;
+  /** A built-in environment's own metrics, as far as they are numbers and have a style. */
+  readonly measures: readonly { readonly description: string; readonly value: number }[];
   /** Each part is a list of events, with the long texts left out. */
   readonly eventParts: readonly number[];
   /** The scenes of what the team believes, which are left out of those too. */

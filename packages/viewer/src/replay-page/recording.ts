@@ -74,7 +74,7 @@ export function liveRecording(header: TraceHeader): Recording {
     name: header.pattern,
     isLive: true,
     isTooLong: false,
-    measures: {},
+    measures: [],
     hasBelief: () => !model.scenes.belief.isEmpty,
     loadBelief: async () => {},
     wholeCall: async (call) => call,

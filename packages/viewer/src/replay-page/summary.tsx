@@ -1,4 +1,3 @@
-import { metricStyle } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
 import { isTurn, type Span } from '../episode/lanes.ts';
 import type { EpisodeModel } from '../episode/model.ts';
@@ -27,10 +26,9 @@ function Outcome({ recording: { model, name, isLive, measures }, metrics }: Over
     amount(metrics.plannerCalls, 'call'),
     tokens !== null && amount(tokens, 'token'),
   ].filter(Boolean);
-  const own = Object.entries(measures).flatMap(([metric, value]) => {
-    const { better, description } = metricStyle(metric);
+  const own = measures.map(({ description, value }) => {
     const [, what = description, unit = ''] = description.match(/^(?:time )?(.*) \((.*)\)$/) ?? [];
-    return better ? `${figure(value)} ${unit} ${what}` : [];
+    return `${figure(value)} ${unit} ${what}`;
   });
   return (
     <div class="outcome">

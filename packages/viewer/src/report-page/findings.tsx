@@ -21,7 +21,10 @@ const MAX_FINDINGS = 4;
 function verdictOf({ verdict, leader, seedsNeeded }: Ranking): string {
   if (verdict === 'winner') return `${leader} beats every other on the same seeds`;
   if (verdict === 'tie') return 'A tie at the top';
-  if (verdict === 'cut-short') return `${leader} leads, but more of its runs were cut short`;
+  if (leader === null) return 'Nobody leads: every row was cut short';
+  if (verdict === 'cut-short') return `${leader} leads the rows that were not cut short`;
+  if (verdict === 'task-dependent') return `${leader} leads on these tasks, but not across tasks`;
+  if (verdict === 'other-traffic') return `${leader} sends the least of this kind, but more in all`;
   return `Not settled: ${leader} leads, and needs ${seedsNeeded ? `about ${seedsNeeded}` : 'more'} seeds`;
 }
 

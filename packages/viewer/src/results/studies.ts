@@ -69,7 +69,10 @@ export function studiesOf({ manifest, samples: all, published }: ReportData, tas
   const samples = task === undefined ? all : all.filter((sample) => sample.task === task);
   const { table = {}, gridTables = {} } = manifest ?? {};
   // A report has room for every measure, whichever columns the terminal's table was cut down to.
-  const extraMetrics = distinct(['totalTokens', ...[table, ...Object.values(gridTables)].flatMap(candidateMetrics)]);
+  const extraMetrics = distinct([
+    'totalTokens',
+    ...[table, ...Object.values(gridTables)].flatMap((one) => candidateMetrics(one)),
+  ]);
   const metricsOf = <Options>(options: Options): Options => ({
     ...options,
     metrics: undefined,

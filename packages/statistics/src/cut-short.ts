@@ -1,0 +1,50 @@
+import type { MetricStyle } from '@teamgraph/core';
+import { distinct, isFailed, type Sample } from './samples.ts';
+import { countEnds, summarize } from './summary.ts';
+
+/** One row of a table, or one point of a figure. */
+export interface Contestant {
+  readonly name: string;
+  readonly samples: readonly Sample[];
+}
+
+/** Rows that ran into the same limit can be compared if they got about as far. */
+const COMPLETION_TOLERANCE = 0.05;
+/** For an episode that did not finish, these measure only the limit. */
+const TIMES_TO_FINISH = ['steps', 'missionSeconds'];
+
+/**
+ * The rows whose mean may look good only because they did less than another: they failed more often, or lack some of
+ * its tasks. Where lower is better, a limit flatters too, since it lowers whatever adds up over an episode.
+ */
+export function cutShortAmong(
+  contestants: readonly Contestant[],
+  metric: string,
+  better: MetricStyle['better'],
+): string[] {
+  const rows = contestants
+    .map(({ name, samples }) => {
+      const { episodes, failed, limited } = countEnds(samples);
+      return {
+        name,
+        tasks: distinct(samples.filter((sample) => !isFailed(sample)).map(({ task }) => task)).length,
+        failedShare: failed / episodes,
+        limitedShare: limited / (episodes - failed),
+        completion: summarize(samples, 'completionRate').mean ?? 0,
+      };
+    })
+    .filter(({ tasks }) => tasks > 0);
+  const isFlatteredByLimit = (row: (typeof rows)[number]): boolean =>
+    better === 'lower' &&
+    row.limitedShare > 0 &&
+    (TIMES_TO_FINISH.includes(metric) ||
+      rows.some(
+        (other) => row.limitedShare > other.limitedShare || row.completion < other.completion - COMPLETION_TOLERANCE,
+      ));
+  return rows
+    .filter(
+      (row) =>
+        isFlatteredByLimit(row) || rows.some((other) => row.failedShare > other.failedShare || row.tasks < other.tasks),
+    )
+    .map(({ name }) => name);
+}
