@@ -6,6 +6,7 @@ const order = [
   'patterns',
   'household',
   'rescue',
+  'coalitions',
   'planners',
   'testing',
   'statistics',
@@ -26,8 +27,8 @@ const forbid = (name, from, to) => ({
 module.exports = {
   forbidden: [
     ...order.slice(0, -1).map((name, index) => forbid(`${name}-imports-upward-only`, [name], order.slice(index + 1))),
-    forbid('no-environment-import', ['patterns', 'planners', 'viewer'], ['household', 'rescue']),
-    forbid('environments-stand-apart', ['rescue'], ['household']),
+    forbid('no-environment-import', ['patterns', 'planners', 'viewer'], ['household', 'rescue', 'coalitions']),
+    forbid('environments-stand-apart', ['rescue', 'coalitions'], ['household']),
     forbid('planners-know-no-pattern', ['planners'], ['patterns']),
     forbid('bddl-stands-alone', ['bddl'], ['task-graph']),
     {

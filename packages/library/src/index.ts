@@ -1,3 +1,10 @@
+export {
+  type CoalitionsGeneratorOptions,
+  type CoalitionsInstance,
+  coalitions,
+  defineCoalitionsTask,
+  generateCoalitions,
+} from '@teamgraph/coalitions';
 export * from '@teamgraph/core';
 export { type DataFile, readDataFile, readTextFile } from '@teamgraph/core/files';
 export {

@@ -1,4 +1,4 @@
-import { createRandom, InputError, type Random, validate } from '@teamgraph/core';
+import { createRandom, InputError, parametersInName, type Random, validate } from '@teamgraph/core';
 import { z } from 'zod';
 import type { HouseholdTaskDefinition, NodeDefinition, ObjectDefinition, SceneDefinition } from './definitions.ts';
 
@@ -175,24 +175,7 @@ export function isGeneratedName(task: string): boolean {
   return task.toLowerCase().startsWith(GENERATED_PREFIX);
 }
 
-/** A number, or a fraction such as `2/3`. Anything else stays text, for the schema to refuse. */
-function numberIn(text: string): number | string {
-  const [numerator = '', denominator = '1', ...rest] = text.split('/');
-  const value = Number(numerator) / Number(denominator);
-  return numerator.trim() === '' || rest.length > 0 || !Number.isFinite(value) ? text : value;
-}
-
 /** The options in a name such as `generated:nodes=100,P=10,C=0.5`. */
 export function optionsInName(task: string): GeneratorOptions {
-  const options = new Map<string, number | string>();
-  for (const pair of task.slice(GENERATED_PREFIX.length).split(',')) {
-    const [key = '', value, ...rest] = pair.split('=').map((part) => part.trim());
-    if (key === '' && value === undefined) continue;
-    if (value === undefined || rest.length > 0) {
-      throw new InputError(`"${pair}" is not KEY=VALUE; write for example "${GENERATED_PREFIX}nodes=100,P=10,C=0.5"`);
-    }
-    if (options.has(key)) throw new InputError(`${key} is given twice in "${task}"`);
-    options.set(key, numberIn(value));
-  }
-  return Object.fromEntries(options);
+  return parametersInName(task, `${GENERATED_PREFIX}nodes=100,P=10,C=0.5`);
 }

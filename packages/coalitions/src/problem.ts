@@ -1,0 +1,53 @@
+import type { Random } from '@teamgraph/core';
+
+/** Each skill is a letter. */
+export const SKILLS = 'ABCDEFGHIJKLMNOPQRSTUVWXYZ';
+export const MAX_JOBS = 500;
+
+export type Point = readonly [x: number, y: number];
+
+export interface Place {
+  /** `start`, `end`, or the id of the job that is done here. */
+  readonly id: string;
+  /** Its row and column in `tripSteps`. */
+  readonly site: number;
+  readonly point: Point;
+}
+
+export interface JobPlace extends Place {
+  readonly skills: readonly string[];
+  readonly workSteps: number;
+  readonly after: readonly string[];
+}
+
+/** The places and jobs of a mission, whichever robots take it on. */
+export interface Problem {
+  readonly start: Place;
+  readonly end: Place;
+  /** Predecessors first. */
+  readonly jobs: readonly JobPlace[];
+  readonly tripSteps: readonly (readonly number[])[];
+}
+
+export function placesOf({ start, jobs, end }: Problem): Place[] {
+  return [start, ...jobs, end];
+}
+
+export function stepsBetween({ tripSteps }: Problem, from: Place, to: Place): number {
+  return from === to ? 0 : (tripSteps[from.site]?.[to.site] as number);
+}
+
+/** How long a robot waits at a job for the rest of its crew: time for a partner to finish any job and come. */
+export function patienceSteps({ jobs, tripSteps }: Problem): number {
+  return Math.max(...jobs.map(({ workSteps }) => workSteps)) + Math.max(...tripSteps.map((row) => Math.max(...row)));
+}
+
+/** The same jobs, with the sites dealt out anew. This keeps travel times that no geometry explains. */
+export function withShuffledSites(problem: Problem, random: Random): Problem {
+  const sites = random.shuffle(placesOf(problem));
+  const moved = <Kind extends Place>(place: Kind): Kind => {
+    const { site, point } = sites.pop() as Place;
+    return { ...place, site, point };
+  };
+  return { ...problem, start: moved(problem.start), end: moved(problem.end), jobs: problem.jobs.map(moved) };
+}
