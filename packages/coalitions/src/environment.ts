@@ -10,7 +10,7 @@ import {
   type Task,
   validate,
 } from '@teamgraph/core';
-import { readDataFile } from '@teamgraph/core/files';
+import { readDataFile, readTextFile } from '@teamgraph/core/files';
 import { briefingFor } from './briefing.ts';
 import { type CoalitionsGeneratorOptions, drawFleet, generateCoalitions, generatorSchema } from './generate.ts';
 import { type Instance, instanceSchema, readInstance, typeOf } from './instance.ts';
@@ -19,6 +19,8 @@ import { createWorld } from './world.ts';
 
 const GENERATED_PREFIX = 'coalitions:';
 const TEAM_SIZE = 3;
+/** No other world's files have any of these keys. */
+const INSTANCE_KEY = /\b(?:T_e|T_t|task_locations)["']?\s*:/i;
 
 const BUILT_IN: Readonly<Record<string, CoalitionsGeneratorOptions>> = {
   'coalitions/medium': { jobs: 24, robots: 9 },
@@ -64,10 +66,8 @@ function fixedTask(name: string, { problem, fleet }: ReturnType<typeof readInsta
 function generatedTask(name: string, given: unknown): Task {
   const options = validate(generatorSchema, given);
   const { problem, fleet } = readInstance(generateCoalitions(options));
-  const types = [...SKILLS.slice(0, options.skills)].reduce(
-    (sets, skill) => [...sets, skill, ...sets.map((set) => set + skill)],
-    [] as string[],
-  );
+  const types: string[] = [];
+  for (const skill of SKILLS.slice(0, options.skills)) types.push(skill, ...types.map((type) => type + skill));
   return taskOf(name, problem, {
     usual: fleet,
     types,
@@ -96,6 +96,8 @@ export const coalitions: Environment = defineEnvironment({
   version: 1,
   tasks: Object.keys(BUILT_IN),
   isTaskName: isGeneratedName,
+  isTaskFile: (file) => INSTANCE_KEY.test(readTextFile(file)),
+  checkTasks: ['coalitions/small'],
   load,
 });
 

@@ -16,6 +16,7 @@ import { isPluginFile, loadPlugin } from './plugin-file.ts';
 const builtInEnvironments: Readonly<Record<string, () => Promise<Environment>>> = {
   household: async () => (await import('@teamgraph/household')).household,
   rescue: async () => (await import('@teamgraph/rescue')).rescue,
+  coalitions: async () => (await import('@teamgraph/coalitions')).coalitions,
 };
 const environmentNames = Object.keys(builtInEnvironments);
 const defaultEnvironment = environmentNames[0] as string;
