@@ -1,10 +1,11 @@
-import type { Agent, Question } from 'teamgraph';
-import { askAndGather, assignmentOf, definePattern, openJobs, pairByCost, star, stepsToDo, z } from 'teamgraph';
+import * as tg from 'teamgraph';
+
+const { askAndGather, assignmentOf, definePattern, openJobs, pairByCost, releaseUndoable, star, stepsToDo, z } = tg;
 
 const offerSchema = z.object({ bids: z.array(z.object({ job: z.string(), steps: z.number() })) });
 
 /** A model answers the instruction. The rule answers for the rule-based planner. */
-const bidding: Question<z.infer<typeof offerSchema>> = {
+const bidding: tg.Question<tg.z.infer<typeof offerSchema>> = {
   instruction: 'Bid for each unassigned job that your idle robots can do, with the steps that it would take them.',
   schema: offerSchema,
   rule(request) {
@@ -14,7 +15,7 @@ const bidding: Question<z.infer<typeof offerSchema>> = {
 };
 
 /** Calls for bids, makes its own, and awards each bidder one job at most, at the lowest total cost. */
-async function holdAuction(agent: Agent, timeoutSeconds: number): Promise<void> {
+async function holdAuction(agent: tg.Agent, timeoutSeconds: number): Promise<void> {
   const [own, replies] = await Promise.all([
     agent.ask(bidding),
     askAndGather(agent, agent.others, { topic: 'call', text: 'Bids are open.' }, { topic: 'bid', timeoutSeconds }),
@@ -36,6 +37,7 @@ export default definePattern({
   options: z.strictObject({ timeoutSeconds: z.number().positive().default(60).describe('How long bids stay open') }),
   async turn(agent, { options: { timeoutSeconds } }) {
     const [manager] = agent.group;
+    releaseUndoable(agent, agent.neighbours);
     const hasOpenJobs = openJobs(agent).length > 0;
     if (agent.index === 0) {
       agent.read();
@@ -51,7 +53,6 @@ export default definePattern({
         await agent.hear(manager, { topic: 'award', timeoutSeconds });
       }
     }
-    const { plans } = await agent.decide();
-    return plans;
+    return (await agent.decide()).plans;
   },
 });

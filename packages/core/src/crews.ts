@@ -1,6 +1,7 @@
 import type { Robot } from './contracts/environment.ts';
 import type { RobotId } from './contracts/json.ts';
 import type { Crew, Draft, Job } from './contracts/observation.ts';
+import { candidatesFor } from './eligibility.ts';
 
 export interface CostedCrew {
   readonly crew: Crew;
@@ -14,7 +15,7 @@ function firstUnused(robots: Crew, crew: Crew): RobotId | null | undefined {
 
 /** The robots of a crew, each once. */
 export function membersOf(crew: Crew): RobotId[] {
-  return [...new Set(crew)].filter((robot) => robot !== null);
+  return crew.filter((robot, role): robot is RobotId => robot !== null && crew.indexOf(robot) === role);
 }
 
 /** Each robot in turn takes over every role that it can fill, if the crew gets cheaper by that, or as cheap and smaller. */
@@ -67,12 +68,31 @@ export function crewAmong(
   robots: readonly Robot[],
   holders: readonly RobotId[] = job.heldBy ?? [],
 ): CostedCrew | undefined {
-  const candidates = job.roles.map(({ robotTypes }) => {
-    const fitting = robots.filter(({ type }) => robotTypes.includes(type)).map(({ id }) => id);
-    return fitting.some((id) => holders.includes(id)) ? fitting.filter((id) => holders.includes(id)) : fitting;
-  });
+  const candidates = job.roles.map((role) => candidatesFor(role, robots, holders));
   const found = cheapestCrew(draft, job, candidates);
   return holders.every((id) => found?.crew.includes(id)) ? found : undefined;
+}
+
+/** A cheap crew in which these robots fill the roles that they can, and unknown partners the rest. */
+export function partOfCrewAmong(draft: Draft, job: Job, robots: readonly Robot[]): CostedCrew | undefined {
+  const candidates = job.roles.map((role) => candidatesFor(role, robots, job.heldBy));
+  if (candidates.every((ids) => ids.length === 0)) return undefined;
+  const whole = cheapestCrew(
+    draft,
+    job,
+    candidates.map((ids) => (ids.length > 0 ? ids : [null])),
+  );
+  if (whole || job.roles.length === 1) return whole;
+  // Too few robots for all the roles that their types could fill.
+  return candidates
+    .map((ids, role) =>
+      cheapestCrew(
+        draft,
+        job,
+        job.roles.map((_, other) => (other === role ? ids : [null])),
+      ),
+    )
+    .find((found) => found);
 }
 
 /** What a claim on the job covers. */

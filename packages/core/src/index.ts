@@ -1,3 +1,5 @@
+export { ACTION_FAILED } from './action-failures.ts';
+export * from './assignments.ts';
 export * from './authoring/index.ts';
 export * from './contracts/action.ts';
 export * from './contracts/agent.ts';
@@ -14,6 +16,7 @@ export * from './contracts/protocol.ts';
 export * from './contracts/scene.ts';
 export * from './crews.ts';
 export * from './describe/index.ts';
+export * from './eligibility.ts';
 export * from './episode-types.ts';
 export * from './input/input-error.ts';
 export * from './input/names.ts';

@@ -17,7 +17,14 @@ const observation = observationOf({
 });
 const [lift] = observation.jobs;
 const bot = { id: 'bot', type: 'Bot', actions: [], broken: false };
-const agent = { id: 'me', observation, intents: [], robots: [bot], loop: { waits: 'timed' } };
+const agent = {
+  id: 'me',
+  observation,
+  intents: [],
+  robots: [bot],
+  roster: { team: () => ({ robots: [bot] }) },
+  loop: { waits: 'timed' },
+};
 const ids = (jobs) => jobs.map(({ id }) => id);
 
 test('a job is open until somebody speaks for what it uses', () => {

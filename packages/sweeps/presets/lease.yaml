@@ -1,4 +1,4 @@
-description: The lease pattern against shape, as ratios of sums
+description: The lease pattern against its rivals on equal terms, and against shape with each one's own defaults
 env: household
 tasks: [merom/ll, merom/lh, merom/hl, merom/hh, beechwood/ll, beechwood/lh, beechwood/hl, beechwood/hh]
 robots: [9, 15]
@@ -7,8 +7,28 @@ countTokens: true
 patterns: [shape, lease]
 table:
   baseline: shape
-  metrics: [completionRate, steps, missionSeconds, overheadSeconds, messages, plannerCalls, inputTokens, outputTokens]
+  metrics:
+    [
+      completionRate,
+      steps,
+      missionSeconds,
+      overheadSeconds,
+      messages,
+      graphCalls,
+      plannerCalls,
+      inputTokens,
+      outputTokens,
+    ]
 grids:
+  - name: equal terms
+    patterns: [individual, centralized, chain, shape, orchestrator, lease]
+    planLength: unlimited
+    replan: job
+    waits: until
+    precheck: true
+    latency: tokens
+    worldStops: false
+    table: { baseline: lease }
   - name: eight tasks
   - name: same loop options
     planLength: unlimited

@@ -1,12 +1,13 @@
 import { repeatsItself } from './invariants/determinism.ts';
 import { endsWithinBudgets, makesProgress } from './invariants/ending.ts';
+import { neverStalls } from './invariants/stall.ts';
 import { starvesNobody } from './invariants/starvation.ts';
 import { breachIn, hasSoundBriefing } from './invariants/world-contract.ts';
 import { forgetsAbortedActions, isUnchangedByObserving, survivesBadActions } from './invariants/world-probes.ts';
 import type { Suite } from './search.ts';
 
 export const patternSuite: Suite = {
-  invariants: [endsWithinBudgets, repeatsItself, starvesNobody],
+  invariants: [endsWithinBudgets, repeatsItself, starvesNobody, neverStalls],
   robots: () => [3, 6, 9, 15],
 };
 

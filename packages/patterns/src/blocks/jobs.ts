@@ -1,17 +1,20 @@
 import {
   type Agent,
   type AgentId,
+  countDoable,
   crewAmong,
   type Intent,
   type Job,
   type JobId,
   type Peer,
+  type Recipients,
   type Request,
   thingsOf,
+  undoableAssignments,
 } from '@teamgraph/core';
 
 /** What an agent knows. In a question's `rule`, the request serves as well. */
-export type Knowing = Pick<Agent | Request, 'observation' | 'intents' | 'robots' | 'loop'>;
+export type Knowing = Pick<Agent | Request, 'observation' | 'intents' | 'robots' | 'roster' | 'loop'>;
 
 /** The jobs that could start now and that nobody is known to have claimed or been given. Background work is left out. */
 export function openJobs({ observation, intents }: Knowing): Job[] {
@@ -27,12 +30,32 @@ export function stepsToDo({ observation, robots, loop }: Knowing, job: Job): num
   return crewAmong(observation.draft({ waits: loop.waits }), job, free)?.cost ?? Infinity;
 }
 
-/** Intents that give an agent the job and the later ones on the same objects, such as the rest of a cargo's route. */
-export function assignmentOf({ observation }: Knowing, job: Job, to: Peer | AgentId): Intent[] {
+/**
+ * Intents that give an agent the job and the later ones on the same objects, such as the rest of a cargo's route, up to
+ * the first that its robots could not do.
+ */
+export function assignmentOf({ observation, roster, loop }: Knowing, job: Job, to: Peer | AgentId): Intent[] {
   const agent = typeof to === 'string' ? to : to.id;
   const things = thingsOf(job);
   const related = observation.jobs.filter((other) => thingsOf(other).some((thing) => things.includes(thing)));
-  return related.map(({ id }) => ({ kind: 'assign', job: id, agent }));
+  const later = related.slice(related.findIndex(({ id }) => id === job.id) + 1);
+  const draft = observation.draft({ waits: loop.waits });
+  const jobs = [job, ...later];
+  const count = countDoable(draft, jobs, roster.team(agent)?.robots ?? []);
+  return jobs.slice(0, Math.max(1, count)).map(({ id }) => ({ kind: 'assign', job: id, agent }));
+}
+
+/**
+ * Gives up the agent's assignments that are ready but that its working robots cannot do, with the later ones on the
+ * same objects, and tells `to`. Until then, nobody else would touch those objects.
+ */
+export function releaseUndoable(agent: Agent, to: Recipients): void {
+  const intents = undoableAssignments(agent, agent.id).map(
+    ({ job }): Intent => ({ kind: 'release', job, agent: agent.id }),
+  );
+  if (intents.length === 0) return;
+  agent.adopt(intents);
+  agent.send(to, { text: `My robots cannot do ${intents.map(({ job }) => job).join(', ')}.`, intents });
 }
 
 /** The unfinished jobs that the agent has been given, predecessors first. */

@@ -5,22 +5,25 @@ import { hasSameRoles, type Run } from './runs.ts';
 const MAX_RUNS_AT_ONCE = 16;
 
 /** What one crew does, in order. */
-export interface Lane {
+export interface CrewQueue {
   readonly crew: readonly RobotId[];
   runs: Run[];
 }
 
 /** When a crew would be done with its runs, from the steps of each run after each other. */
-function endStepModel(lanes: readonly Lane[], newDraft: () => Draft): (lane: Lane, runs: readonly Run[]) => number {
-  const runs = lanes.flatMap((lane) => lane.runs);
-  const { crew: probe } = lanes[0] as Lane;
+function endStepModel(
+  queues: readonly CrewQueue[],
+  newDraft: () => Draft,
+): (queue: CrewQueue, runs: readonly Run[]) => number {
+  const runs = queues.flatMap((queue) => queue.runs);
+  const { crew: probe } = queues[0] as CrewQueue;
   const tailSteps = new Map<Run, number>();
-  const headSteps = new Map<Run | Lane, Map<Run, number>>();
-  const measureHeads = (from: Run | Lane, draft: Draft, crew: Lane['crew'], fromStep: number): void => {
+  const headSteps = new Map<Run | CrewQueue, Map<Run, number>>();
+  const measureHeads = (from: Run | CrewQueue, draft: Draft, crew: CrewQueue['crew'], fromStep: number): void => {
     headSteps.set(from, new Map(runs.map((run) => [run, draft.cost(run.jobs[0], crew) - fromStep])));
   };
   const start = newDraft();
-  for (const lane of lanes) measureHeads(lane, start, lane.crew, 0);
+  for (const queue of queues) measureHeads(queue, start, queue.crew, 0);
   for (const run of runs) {
     const draft = newDraft();
     const headEndStep = draft.cost(run.jobs[0], probe);
@@ -32,15 +35,15 @@ function endStepModel(lanes: readonly Lane[], newDraft: () => Draft): (lane: Lan
     tailSteps.set(run, endStep - headEndStep);
     measureHeads(run, draft, probe, endStep);
   }
-  return (lane, sequence) =>
+  return (queue, sequence) =>
     sequence.reduce(
       (steps, run, at) =>
-        steps + (headSteps.get(sequence[at - 1] ?? lane)?.get(run) as number) + (tailSteps.get(run) as number),
+        steps + (headSteps.get(sequence[at - 1] ?? queue)?.get(run) as number) + (tailSteps.get(run) as number),
       0,
     );
 }
 
-/** What two lanes' runs can become by moving one run, or by trading one for another. The lanes may be the same. */
+/** What two queues' runs can become by moving one run, or by trading one for another. The queues may be the same. */
 function* rearrangements(from: readonly Run[], to: readonly Run[]): Generator<[Run[], Run[]]> {
   for (const [index, run] of from.entries()) {
     const left = from.toSpliced(index, 1);
@@ -54,11 +57,11 @@ function* rearrangements(from: readonly Run[], to: readonly Run[]): Generator<[R
   }
 }
 
-function improve(lanes: readonly Lane[], newDraft: () => Draft): boolean {
-  const endStep = endStepModel(lanes, newDraft);
+function improve(queues: readonly CrewQueue[], newDraft: () => Draft): boolean {
+  const endStep = endStepModel(queues, newDraft);
   // A high power lets the last crew to finish count most, and the others still count.
-  const badness = (lane: Lane, runs: readonly Run[]): number => endStep(lane, runs) ** 6;
-  const improvePair = (a: Lane, b: Lane): boolean => {
+  const badness = (queue: CrewQueue, runs: readonly Run[]): number => endStep(queue, runs) ** 6;
+  const improvePair = (a: CrewQueue, b: CrewQueue): boolean => {
     const before = badness(a, a.runs) + badness(b, b.runs);
     let best = before;
     for (const [aRuns, bRuns] of rearrangements(a.runs, b.runs)) {
@@ -70,7 +73,7 @@ function improve(lanes: readonly Lane[], newDraft: () => Draft): boolean {
     return best < before;
   };
   let moves = 0;
-  while (lanes.some((a) => lanes.some((b) => improvePair(a, b)))) moves++;
+  while (queues.some((a) => queues.some((b) => improvePair(a, b)))) moves++;
   return moves > 0;
 }
 
@@ -78,17 +81,19 @@ function improve(lanes: readonly Lane[], newDraft: () => Draft): boolean {
  * Where crews have several runs queued, trades and reorders the runs until the last crew can finish no sooner. The
  * runs must be free of each other. True if anything moved.
  */
-export function balance(lanes: readonly Lane[], newDraft: () => Draft): boolean {
-  const groups: { lanes: Lane[]; runs: Run[] }[] = [];
-  for (const lane of lanes) {
-    const [first] = lane.runs;
+export function balance(queues: readonly CrewQueue[], newDraft: () => Draft): boolean {
+  const groups: { queues: CrewQueue[]; runs: Run[] }[] = [];
+  for (const queue of queues) {
+    const [first] = queue.runs;
     const isAlike = (run: Run): boolean => hasSameRoles(run.jobs[0], (first as Run).jobs[0]);
-    if (!lane.runs.every(isAlike)) continue;
+    if (!queue.runs.every(isAlike)) continue;
     const group = groups.findLast(({ runs }) => isAlike(runs[0] as Run));
-    if (group && group.runs.length + lane.runs.length <= MAX_RUNS_AT_ONCE) {
-      group.lanes.push(lane);
-      group.runs.push(...lane.runs);
-    } else groups.push({ lanes: [lane], runs: [...lane.runs] });
+    if (group && group.runs.length + queue.runs.length <= MAX_RUNS_AT_ONCE) {
+      group.queues.push(queue);
+      group.runs.push(...queue.runs);
+    } else groups.push({ queues: [queue], runs: [...queue.runs] });
   }
-  return groups.filter((group) => group.runs.length > group.lanes.length && improve(group.lanes, newDraft)).length > 0;
+  return (
+    groups.filter((group) => group.runs.length > group.queues.length && improve(group.queues, newDraft)).length > 0
+  );
 }

@@ -1,6 +1,6 @@
 import { definePattern } from '@teamgraph/core';
 import { z } from 'zod';
-import { Book } from './book.ts';
+import { LeaseGraph } from './lease-graph.ts';
 import { needsPlan, offerOf, releaseDisplaced, settleLeases } from './own-work.ts';
 import { holdRound } from './round.ts';
 
@@ -20,27 +20,27 @@ export const lease = definePattern({
   async turn(agent, { options }) {
     const { causes, changes } = agent.news;
     const alarmSteps = options.alarmSteps ?? Math.ceil(agent.briefing.idleSteps / ALARMS_PER_IDLE_TIME);
-    const book = new Book(agent, alarmSteps);
+    const graph = new LeaseGraph(agent, alarmSteps);
     agent.read();
-    const hasReleased = settleLeases(agent, book);
-    book.publish(offerOf(agent, book.ownLeases()));
+    const hasReleased = settleLeases(agent, graph);
+    graph.publish(offerOf(agent, graph.ownLeases()));
 
-    const mayFindWork = book.lastRound?.leftWork !== false && causes.includes('plans-ended');
+    const mayFindWork = graph.lastRound?.leftWork !== false && causes.includes('plans-ended');
     const isCalledFor = causes.includes('start') || causes.includes('idle') || changes.some(({ urgent }) => urgent);
     if (hasReleased || mayFindWork || isCalledFor) {
       // Everybody whose turn it is publishes first. Then whoever comes first holds the round for all.
       await agent.pause(0);
-      if (hasReleased || book.lastRound?.seconds !== agent.seconds) {
-        const winners = holdRound(agent, book, options);
+      if (hasReleased || graph.lastRound?.seconds !== agent.seconds) {
+        const winners = holdRound(agent, graph, options);
         const sleepers = agent.others.filter(({ id, isDeciding }) => winners.has(id) && !isDeciding);
         agent.send(sleepers, 'The task graph has leased you work.');
       }
     }
     await agent.pause(0);
 
-    const leases = releaseDisplaced(agent, book, book.ownLeases());
+    const leases = releaseDisplaced(agent, graph, graph.ownLeases());
     // A crew that holds for a partner from another team is not executing, but must keep its job.
-    for (const own of leases) if (own.intents.length > 1) book.renew(own);
+    for (const own of leases) if (own.intents.length > 1) graph.renew(own);
     // Idle agents' alarms ring together, so that one round serves them all.
     agent.sleep(alarmSteps - (agent.step % alarmSteps));
     const isRoutine = causes.every((cause) => cause === 'job-done' || cause === 'idle');

@@ -1,5 +1,5 @@
 import type { Agent, JobId, RobotId, RobotState } from '@teamgraph/core';
-import type { Book, Lease, Offer } from './book.ts';
+import type { Lease, LeaseGraph, Offer } from './lease-graph.ts';
 
 function ownRobotsOf(agent: Agent, { intents }: Lease): readonly RobotId[] {
   return intents.find((intent) => intent.agent === agent.id)?.robots ?? [];
@@ -17,21 +17,21 @@ function engagedRobots(agent: Agent, leases: readonly Lease[]): Set<RobotId> {
  * Closes the leases whose jobs are done, with the simulator's evidence, and gives up those that cannot go on: a robot
  * has broken down, or a predecessor is nobody's any more. True if it gave any up.
  */
-export function settleLeases(agent: Agent, book: Book): boolean {
+export function settleLeases(agent: Agent, graph: LeaseGraph): boolean {
   const { observation, news, robots } = agent;
   let hasReleased = false;
-  for (const lease of book.ownLeases()) {
+  for (const lease of graph.ownLeases()) {
     const job = observation.job(lease.job);
     if (!job) {
       const done = news.jobsDone.find(({ job: id }) => id === lease.job);
-      book.close(lease, done && (done.evidence ?? `done by ${done.by}`));
+      graph.close(lease, done && (done.evidence ?? `done by ${done.by}`));
       continue;
     }
     const crew = robots.filter(({ id }) => ownRobotsOf(agent, lease).includes(id));
-    const isOrphan = job.after.some((id) => !book.leaseOn(id)) && crew.every(({ actions }) => actions.length === 0);
-    const isLapsedPart = !book.leaseOn(job.id);
+    const isOrphan = job.after.some((id) => !graph.leaseOn(id)) && crew.every(({ actions }) => actions.length === 0);
+    const isLapsedPart = !graph.leaseOn(job.id);
     if (!isOrphan && !isLapsedPart && !crew.some(({ broken }) => broken)) continue;
-    book.release(lease);
+    graph.release(lease);
     hasReleased = true;
   }
   return hasReleased;
@@ -58,10 +58,10 @@ export function needsPlan(agent: Agent, leases: readonly Lease[]): boolean {
 }
 
 /** Gives up background jobs that were displaced from their robots' plans. */
-export function releaseDisplaced(agent: Agent, book: Book, leases: readonly Lease[]): Lease[] {
+export function releaseDisplaced(agent: Agent, graph: LeaseGraph, leases: readonly Lease[]): Lease[] {
   const engaged = engagedRobots(agent, leases);
   const isDisplaced = (lease: Lease): boolean =>
     isBackground(agent, lease.job) && ownRobotsOf(agent, lease).some((robot) => engaged.has(robot));
-  for (const lease of leases.filter(isDisplaced)) book.release(lease);
+  for (const lease of leases.filter(isDisplaced)) graph.release(lease);
   return leases.filter((lease) => !isDisplaced(lease));
 }

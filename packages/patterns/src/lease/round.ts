@@ -1,7 +1,7 @@
 import { type Agent, type AgentId, type Job, type RobotId, thingsOf } from '@teamgraph/core';
-import type { Book } from './book.ts';
+import { Allocation } from './allocation.ts';
+import type { LeaseGraph } from './lease-graph.ts';
 import { formRuns } from './runs.ts';
-import { ShareOut } from './share-out.ts';
 
 export interface RoundOptions {
   readonly jobsPerPlan: number;
@@ -12,12 +12,12 @@ export interface RoundOptions {
  * Leases the open jobs to the robots on offer, with no planner call. It goes by what this agent has seen and the others
  * have published. Gives the agents that got work.
  */
-export function holdRound(agent: Agent, book: Book, { jobsPerPlan, byCost }: RoundOptions): Set<AgentId> {
+export function holdRound(agent: Agent, graph: LeaseGraph, { jobsPerPlan, byCost }: RoundOptions): Set<AgentId> {
   const { observation, roster, loop, briefing, step } = agent;
   const { jobs } = observation;
   const leases = new Map(
     jobs.flatMap(({ id }) => {
-      const lease = book.leaseOn(id);
+      const lease = graph.leaseOn(id);
       return lease ? [[id, lease] as const] : [];
     }),
   );
@@ -31,14 +31,14 @@ export function holdRound(agent: Agent, book: Book, { jobsPerPlan, byCost }: Rou
         engaged.set(robot, engaged.get(robot) || !job.background);
       }
     }
-    const offers = agent.group.flatMap(({ id }) => book.offerOf(id) ?? []);
+    const offers = agent.group.flatMap(({ id }) => graph.offerOf(id) ?? []);
     const reports = offers.flatMap(({ idle }) => idle);
     const laden = reports.filter(({ holding }) => holding?.length);
     const holdersOf = (job: Job): readonly RobotId[] =>
       job.heldBy?.length
         ? job.heldBy
         : laden.filter(({ holding }) => thingsOf(job).some((thing) => holding?.includes(thing))).map(({ id }) => id);
-    const first = new ShareOut({
+    const first = new Allocation({
       teams: offers
         .map(({ robots }) => robots.flatMap((id) => (engaged.get(id) ? [] : (roster.robot(id) ?? []))))
         .filter((robots) => robots.length > 0),
@@ -54,14 +54,14 @@ export function holdRound(agent: Agent, book: Book, { jobsPerPlan, byCost }: Rou
     const runs = formRuns(pressing, (job) => leases.has(job), jobsPerPlan);
     // With timed waits alone, a crew cannot hold for another's work.
     first.place(loop.waits === 'until' ? runs : runs.filter(({ jobs: [head] }) => head.after.length === 0));
-    const shareOut = first.balanced();
-    shareOut.fill(
+    const allocation = first.balanced();
+    allocation.fill(
       jobs.filter(({ id, background }) => background && !leases.has(id)),
       (robot) => !engaged.has(robot),
       briefing.idleSteps,
     );
-    for (const award of shareOut.awards) for (const holder of book.award(award)) winners.add(holder);
+    for (const award of allocation.awards) for (const holder of graph.award(award)) winners.add(holder);
   }
-  book.recordRound(hasBackground || jobs.length === 0 || jobs.some(({ id }) => !book.leaseOn(id)));
+  graph.recordRound(hasBackground || jobs.length === 0 || jobs.some(({ id }) => !graph.leaseOn(id)));
   return winners;
 }

@@ -1,23 +1,25 @@
 import {
   type CostedCrew,
   type Crew,
+  canAnyFill,
+  candidatesFor,
   cheapestCrew,
+  isInTime,
   type Job,
   type JobId,
   type Plan,
   type Request,
   type RobotId,
-  type RobotState,
   type Role,
 } from '@teamgraph/core';
-import { readyJobs, successorsOf } from './job-order.ts';
+import { backOffSteps, keepsFailing } from './back-off.ts';
+import { ASSIGNED, CLAIMED, type Claims, HOLDING, sharesThings } from './claims.ts';
+import { byDeadline, readyJobs, successorsOf } from './job-order.ts';
 import { overlap } from './lists.ts';
 import { type Ongoing, ongoingOf, ongoingWork } from './ongoing.ts';
-import { hasWork, type Lane, Schedule, type Work } from './schedule.ts';
-import { backOffSteps, keepsFailing } from './setbacks.ts';
-import { ASSIGNED, CLAIMED, HOLDING, type Stakes, sharesThings } from './stakes.ts';
+import { hasWork, type RobotQueue, Schedule, type Work } from './schedule.ts';
 
-/** After a stake's strengths, from the most pressing down. Only a job of a lower rank displaces work under way. */
+/** After a claim's strengths, from the most pressing down. Only a job of a lower rank displaces work under way. */
 const FREE = CLAIMED + 1;
 const GIVEN_UP = FREE + 1;
 const BACKGROUND = GIVEN_UP + 1;
@@ -50,18 +52,22 @@ export interface Choice {
   readonly works: readonly Work[];
 }
 
+function byMerit(a: Option, b: Option): number {
+  return a.rank - b.rank || byDeadline(a.candidate.job, b.candidate.job) || a.cost - b.cost;
+}
+
 /** Picks the agent's jobs and lays them on its robots. */
 class Chooser {
   readonly #request: Request;
-  readonly #stakes: Stakes;
+  readonly #claims: Claims;
   readonly #schedule: Schedule;
   #ongoing: Ongoing[];
 
-  constructor(request: Request, stakes: Stakes) {
+  constructor(request: Request, claims: Claims) {
     this.#request = request;
-    this.#stakes = stakes;
+    this.#claims = claims;
     this.#schedule = new Schedule(request);
-    this.#ongoing = ongoingWork(request, stakes);
+    this.#ongoing = ongoingWork(request, claims);
   }
 
   choose(): Choice {
@@ -77,16 +83,13 @@ class Chooser {
         this.#takeCheapest(background, Math.max(schedule.endStep, briefing.idleSteps));
       }
     }
-    const plans: Plan[] = [];
-    const works: Work[] = [];
-    for (const crew of this.#ongoing) for (const work of crew.works) works.push(work);
-    schedule.finish(plans, works);
-    for (const lane of schedule.lanes) {
-      const { id, actions, jobs } = lane.robot;
-      const isProvidedFor = hasWork(lane) || ongoingOf(id, this.#ongoing);
+    const { plans, works } = schedule.finish();
+    for (const queue of schedule.queues) {
+      const { id, actions, jobs } = queue.robot;
+      const isProvidedFor = hasWork(queue) || ongoingOf(id, this.#ongoing);
       if (!isProvidedFor && (actions.length > 0 || jobs.length > 0)) plans.push({ robot: id, actions: [] });
     }
-    return { plans, works };
+    return { plans, works: ([] as Work[]).concat(...this.#ongoing.map((crew) => crew.works), works) };
   }
 
   #takeInOrder(ids: readonly JobId[]): void {
@@ -111,59 +114,44 @@ class Chooser {
       for (const candidate of candidates) {
         const option = this.#optionFor(candidate, untilStep !== undefined);
         if (!option || option.cost > (untilStep ?? Infinity)) continue;
-        if (!best || option.rank < best.rank || (option.rank === best.rank && option.cost < best.cost)) best = option;
+        if (!best || byMerit(option, best) < 0) best = option;
       }
       if (!best) return;
       const { job } = best.candidate;
       this.#take(job, best.crew);
       candidates.delete(best.candidate);
       for (const later of successorsOf(job, this.#request.observation.jobs)) {
-        if (this.#arePredecessorsLaid(later)) candidates.add({ job: later, terms: undefined });
+        if (later.after.every((id) => schedule.work(id))) candidates.add({ job: later, terms: undefined });
       }
     }
   }
 
-  #arePredecessorsLaid(job: Job): boolean {
-    for (const id of job.after) if (!this.#schedule.work(id)) return false;
-    return true;
-  }
-
   #take(job: Job, crew: Crew): void {
     const schedule = this.#schedule;
-    const undisturbed: Ongoing[] = [];
-    for (const ongoing of this.#ongoing) if (!overlap(ongoing.robots, crew)) undisturbed.push(ongoing);
-    this.#ongoing = undisturbed;
-    const robots: RobotState[] = [];
-    for (const { robot } of schedule.lanes) if (crew.includes(robot.id)) robots.push(robot);
+    this.#ongoing = this.#ongoing.filter(({ robots }) => !overlap(robots, crew));
+    const robots = schedule.robots.filter(({ id }) => crew.includes(id));
     schedule.add(job, crew, schedule.lastWorkOn(job) ? 0 : backOffSteps(robots, job, this.#request));
   }
 
   #rankOf(job: Job): number {
     const { agent, causes, focus } = this.#request;
-    const strength = this.#stakes.of(agent, job)?.strength ?? FREE;
+    const strength = this.#claims.of(agent, job)?.strength ?? FREE;
     if (strength === HOLDING) return HOLDING;
     if (focus) return ASSIGNED;
     if (job.background) return strength === ASSIGNED ? BACKGROUND : UNASSIGNED_BACKGROUND;
     if (strength === ASSIGNED) return ASSIGNED;
-    // Another team's stake on a job that is still open to this one is a partner's.
-    if (this.#stakes.isShared(job)) return CLAIMED;
-    if (job.roles.length > 1 && causes.includes('idle')) {
-      for (const { robot } of this.#schedule.lanes) if (robot.jobs.includes(job.id)) return GIVEN_UP;
-    }
-    return FREE;
-  }
-
-  #termsOf(job: Job): Terms {
-    const partners: Terms['partners'][number][] = [];
-    for (const role of job.roles) partners.push(this.#partnerFor(job, role));
-    return { rank: this.#rankOf(job), partners };
+    // Another team's claim on a job that is still open to this one is a partner's.
+    if (this.#claims.isShared(job)) return CLAIMED;
+    const hasWaitedInVain = causes.includes('idle') && this.#schedule.robots.some(({ jobs }) => jobs.includes(job.id));
+    return job.roles.length > 1 && hasWaitedInVain ? GIVEN_UP : FREE;
   }
 
   #optionFor(candidate: Candidate, mayTopUp: boolean): Option | undefined {
     const schedule = this.#schedule;
+    const { loop, step, focus } = this.#request;
     const { job } = candidate;
     for (const { works } of this.#ongoing) for (const work of works) if (sharesThings(work.job, job)) return undefined;
-    candidate.terms ??= this.#termsOf(job);
+    candidate.terms ??= { rank: this.#rankOf(job), partners: job.roles.map((role) => this.#partnerFor(job, role)) };
     const { rank, partners } = candidate.terms;
     if (!partners.includes(OWN)) return undefined;
     const choices: Crew[] = [];
@@ -175,66 +163,50 @@ class Chooser {
     }
     const best = cheapestCrew(schedule.draft, job, choices);
     if (!best || (rank > ASSIGNED && best.crew.includes(null) && !this.#mayFindPartner(job))) return undefined;
+    if (rank !== HOLDING && !focus && !isInTime(job, step, best.cost)) return undefined;
     // With timed waits alone, nothing but the order of its own actions keeps a crew behind a predecessor.
-    if (this.#request.loop.waits === 'timed') {
-      for (const id of job.after) if (!schedule.isLaidOn(id, best.crew)) return undefined;
-    }
+    if (loop.waits === 'timed' && !job.after.every((id) => schedule.isLaidOn(id, best.crew))) return undefined;
     return { candidate, rank, crew: best.crew, cost: best.cost };
-  }
-
-  #canFill(role: Role): boolean {
-    for (const { robot } of this.#schedule.lanes) if (role.robotTypes.includes(robot.type)) return true;
-    return false;
   }
 
   #partnerFor(job: Job, role: Role): Terms['partners'][number] {
     const { agent, focus } = this.#request;
-    const owner = this.#stakes.owner(job, role);
-    if (!owner || owner.agent === agent) return this.#canFill(role) ? OWN : null;
-    if (focus && owner.strength > ASSIGNED && this.#canFill(role)) return OWN;
-    return this.#stakes.firstFit(owner.robots, role) ?? null;
+    const owner = this.#claims.owner(job, role);
+    const isFit = canAnyFill(this.#schedule.robots, role);
+    if (!owner || owner.agent === agent) return isFit ? OWN : null;
+    if (focus && owner.strength > ASSIGNED && isFit) return OWN;
+    return this.#claims.firstFit(owner.robots, role) ?? null;
   }
 
   /** Whether some other team needs a partner for this job as much as this one does. */
   #mayFindPartner(job: Job): boolean {
-    const { agent, roster } = this.#request;
-    for (const team of roster.teams) {
-      let fitting = 0;
-      for (const role of job.roles) if (this.#stakes.teamFits(team.agent, role)) fitting++;
-      if (team.agent !== agent && fitting > 0 && fitting < job.roles.length) return true;
-    }
-    return false;
+    return this.#request.roster.teams.some(({ agent, robots }) => {
+      const fitting = job.roles.filter((role) => canAnyFill(robots, role)).length;
+      return agent !== this.#request.agent && fitting > 0 && fitting < job.roles.length;
+    });
   }
 
   #ownRobotsFor(job: Job, role: Role, rank: number, mayTopUp: boolean): RobotId[] {
-    const earlier = this.#schedule.lastWorkOn(job);
-    const bound = earlier?.robots ?? job.heldBy;
-    let isBound = false;
-    let ids: RobotId[] = [];
-    for (const lane of this.#schedule.lanes) {
-      const { id, type } = lane.robot;
-      if (!role.robotTypes.includes(type)) continue;
-      // Once a robot that has the job's things is found, no other will do.
-      const hasThings = bound?.includes(id) === true;
-      if (hasThings && !isBound) ids = [];
-      isBound ||= hasThings;
-      if (!lane.hasRoom || isBound !== hasThings) continue;
-      if ((hasThings && earlier) || this.#isAvailable(lane, job, rank, mayTopUp)) ids.push(id);
-    }
+    const schedule = this.#schedule;
+    const earlier = schedule.lastWorkOn(job);
+    const ids = candidatesFor(role, schedule.robots, earlier?.robots ?? job.heldBy).filter((id) => {
+      const queue = schedule.queueOf(id) as RobotQueue;
+      return queue.hasRoom && (earlier?.robots.includes(id) || this.#isAvailable(queue, job, rank, mayTopUp));
+    });
     return ids.length > 1 ? this.#namedAmong(ids, job) : ids;
   }
 
-  #isAvailable(lane: Lane, job: Job, rank: number, mayTopUp: boolean): boolean {
+  #isAvailable(queue: RobotQueue, job: Job, rank: number, mayTopUp: boolean): boolean {
     // A robot that has work takes on other objects only if no other team could want them.
-    if (hasWork(lane) && !mayTopUp && (job.background || rank !== ASSIGNED)) return false;
-    if (rank !== HOLDING && keepsFailing(lane.robot, job, this.#request)) return false;
-    const busyWith = ongoingOf(lane.robot.id, this.#ongoing)?.works[0]?.job;
+    if (hasWork(queue) && !mayTopUp && (job.background || rank !== ASSIGNED)) return false;
+    if (rank !== HOLDING && keepsFailing(queue.robot, job, this.#request)) return false;
+    const busyWith = ongoingOf(queue.robot.id, this.#ongoing)?.works[0]?.job;
     return !busyWith || this.#displaces(rank, busyWith);
   }
 
   /** It keeps to the robots that were named for the job, so that a partner finds the one it expects. */
   #namedAmong(ids: RobotId[], job: Job): RobotId[] {
-    const own = this.#stakes.of(this.#request.agent, job);
+    const own = this.#claims.of(this.#request.agent, job);
     const isKeptTo = own && (own.strength === ASSIGNED || job.roles.length > 1) && overlap(ids, own.robots);
     return isKeptTo ? ids.filter((id) => own.robots.includes(id)) : ids;
   }
@@ -245,6 +217,6 @@ class Chooser {
   }
 }
 
-export function chooseWork(request: Request, stakes: Stakes): Choice {
-  return new Chooser(request, stakes).choose();
+export function chooseWork(request: Request, claims: Claims): Choice {
+  return new Chooser(request, claims).choose();
 }

@@ -1,8 +1,8 @@
 import type { Intent, Job, JobId, Request, TeamGraphCall, TeamGraphView, TeamTask } from '@teamgraph/core';
 import { versionsMadeBy } from '@teamgraph/task-graph';
+import { sharesThings } from './claims.ts';
 import { threadFrom } from './job-order.ts';
 import { addNew, overlap } from './lists.ts';
-import { sharesThings } from './stakes.ts';
 import { isSameStatement } from './wording.ts';
 
 /** A task in the view that names jobs. */
@@ -28,13 +28,11 @@ type Part = Required<Pick<Extract<TeamGraphCall, { op: 'join' }>, 'spec' | 'stat
 
 function listed(task: TeamTask, jobs: readonly JobId[], { agent, observation }: Request): Listed {
   const { state, author } = task.version;
-  const finished: JobId[] = [];
-  const unfinished: JobId[] = [];
-  for (const job of jobs) (observation.job(job) ? unfinished : finished).push(job);
-  const all = state.data?.intents;
-  const intents: Intent[] = [];
-  if (all) for (const intent of all) if (unfinished.includes(intent.job)) intents.push(intent);
-  const hasIntents = all !== undefined && all.length > 0;
+  const finished = jobs.filter((job) => !observation.job(job));
+  const unfinished = jobs.filter((job) => !finished.includes(job));
+  const all = state.data?.intents ?? [];
+  const intents = all.filter(({ job }) => unfinished.includes(job));
+  const hasIntents = all.length > 0;
   return { task, finished, unfinished, intents, hasIntents, isOwn: author === agent, isHandled: false };
 }
 
@@ -58,7 +56,7 @@ class GraphKeeper {
   get ownAssignments(): Intent[] {
     const assignments: Intent[] = [];
     for (const { isOwn, intents } of this.#listed) {
-      if (isOwn) for (const intent of intents) if (intent.kind === 'assign') assignments.push(intent);
+      if (isOwn) assignments.push(...intents.filter(({ kind }) => kind === 'assign'));
     }
     return assignments;
   }
@@ -78,12 +76,12 @@ class GraphKeeper {
 
   /** Gets the jobs a task of their own that bears the intents, out of whatever tasks cover their thread. */
   claim({ jobs, intents }: Group): void {
-    const ids: JobId[] = [];
-    for (const { id } of jobs) ids.push(id);
-    const thread = ids.slice();
-    for (const { id } of threadFrom(jobs.at(-1) as Job, this.#request.observation.jobs)) {
-      if (!thread.includes(id)) thread.push(id);
-    }
+    const ids = jobs.map(({ id }) => id);
+    const thread = [...ids];
+    addNew(
+      thread,
+      threadFrom(jobs.at(-1) as Job, this.#request.observation.jobs).map(({ id }) => id),
+    );
     const inputs: Listed[] = [];
     let isListed = false;
     for (const listed of this.#listed) {
@@ -109,8 +107,7 @@ class GraphKeeper {
     const rest = covered.slice(ids.length);
     const claimed = this.#part(ids, intents);
     const { spec, state } = rest.length > 0 ? this.#part(covered) : claimed;
-    const versions: string[] = [];
-    for (const { task } of inputs) versions.push(task.version.id);
+    const versions = inputs.map(({ task }) => task.version.id);
     let version: string;
     if (inputs.length === 0) version = this.#push({ op: 'open', spec, state });
     else if (inputs.length > 1) version = this.#push({ op: 'join', versions, spec, state });
@@ -135,12 +132,10 @@ class GraphKeeper {
   }
 
   #isSpare(listed: Listed): boolean {
-    for (const job of listed.unfinished) {
-      let isCovered = this.#request.observation.job(job)?.background === true;
-      for (const other of this.#listed) isCovered ||= other !== listed && other.unfinished.includes(job);
-      if (!isCovered) return false;
-    }
-    return true;
+    const isCovered = (job: JobId): boolean =>
+      this.#request.observation.job(job)?.background ||
+      this.#listed.some((other) => other !== listed && other.unfinished.includes(job));
+    return listed.unfinished.every(isCovered);
   }
 
   #part(jobs: readonly JobId[], intents?: readonly Intent[]): Part {
@@ -158,9 +153,9 @@ class GraphKeeper {
 }
 
 function groupFor(job: Job, groups: Group[]): Group {
-  for (const group of groups) {
-    for (const other of group.jobs) if (sharesThings(other, job) || (other.background && job.background)) return group;
-  }
+  const isAlike = (other: Job): unknown => sharesThings(other, job) || (other.background && job.background);
+  const known = groups.find(({ jobs }) => jobs.some(isAlike));
+  if (known) return known;
   const group: Group = { jobs: [], intents: [] };
   groups.push(group);
   return group;
@@ -178,9 +173,7 @@ export function keepGraph(
   for (const intent of claims.concat(assignments ?? keeper.ownAssignments)) {
     const job = request.observation.job(intent.job) as Job;
     const { jobs, intents } = groupFor(job, groups);
-    let isKnown = false;
-    for (const { id } of jobs) isKnown ||= id === job.id;
-    if (!isKnown) jobs.push(job);
+    if (!jobs.some(({ id }) => id === job.id)) jobs.push(job);
     intents.push(intent);
   }
   keeper.reportAndClose();

@@ -27,8 +27,8 @@ function orderTheImpossible(plans: Plan[], index: number, request: Request, rand
 }
 
 /**
- * The slips that models make. Each job in the new plans brings one with the chance `rate`, so that a pattern gains
- * nothing by planning more jobs in one call.
+ * The slips that models make. Each job in the new plans brings one with the chance `rate`, drawn afresh whenever the job
+ * is planned again.
  */
 export function withMistakes(choice: Choice, request: Request, rate: number, random: Random): Choice {
   const plans = [...choice.plans];

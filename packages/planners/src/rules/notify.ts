@@ -1,10 +1,10 @@
 import type { AgentId, Intent, Job, Notifiable, Request } from '@teamgraph/core';
+import { type Claims, sharesThings } from './claims.ts';
 import { readyJobs } from './job-order.ts';
 import type { Work } from './schedule.ts';
-import { type Stakes, sharesThings } from './stakes.ts';
 
 /** What a decision has settled. */
-export interface Resolve {
+export interface Settled {
   readonly works: readonly Work[];
   readonly assignments: readonly Intent[] | undefined;
   /** All that the agent knows of, with its new assignments in place of the old. */
@@ -12,38 +12,31 @@ export interface Resolve {
 }
 
 /** Whether the agent had no standing word on the job's objects before this decision. */
-function isNew(job: Job, agent: AgentId, stakes: Stakes): boolean {
-  return !job.background && !stakes.of(agent, job)?.hasNamedRobots;
+function isNew(job: Job, agent: AgentId, claims: Claims): boolean {
+  return !job.background && !claims.of(agent, job)?.hasNamedRobots;
 }
 
-function isLeftLying(job: Job, stakes: Stakes, works: readonly Work[]): boolean {
-  for (const work of works) if (sharesThings(work.job, job)) return false;
-  return !stakes.isShared(job);
-}
-
-function canHelp(agent: AgentId, job: Job, stakes: Stakes): boolean {
-  for (const role of job.roles) if (stakes.teamFits(agent, role)) return true;
-  return false;
+function isLeftLying(job: Job, claims: Claims, works: readonly Work[]): boolean {
+  return !works.some((work) => sharesThings(work.job, job)) && !claims.isShared(job);
 }
 
 /** Adds agents with nothing to do, one for each ready job that this agent has left lying. */
 function wakeForLeftovers(
   { observation }: Request,
   candidates: readonly Notifiable[],
-  stakes: Stakes,
-  { works, intents }: Resolve,
+  claims: Claims,
+  { works, intents }: Settled,
   concerned: Set<AgentId>,
 ): void {
-  const busy = new Set<AgentId>();
-  for (const { job, agent } of intents) if (!observation.job(job)?.background) busy.add(agent);
+  const busy = new Set(intents.filter(({ job }) => !observation.job(job)?.background).map(({ agent }) => agent));
   for (const job of readyJobs(observation.jobs, false)) {
-    if (!isLeftLying(job, stakes, works)) continue;
-    for (const { agent } of candidates) {
-      if (busy.has(agent) || !canHelp(agent, job, stakes)) continue;
-      busy.add(agent);
-      concerned.add(agent);
-      break;
-    }
+    if (!isLeftLying(job, claims, works)) continue;
+    const helper = candidates.find(
+      ({ agent }) => !busy.has(agent) && job.roles.some((role) => claims.teamFits(agent, role)),
+    );
+    if (!helper) continue;
+    busy.add(helper.agent);
+    concerned.add(helper.agent);
   }
 }
 
@@ -51,30 +44,27 @@ function wakeForLeftovers(
 export function whomToNotify(
   request: Request,
   candidates: readonly Notifiable[],
-  stakes: Stakes,
-  resolve: Resolve,
+  claims: Claims,
+  settled: Settled,
 ): AgentId[] | undefined {
   const { causes, observation, focus } = request;
   const concerned = new Set<AgentId>();
-  let hasNewClaim = resolve.assignments?.some(({ job, agent }) => isNew(observation.job(job) as Job, agent, stakes));
-  for (const { job, robots } of resolve.works) {
+  let hasNewClaim = settled.assignments?.some(({ job, agent }) => isNew(observation.job(job) as Job, agent, claims));
+  for (const { job, robots } of settled.works) {
     if (job.background) continue;
-    const isNewClaim = isNew(job, request.agent, stakes);
+    const isNewClaim = isNew(job, request.agent, claims);
     hasNewClaim ||= isNewClaim;
     for (const role of job.roles) {
-      if (stakes.firstFit(robots, role) !== undefined) {
-        for (const rival of stakes.on(job)) if (stakes.covers(rival, role)) concerned.add(rival.agent);
-      } else if (!stakes.owner(job, role) && (isNewClaim || !causes.includes('message'))) {
-        for (const { agent } of candidates) if (stakes.teamFits(agent, role)) concerned.add(agent);
+      if (claims.firstFit(robots, role) !== undefined) {
+        for (const rival of claims.on(job)) if (claims.covers(rival, role)) concerned.add(rival.agent);
+      } else if (!claims.owner(job, role) && (isNewClaim || !causes.includes('message'))) {
+        for (const { agent } of candidates) if (claims.teamFits(agent, role)) concerned.add(agent);
       }
     }
   }
   if (!focus && !causes.includes('message') && !causes.includes('start')) {
-    wakeForLeftovers(request, candidates, stakes, resolve, concerned);
+    wakeForLeftovers(request, candidates, claims, settled, concerned);
   }
-  const notified: AgentId[] = [];
-  for (const { agent, intentKnown } of candidates) {
-    if (concerned.has(agent) || (hasNewClaim && !intentKnown)) notified.push(agent);
-  }
-  return notified.length > 0 ? notified : undefined;
+  const notified = candidates.filter(({ agent, intentKnown }) => concerned.has(agent) || (hasNewClaim && !intentKnown));
+  return notified.length > 0 ? notified.map(({ agent }) => agent) : undefined;
 }

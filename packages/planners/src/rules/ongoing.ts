@@ -1,7 +1,7 @@
 import type { JobId, Request, RobotId, RobotState } from '@teamgraph/core';
+import type { Claims } from './claims.ts';
 import { addNew, overlap } from './lists.ts';
 import type { Work } from './schedule.ts';
-import type { Stakes } from './stakes.ts';
 
 /** Robots that are in the middle of the same jobs. */
 export interface Ongoing {
@@ -9,56 +9,42 @@ export interface Ongoing {
   readonly works: readonly Work[];
 }
 
-function hasFailed(robot: RobotState, request: Request): boolean {
-  if (robot.broken) return true;
-  if (robot.actions.length === 0) for (const failure of request.failures) if (failure.robot === robot.id) return true;
-  return false;
+function hasFailed({ id, broken, actions }: RobotState, { failures }: Request): boolean {
+  return broken || (actions.length === 0 && failures.some(({ robot }) => robot === id));
 }
 
-function isStillOurs({ job, robots }: Work, { focus, agent }: Request, stakes: Stakes): boolean {
+function isStillOurs({ job, robots }: Work, { focus, agent }: Request, claims: Claims): boolean {
   if (focus) return focus.includes(job.id);
-  for (const role of job.roles) {
-    const owner = stakes.owner(job, role);
-    if (owner && owner.agent !== agent && stakes.firstFit(robots, role) !== undefined) return false;
-  }
-  return true;
+  return job.roles.every(
+    (role) => (claims.owner(job, role)?.agent ?? agent) === agent || !claims.firstFit(robots, role),
+  );
 }
 
 /** The robot's crew and its jobs, unless somebody has failed at them or has a better right to them. */
-function crewOf(robot: RobotState, request: Request, stakes: Stakes): Ongoing | undefined {
-  const mates: RobotState[] = [];
-  const robots: RobotId[] = [];
+function crewOf(robot: RobotState, request: Request, claims: Claims): Ongoing | undefined {
+  const mates = request.robots.filter((mate) => overlap(mate.jobs, robot.jobs));
+  if (mates.some((mate) => hasFailed(mate, request))) return undefined;
   const jobs: JobId[] = [];
-  for (const mate of request.robots) {
-    if (!overlap(mate.jobs, robot.jobs)) continue;
-    if (hasFailed(mate, request)) return undefined;
-    mates.push(mate);
-    robots.push(mate.id);
-    addNew(jobs, mate.jobs);
-  }
+  for (const mate of mates) addNew(jobs, mate.jobs);
   const works: Work[] = [];
   for (const id of jobs) {
     const job = request.observation.job(id);
-    if (!job) continue;
-    const crew: RobotId[] = [];
-    for (const mate of mates) if (mate.jobs.includes(id)) crew.push(mate.id);
-    const work = { job, crew, robots: crew };
-    if (!isStillOurs(work, request, stakes)) return undefined;
-    works.push(work);
+    const crew = mates.filter(({ jobs }) => jobs.includes(id)).map((mate) => mate.id);
+    if (job) works.push({ job, crew, robots: crew });
   }
-  return works.length > 0 ? { robots, works } : undefined;
+  const isWorthResuming = works.length > 0 && works.every((work) => isStillOurs(work, request, claims));
+  return isWorthResuming ? { robots: mates.map(({ id }) => id), works } : undefined;
 }
 
 export function ongoingOf(robot: RobotId, ongoing: readonly Ongoing[]): Ongoing | undefined {
-  for (const crew of ongoing) if (crew.robots.includes(robot)) return crew;
-  return undefined;
+  return ongoing.find(({ robots }) => robots.includes(robot));
 }
 
 /** The work under way that is still worth resuming. */
-export function ongoingWork(request: Request, stakes: Stakes): Ongoing[] {
+export function ongoingWork(request: Request, claims: Claims): Ongoing[] {
   const ongoing: Ongoing[] = [];
   for (const robot of request.robots) {
-    const crew = robot.actions.length > 0 && !ongoingOf(robot.id, ongoing) && crewOf(robot, request, stakes);
+    const crew = robot.actions.length > 0 && !ongoingOf(robot.id, ongoing) && crewOf(robot, request, claims);
     if (crew) ongoing.push(crew);
   }
   return ongoing;

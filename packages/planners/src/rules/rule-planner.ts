@@ -5,15 +5,16 @@ import {
   type Planner,
   type Random,
   type Request,
+  undoableAssignments,
   validate,
 } from '@teamgraph/core';
 import { z } from 'zod';
 import { assignJobs } from './assign.ts';
 import { chooseWork } from './choose.ts';
+import { Claims } from './claims.ts';
 import { keepGraph } from './graph-keeping.ts';
 import { withMistakes } from './mistakes.ts';
 import { whomToNotify } from './notify.ts';
-import { Stakes } from './stakes.ts';
 import { isSameStatement, statement } from './wording.ts';
 
 export const ruleOptionsSchema = z.strictObject({
@@ -29,20 +30,17 @@ function isOwnWord(intent: Intent, { agent, wants }: Request): boolean {
 
 /** What the agent has said that this decision replaces. */
 function saidBefore(request: Request): Intent[] {
-  const said: Intent[] = [];
-  for (const intent of request.intents) {
-    if ((request.wants.assign || intent.kind === 'claim') && isOwnWord(intent, request)) said.push(intent);
-  }
-  return said;
+  return request.intents.filter(
+    (intent) => (request.wants.assign || intent.kind === 'claim') && isOwnWord(intent, request),
+  );
 }
 
 /** A leader chooses its own work as if its new assignments stood already. */
 function withAssignments(request: Request, assignments: readonly Intent[]): Intent[] {
-  const intents: Intent[] = [];
-  for (const intent of request.intents)
-    if (intent.kind === 'claim' || !isOwnWord(intent, request)) intents.push(intent);
-  for (const intent of assignments) intents.push(intent);
-  return intents;
+  return [
+    ...request.intents.filter((intent) => intent.kind === 'claim' || !isOwnWord(intent, request)),
+    ...assignments,
+  ];
 }
 
 function hasPosted({ posts = [], agent }: Request): boolean {
@@ -51,22 +49,23 @@ function hasPosted({ posts = [], agent }: Request): boolean {
 
 function decide(request: Request, random: Random, mistakeRate: number): Decision {
   const { agent, wants, graph, posts } = request;
-  const stakes = new Stakes(request, request.intents);
-  const assignments = wants.assign && assignJobs(request, stakes, wants.assign);
+  const known = new Claims(request, request.intents);
+  const assignments = wants.assign && assignJobs(request, known, wants.assign);
   const intents = assignments ? withAssignments(request, assignments) : request.intents;
-  const choice = chooseWork(request, assignments ? new Stakes(request, intents) : stakes);
+  const choice = chooseWork(request, assignments ? new Claims(request, intents) : known);
   const { plans, works } = mistakeRate > 0 ? withMistakes(choice, request, mistakeRate, random) : choice;
-  const claims: Intent[] = [];
-  for (const { job, robots } of works) claims.push({ kind: 'claim', job: job.id, agent, robots });
+  const claims = works.map(({ job, robots }): Intent => ({ kind: 'claim', job: job.id, agent, robots }));
   const standing = assignments ? claims.concat(assignments) : claims;
-  const said = posts || wants.message !== undefined ? saidBefore(request) : [];
+  const isSpeaking = posts || wants.message !== undefined;
+  const givenBack = isSpeaking && !assignments && works.length === 0 ? undoableAssignments(request, agent) : [];
+  const said = isSpeaking ? [...saidBefore(request), ...givenBack] : [];
   const hasNews = posts && (!isSameStatement(said, standing) || !hasPosted(request));
   return {
     plans: wants.plans ? plans : undefined,
     message: wants.message === undefined ? undefined : statement(said, standing),
     graphCalls: graph && keepGraph(request, graph, claims, assignments),
     post: hasNews ? statement(said, standing) : undefined,
-    notify: wants.notify && whomToNotify(request, wants.notify, stakes, { works, assignments, intents }),
+    notify: wants.notify && whomToNotify(request, wants.notify, known, { works, assignments, intents }),
   };
 }
 
@@ -76,6 +75,7 @@ export function rulePlanner(options: RuleOptions = {}): Planner {
   return definePlanner({
     name: 'rules',
     version: 1,
+    readsAtOnce: true,
     settings: { mistakeRate },
     plan: (request, { random }) =>
       request.question

@@ -1,4 +1,5 @@
-import type { Job, JobId, Observation, Request, Robot, RobotId, TraceEvent, WorldContext } from '@teamgraph/core';
+import type { JobId, Observation, Request, Robot, RobotId, TraceEvent, WorldContext } from '@teamgraph/core';
+import { canStaff } from '@teamgraph/core';
 import { leadUp, record, withWorld } from '../recording.ts';
 import type { Invariant } from '../types.ts';
 
@@ -10,14 +11,6 @@ interface Hunger {
   steps: number;
   wasEverFed: boolean;
   job?: JobId;
-}
-
-function canStaff(robots: readonly Robot[], { roles }: Job): boolean {
-  const free = [...robots];
-  return roles.every(({ robotTypes }) => {
-    const index = free.findIndex(({ type }) => robotTypes.includes(type));
-    return index >= 0 && free.splice(index, 1);
-  });
 }
 
 /** Counts, for each agent, the steps in which all its robots stood idle beside work that nobody was doing. */

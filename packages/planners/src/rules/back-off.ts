@@ -1,4 +1,4 @@
-import { type Failure, formatAction, type Job, type Request, type RobotState } from '@teamgraph/core';
+import { ACTION_FAILED, type Failure, formatAction, type Job, type Request, type RobotState } from '@teamgraph/core';
 
 /** A crew that cannot give a job up holds this long before it tries again, in case somebody is in its way. */
 const BACK_OFF_STEPS = 10;
@@ -9,6 +9,8 @@ export function keepsFailing(robot: RobotState, job: Job, { step, briefing }: Re
   if (failures.length < 2) return false;
   const last = failures.at(-1) as Failure;
   const before = failures.at(-2) as Failure;
+  // A slip of chance says nothing about the next try.
+  if (last.code === ACTION_FAILED.code) return false;
   if (step - before.step >= briefing.idleSteps || last.code !== before.code) return false;
   const isAtJob = last.jobs.includes(job.id) && before.jobs.includes(job.id);
   return isAtJob && formatAction(last.action) === formatAction(before.action);
@@ -16,9 +18,6 @@ export function keepsFailing(robot: RobotState, job: Job, { step, briefing }: Re
 
 /** How long a crew that holds the job's object lets things change before it tries a failing action again. */
 export function backOffSteps(robots: readonly RobotState[], job: Job, request: Request): number {
-  for (const robot of robots) {
-    if (!keepsFailing(robot, job, request)) continue;
-    return Math.min(request.briefing.idleSteps, BACK_OFF_STEPS * robot.failures.length);
-  }
-  return 0;
+  const failing = robots.find((robot) => keepsFailing(robot, job, request));
+  return failing ? Math.min(request.briefing.idleSteps, BACK_OFF_STEPS * failing.failures.length) : 0;
 }

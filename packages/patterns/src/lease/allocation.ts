@@ -4,11 +4,12 @@ import {
   type Draft,
   type Job,
   type JobId,
+  membersOf,
   type Robot,
   type RobotId,
 } from '@teamgraph/core';
 import { assignByCost } from '../blocks/assignment.ts';
-import { balance, type Lane } from './balance.ts';
+import { balance, type CrewQueue } from './balance.ts';
 import type { Run } from './runs.ts';
 
 /** Teams and runs are matched this many at a time, so that the work grows only as fast as the fleet. */
@@ -38,7 +39,7 @@ export interface Market {
 }
 
 /** Lays work on the robots on offer, keeping track of when each would be free again. */
-export class ShareOut {
+export class Allocation {
   readonly awards: Award[] = [];
   readonly #market: Market;
   readonly #draft: Draft;
@@ -80,28 +81,28 @@ export class ShareOut {
     }
   }
 
-  /** This share-out, or one of the same runs in which the last crew is done sooner. */
-  balanced(): ShareOut {
+  /** This allocation, or one of the same runs in which the last crew is done sooner. */
+  balanced(): Allocation {
     const { byCost, holdersOf, newDraft, teamOf } = this.#market;
-    const lanes = new Map<string, Lane>();
+    const queues = new Map<string, CrewQueue>();
     const tied = new Set<Run>();
     for (const [run, crew] of this.#crews) {
-      const lane = lanes.get(String(crew)) ?? { crew, runs: [] };
-      lanes.set(String(crew), lane);
-      lane.runs.push(run);
+      const queue = queues.get(String(crew)) ?? { crew, runs: [] };
+      queues.set(String(crew), queue);
+      queue.runs.push(run);
       const [first] = run.jobs;
       if (run.after.size > 0 || first.after.length > 0 || holdersOf(first).length > 0 || this.#isMixed(crew))
         tied.add(run);
       for (const earlier of run.after) tied.add(earlier);
     }
-    const free = [...lanes.values()].filter(({ runs }) => !runs.some((run) => tied.has(run)));
+    const free = [...queues.values()].filter(({ runs }) => !runs.some((run) => tied.has(run)));
     // The agent's own crew comes first, to serve as the yardstick.
     free.sort((a, b) => (teamOf(a.crew[0] as RobotId) ?? 0) - (teamOf(b.crew[0] as RobotId) ?? 0));
     const moving = new Set(free.flatMap(({ runs }) => runs));
     if (!byCost || !balance(free, newDraft)) return this;
-    const better = new ShareOut(this.#market);
+    const better = new Allocation(this.#market);
     for (const [run, crew] of this.#crews) if (!moving.has(run)) better.#award(run, { crew });
-    for (const lane of free) for (const run of lane.runs) better.#award(run, lane);
+    for (const queue of free) for (const run of queue.runs) better.#award(run, queue);
     return better;
   }
 
@@ -206,7 +207,7 @@ export class ShareOut {
       const costSteps = this.#draft.cost(job, crew);
       const endStep = Math.max(freeStep + 1, Number.isFinite(costSteps) ? Math.ceil(costSteps + waitedSteps) : 0);
       this.#draft.add(job, crew);
-      for (const robot of crew) {
+      for (const robot of membersOf(crew)) {
         const jobs = isLast ? Infinity : (this.#loads.get(robot)?.jobs ?? 0) + 1;
         this.#loads.set(robot, { jobs, endStep, waitedSteps });
       }

@@ -1,5 +1,6 @@
 import type { Agent, AgentId, Intent, JobId, Json, RobotId, RobotReport, SharedGraph, TeamTask } from '@teamgraph/core';
-import type { Award } from './share-out.ts';
+import { membersOf } from '@teamgraph/core';
+import type { Award } from './allocation.ts';
 
 /** What an agent publishes of its robots. The lease on it lapses when the agent has gone silent. */
 export interface Offer {
@@ -26,7 +27,7 @@ function toLease(task: TeamTask): Lease[] {
 }
 
 /** All that the `lease` pattern keeps in the shared graph: a keyed task for each job and offer, and one for the round. */
-export class Book {
+export class LeaseGraph {
   readonly #agent: Agent;
   readonly #graph: SharedGraph;
   readonly #leaseSteps: number;
@@ -74,7 +75,7 @@ export class Book {
         kind: 'assign',
         job: job.id,
         agent,
-        robots: crew.filter((robot) => agentOf(robot) === agent),
+        robots: membersOf(crew).filter((robot) => agentOf(robot) === agent),
       }),
     );
     const after = job.after.flatMap((id) => this.#graph.byKey(`job:${id}`)?.id ?? []);
