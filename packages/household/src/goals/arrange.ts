@@ -25,6 +25,17 @@ export interface Move {
   isNeedless: boolean;
 }
 
+/** Where an object is to be put, whatever the literals suggest. */
+export type Placement = Pick<Move, 'literal' | 'verb'>;
+
+export interface Arrangement {
+  /** In an order that works. */
+  readonly moves: Move[];
+  /** How the moves leave things, and which literals do not hold then. */
+  readonly end: View;
+  readonly unmet: readonly Literal[];
+}
+
 function moveOf(literal: Literal, verb: Move['verb'], object: Entity, target: Entity): Move {
   return { literal, verb, object: object as Thing, target, after: [], isNeedless: false };
 }
@@ -110,11 +121,12 @@ function switchMove(literal: Literal): Move | undefined {
   return undefined;
 }
 
-/** Moves, in an order that works, that make all the literals hold from `start`; or the literal that cannot. */
-export function arrange(house: House, start: View, literals: readonly Literal[]): Move[] | Literal {
+/** Works out moves for the literals from `start`, by rules of thumb that suit nearly every goal. */
+export function arrange(house: House, start: View, literals: readonly Literal[], placements: ReadonlyMap<Entity, Placement> = new Map()): Arrangement {
   const store = new Overlay(start);
   const placings = supportMoves(literals);
   addGatherings(placings, literals);
+  for (const [object, { literal, verb }] of placements) placings.set(object, moveOf(literal, verb, object, literal.other));
   const ordered: Move[] = [];
   const played = new Set<Move>();
   const entered = new Set<Move>();
@@ -126,7 +138,7 @@ export function arrange(house: House, start: View, literals: readonly Literal[])
     entered.add(move);
     const { verb, object, target } = move;
     // Whatever carries either end along is moved first, so that no crew aims at something that is under way.
-    for (const end of [target, object]) {
+    for (const end of new Set([target, object, move.literal.subject, move.literal.other])) {
       for (const mover of [end, ...ancestorsOf(start, end)]) {
         const earlier = placings.get(mover);
         if (!earlier || earlier === move) continue;
@@ -153,6 +165,10 @@ export function arrange(house: House, start: View, literals: readonly Literal[])
         take(clearing);
         move.after.push(clearing);
       }
+      // Moving a tray does not part it from the cup on it, and a job that does not meet its literal would never end.
+      const trial = new Overlay(store);
+      play(trial, move);
+      if (!isMet(trial, move.literal)) return;
       for (const container of new Set([...ancestorsOf(store, object), target, ...ancestorsOf(store, target)])) {
         if (accepts('close', container)) listAt(visitors, container).push(move);
       }
@@ -175,5 +191,7 @@ export function arrange(house: House, start: View, literals: readonly Literal[])
   // Doors are closed last, the innermost first.
   const turn = ({ verb, object }: Move): number => (verb === 'close' ? -ancestorsOf(store, object).length : -1000);
   for (const move of switches.sort((a, b) => turn(a) - turn(b))) take(move);
-  return literals.find((literal) => !isMet(store, literal)) ?? ordered;
+  // A job is done only while its own literal holds, so no later move may undo that either.
+  const needed = new Set([...literals, ...ordered.map(({ literal }) => literal)]);
+  return { moves: ordered, end: store, unmet: [...needed].filter((literal) => !isMet(store, literal)) };
 }

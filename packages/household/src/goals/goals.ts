@@ -254,12 +254,17 @@ export function plainGoals(house: House, vocabulary: Vocabulary, goal: Condition
   }
   const moves = solve(house, vocabulary, house, parts);
   if (!Array.isArray(moves)) throw new InputError(`the goal cannot be met: ${moves}`, place);
+  // A move also serves whatever the moves that build on it serve, as when a tray takes along what must stay on it.
+  const served = new Map(moves.map((move) => [move, new Set(watchers.get(move.object))]));
+  for (const move of moves.toReversed()) {
+    for (const earlier of move.after) for (const node of served.get(move) ?? []) served.get(earlier)?.add(node);
+  }
   const chores = new Map<Move, Chore>();
   for (const move of moves) {
     // What holds all along waits for nothing, and so shows as a job only if somebody undoes it.
     const isAtRest = move.isNeedless && isMet(house, move.literal);
     const after = isAtRest ? [] : move.after.map((other) => chores.get(other) as Chore);
-    chores.set(move, goals.addChore(`j${chores.size + 1}`, move, after, watchers.get(move.object) ?? []));
+    chores.set(move, goals.addChore(`j${chores.size + 1}`, move, after, [...(served.get(move) ?? [])]));
   }
   return goals;
 }

@@ -3,9 +3,12 @@ import type { House } from '../model/house.ts';
 import { formatLiteral, isMet, type Literal, type Predicate } from '../model/predicates.ts';
 import type { Entity, View } from '../model/state.ts';
 import { arrange, type Move } from './arrange.ts';
+import { type Budget, repair } from './repair.ts';
 
 /** How many literals the search may check, over all the arrangements that it tries. */
 const MAX_CHECKED_LITERALS = 1_000_000;
+/** How many arrangements it may try for one set of literals that the rules of thumb cannot meet. */
+const MAX_REPAIR_ATTEMPTS = 10_000;
 
 /** The names that conditions use. */
 export interface Vocabulary {
@@ -122,34 +125,54 @@ function firstChoices(needs: readonly Need[]): Literal[] | undefined {
   return literals;
 }
 
+/** A depth-first search over the choices. `movesFor` judges the literals that are settled so far. */
+function chooseWays(needs: readonly Need[], budget: Budget, movesFor: (literals: readonly Literal[]) => Move[] | undefined): Move[] | undefined {
+  const stack = [{ settled: [] as Literal[], open: needs }];
+  for (let top = stack.pop(); top && budget.literals > 0; top = stack.pop()) {
+    const literals = [...top.settled, ...top.open.filter((need) => typeof need !== 'function')];
+    budget.literals -= literals.length + top.open.length;
+    const moves = movesFor(literals);
+    if (!moves) continue;
+    const [choice, ...choices] = top.open.filter((need) => typeof need === 'function');
+    if (!choice) return moves;
+    for (const way of choice().reverse()) stack.push({ settled: literals, open: [...way, ...choices] });
+  }
+  return undefined;
+}
+
 /**
  * Chooses one way to meet the conditions from `start`, trying first what is least work, and gives its moves; or says
  * why it found none.
  */
 export function solve(house: House, vocabulary: Vocabulary, start: View, goals: readonly Condition[]): Move[] | string {
-  const needs = new Needs(vocabulary, start);
-  const open = goals.flatMap((goal) => needs.of(goal, true));
-  const guess = firstChoices(open);
+  const reader = new Needs(vocabulary, start);
+  const needs = goals.flatMap((goal) => reader.of(goal, true));
+  const guess = firstChoices(needs);
   const guessed = guess && arrange(house, start, guess);
-  if (Array.isArray(guessed)) return guessed;
-  const stack = [{ settled: [] as Literal[], open }];
+  if (guessed?.unmet.length === 0) return guessed.moves;
+
   let obstacle: Literal | undefined;
-  let checked = 0;
-  for (let top = stack.pop(); top; top = stack.pop()) {
-    const literals = [...top.settled, ...top.open.filter((need) => typeof need !== 'function')];
-    checked += literals.length + top.open.length;
-    if (checked > MAX_CHECKED_LITERALS)
-      return 'no way was found within the limit of the search; its parts may contradict each other';
-    const moves = arrange(house, start, literals);
-    if (!Array.isArray(moves)) {
-      obstacle ??= moves;
-      continue;
-    }
-    const [choice, ...choices] = top.open.filter((need) => typeof need === 'function');
-    if (!choice) return moves;
-    for (const way of choice().reverse()) stack.push({ settled: literals, open: [...way, ...choices] });
-  }
-  if (!obstacle) return 'there are too few objects for it';
+  const arranged = (literals: readonly Literal[]): Move[] | undefined => {
+    const { moves, unmet } = arrange(house, start, literals);
+    obstacle ??= unmet[0];
+    return unmet.length === 0 ? moves : undefined;
+  };
+  const budget = { literals: MAX_CHECKED_LITERALS };
+  const repairBudget = { literals: MAX_CHECKED_LITERALS };
+  const repaired = (literals: readonly Literal[]): Move[] | undefined => {
+    const share = { literals: Math.min(repairBudget.literals, MAX_REPAIR_ATTEMPTS * literals.length) };
+    repairBudget.literals -= share.literals;
+    const moves = repair(house, start, literals, share);
+    repairBudget.literals += share.literals;
+    return moves;
+  };
+  const moves = chooseWays(needs, budget, arranged) ?? chooseWays(needs, repairBudget, repaired);
+  if (moves) return moves;
+  if (budget.literals <= 0) return 'no way was found within the limit of the search; its parts may contradict each other';
+  return obstacle ? whyNot(obstacle) : 'there are too few objects for it';
+}
+
+function whyNot(obstacle: Literal): string {
   const { predicate, subject, other } = obstacle;
   const mayMove = [subject, ...(predicate === 'nextto' || predicate === 'touching' ? [other] : [])];
   let reason = 'together with the rest of it';
