@@ -3,9 +3,9 @@ import { IDLE_STEPS } from './agent/script.ts';
 import { needsCarrier } from './model/crews.ts';
 import { REACH_CM } from './model/geometry.ts';
 import type { Verb } from './model/rules.ts';
-import { type Machine, toMetres } from './model/state.ts';
+import { type RobotModel, toMetres } from './model/state.ts';
 import { CONDITIONS } from './model/waiting.ts';
-import type { Setting } from './world/stage.ts';
+import type { Scenario } from './world/state.ts';
 
 const STEP_SECONDS = 0.05;
 
@@ -28,7 +28,7 @@ export const EXTENDED_VERBS = Object.keys(DESCRIPTIONS) as Verb[];
 /** The action table of the SHAPE study. */
 export const BASIC_VERBS: readonly Verb[] = ['navigate_to', 'grasp', 'place_on_top', 'load_onto', 'unload_from'];
 
-function robotTypeOf(type: Machine): RobotType {
+function robotTypeOf(type: RobotModel): RobotType {
   const { name, idPrefix, lifts, carries, flies, stepsPerMetre } = type;
   const traits = [
     flies && 'flies',
@@ -46,7 +46,7 @@ function robotTypeOf(type: Machine): RobotType {
   };
 }
 
-export function briefingOf({ types, verbs, goals }: Setting, mission: string): Briefing {
+export function briefingOf({ types, verbs, goals }: Scenario, mission: string): Briefing {
   const withHand = types.filter(({ lifts }) => lifts !== 'nothing').map(({ name }) => name);
   const usesCarriers = types.some(needsCarrier) && types.some(({ carries }) => carries);
   const rules = [

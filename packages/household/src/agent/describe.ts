@@ -1,11 +1,11 @@
 import type { JobId, Section } from '@teamgraph/core';
-import type { Chore } from '../goals/goals.ts';
+import type { JobSpec } from '../goals/goals.ts';
 import { distance } from '../model/geometry.ts';
 import { listAt } from '../model/lists.ts';
 import { accepts, canLift, type Verb } from '../model/rules.ts';
 import { ancestorsOf, type Body, type Entity, type Point, type Room, siteOf, toMetres } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { Stage } from '../world/stage.ts';
+import type { WorldState } from '../world/state.ts';
 
 const MAX_JOBS = 40;
 const MAX_ROOMS = 12;
@@ -17,23 +17,23 @@ function formatPoint({ x, y }: Point): string {
 }
 
 /** The part of the house that bears on some jobs, in a size that grows with neither the house nor the fleet. */
-export class Outlook {
-  readonly #stage: Stage;
+export class Description {
+  readonly #world: WorldState;
   readonly #knowledge: Knowledge;
   readonly #own: readonly Body[];
   readonly #things = new Set<Entity>();
   readonly #rooms = new Set<Room>();
   readonly #others: Body[];
 
-  constructor(stage: Stage, knowledge: Knowledge, focus: readonly JobId[] | undefined) {
-    const { goals, tally, fleet, house, traffic } = stage;
-    this.#stage = stage;
+  constructor(world: WorldState, knowledge: Knowledge, focus: readonly JobId[] | undefined) {
+    const { goals, progress, fleet, house, traffic } = world;
+    this.#world = world;
     this.#knowledge = knowledge;
     this.#own = fleet.teams[knowledge.team as number] ?? [];
-    const chores: readonly Chore[] =
-      focus?.flatMap((id) => goals.choreById.get(id) ?? []) ?? tally.unfinished.slice(0, MAX_JOBS);
+    const jobs: readonly JobSpec[] =
+      focus?.flatMap((id) => goals.jobById.get(id) ?? []) ?? progress.unfinished.slice(0, MAX_JOBS);
     const loads = this.#own.flatMap((robot) => knowledge.get(robot).load ?? []);
-    for (const end of [...chores.flatMap(({ object, target }) => [object, target]), ...loads]) {
+    for (const end of [...jobs.flatMap(({ object, target }) => [object, target]), ...loads]) {
       for (const entity of [end, ...ancestorsOf(knowledge, end), siteOf(knowledge, end)]) {
         if (entity.kind === 'object' || entity.kind === 'furniture') this.#things.add(entity);
       }
@@ -54,7 +54,7 @@ export class Outlook {
 
   sections(): Section[] {
     const knowledge = this.#knowledge;
-    const { goals, tally } = this.#stage;
+    const { goals, progress } = this.#world;
     const furniture = new Map<Room, string[]>(
       [...this.#rooms].sort((a, b) => a.index - b.index).map((room) => [room, []]),
     );
@@ -73,8 +73,8 @@ export class Outlook {
       const state = knowledge.get(robot);
       return `${robot.id} in ${state.room.id} ${formatPoint(state)}${state.load ? ` with ${state.load.id}` : ''}`;
     });
-    const isStuck = tally.unfinished.length === 0;
-    const unmet = isStuck ? goals.nodes.filter((node) => !tally.isMet(node)).slice(0, MAX_JOBS) : [];
+    const isStuck = progress.unfinished.length === 0;
+    const unmet = isStuck ? goals.nodes.filter((node) => !progress.isMet(node)).slice(0, MAX_JOBS) : [];
     return [
       { title: 'Rooms and furniture (x,y in metres)', text: rooms.join('\n') },
       { title: 'Objects, as last known', text: objects.join('\n') },
@@ -93,11 +93,11 @@ export class Outlook {
   }
 
   #isSupport(object: Entity): boolean {
-    return this.#stage.verbs.includes('place_inside') || this.#stage.goals.targets.has(object);
+    return this.#world.verbs.includes('place_inside') || this.#world.goals.targets.has(object);
   }
 
   #isPartner(robot: Body): boolean {
-    return !robot.type.flies && this.#stage.fleet.lacksPartner(this.#knowledge.team as number);
+    return !robot.type.flies && this.#world.fleet.lacksPartner(this.#knowledge.team as number);
   }
 
   #traits(thing: Entity): string {

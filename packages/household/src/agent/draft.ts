@@ -1,13 +1,12 @@
 import type { Crew, Draft, DraftOptions, Job, RobotReport, ScheduledAction } from '@teamgraph/core';
 import { play } from '../goals/arrange.ts';
-import type { Chore } from '../goals/goals.ts';
+import type { JobSpec } from '../goals/goals.ts';
 import { distance, gap, REACH_CM } from '../model/geometry.ts';
-import { Table } from '../model/lists.ts';
 import { isMet } from '../model/predicates.ts';
 import { canLift } from '../model/rules.ts';
 import { ancestorsOf, type Body, type Entity, moveTo, type Point, siteOf, toCentimetres } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { Stage } from '../world/stage.ts';
+import type { WorldState } from '../world/state.ts';
 import { Moves } from './moves.ts';
 import { Projection } from './projection.ts';
 import { Script } from './script.ts';
@@ -16,53 +15,50 @@ import { Script } from './script.ts';
 const SEARCH_STEPS = 150;
 const UNKNOWN_PARTNER_STEPS = 100;
 
-/** Up to this many reports, a scan is quicker than building an index. */
-const MAX_REPORTS_SCANNED = 32;
 const reportIndexes = new WeakMap<readonly RobotReport[], Map<string, RobotReport>>();
 
 function reportOf({ id }: Body, reports: readonly RobotReport[]): RobotReport | undefined {
-  if (reports.length <= MAX_REPORTS_SCANNED) return reports.findLast((report) => report.id === id);
   const index = reportIndexes.get(reports) ?? new Map(reports.map((report) => [report.id, report]));
   reportIndexes.set(reports, index);
   return index.get(id);
 }
 
 export class HouseholdDraft implements Draft {
-  readonly #stage: Stage;
+  readonly #world: WorldState;
   readonly #knowledge: Knowledge;
   readonly #reports: readonly RobotReport[] | undefined;
   readonly #view: Projection;
   readonly #script: Script;
   readonly #moves: Moves;
   /** When each added job is expected to be done; Infinity if that is not in the agent's hands. */
-  readonly #doneSteps = new Table<Chore, number>();
-  readonly #crews = new Table<Chore, readonly Body[]>();
+  readonly #doneSteps = new Map<JobSpec, number>();
+  readonly #crews = new Map<JobSpec, readonly Body[]>();
   /** Robots and objects whose actions have stopped short, so that what follows cannot be foreseen. */
-  readonly #stalled = new Table<Entity, true>();
-  readonly #moved = new Table<Entity, true>();
+  readonly #stalled = new Set<Entity>();
+  readonly #moved = new Set<Entity>();
 
-  constructor(stage: Stage, knowledge: Knowledge, { waits, reports }: DraftOptions) {
-    this.#stage = stage;
+  constructor(world: WorldState, knowledge: Knowledge, { waits, reports }: DraftOptions) {
+    this.#world = world;
     this.#knowledge = knowledge;
     this.#reports = reports;
-    this.#view = new Projection(knowledge, stage.traffic);
+    this.#view = new Projection(knowledge, world.traffic);
     this.#script = new Script(this.#view, waits === 'until');
-    this.#moves = new Moves(stage, knowledge, this.#view, this.#script);
+    this.#moves = new Moves(world, knowledge, this.#view, this.#script);
   }
 
   cost(job: Job, crew: Crew): number {
-    const chore = this.#stage.goals.choreById.get(job.id);
+    const spec = this.#world.goals.jobById.get(job.id);
     const worker = this.#member(crew, 0);
     const carrier = this.#member(crew, 1);
-    if (!chore || !this.#fits(job, crew, worker, carrier) || !this.#canTouch(chore, crew, worker, carrier))
+    if (!spec || !this.#fits(job, crew, worker, carrier) || !this.#canTouch(spec, crew, worker, carrier))
       return Infinity;
     const view = this.#view;
     const lead = (worker ?? carrier) as Body;
-    const source = view.get(siteOf(view, chore.object));
-    const holder = view.get(chore.object).parent;
+    const source = view.get(siteOf(view, spec.object));
+    const holder = view.get(spec.object).parent;
     const isLoaded = holder?.kind === 'robot' && holder.type.carries;
-    const destination = view.get(siteOf(view, chore.target));
-    let steps = this.#readyStep(chore);
+    const destination = view.get(siteOf(view, spec.target));
+    let steps = this.#readyStep(spec);
     let allTravel = 0;
     for (let role = 0; role < crew.length; role++) {
       const robot = role === 0 ? worker : carrier;
@@ -73,7 +69,7 @@ export class HouseholdDraft implements Draft {
       allTravel += travel;
     }
     if (!isLoaded) steps += (Math.max(0, distance(source, destination) - REACH_CM) / 100) * lead.type.stepsPerMetre;
-    if (this.#lostThing(chore)) steps += SEARCH_STEPS;
+    if (this.#lostThing(spec)) steps += SEARCH_STEPS;
     if (crew.length > 1 && !(worker && carrier) && holder?.kind !== 'robot') steps += UNKNOWN_PARTNER_STEPS;
     // Of crews that wait for the same slow member, the one that travels least is a fraction of a step cheaper.
     return Math.ceil(steps) + 2 * crew.length + allTravel / (allTravel + 1);
@@ -82,80 +78,78 @@ export class HouseholdDraft implements Draft {
   add(job: Job, crew: Crew): readonly ScheduledAction[] {
     const doneStep = Math.floor(this.cost(job, crew));
     if (doneStep === Infinity) return [];
-    const chore = this.#stage.goals.choreById.get(job.id) as Chore;
+    const spec = this.#world.goals.jobById.get(job.id) as JobSpec;
     const worker = this.#member(crew, 0);
     const carrier = this.#member(crew, 1);
-    const own: Body[] = [];
-    if (worker && this.#knowledge.isOwn(worker)) own.push(worker);
-    if (carrier && this.#knowledge.isOwn(carrier)) own.push(carrier);
-    if (chore.demand !== 'hand') this.#moved.set(chore.object, true);
+    const own = [worker, carrier].filter((robot): robot is Body => !!robot && this.#knowledge.isOwn(robot));
+    if (spec.demand !== 'hand') this.#moved.add(spec.object);
     if (own.length === 0) {
-      this.#assume(chore, [worker, carrier], doneStep);
+      this.#assume(spec, [worker, carrier], doneStep);
       return [];
     }
     const lead = own[0] as Body;
     // The caller makes the crew wait for predecessors in other hands. Those of its own are in its timing already.
-    for (const earlier of chore.after) {
+    for (const earlier of spec.after) {
       if (this.#wasGivenTo(own, earlier)) continue;
       for (const robot of own) this.#script.occupy(robot, this.#doneSteps.get(earlier) ?? 0);
     }
-    this.#crews.set(chore, own);
+    this.#crews.set(spec, own);
     // What the crew puts down to free its hands is left to a later plan, when it is known to be down.
     for (const robot of own) {
       const { load } = this.#view.get(robot);
-      if (load && load !== chore.object) this.#stalled.set(load, true);
+      if (load && load !== spec.object) this.#stalled.add(load);
     }
-    const isFinished = this.#write(chore, worker, carrier, lead, own.length === crew.length);
-    this.#doneSteps.set(chore, isFinished ? this.#script.freeStep(lead) : Infinity);
-    if (!isFinished) for (const entity of [chore.object, ...own]) this.#stalled.set(entity, true);
+    const isFinished = this.#write(spec, worker, carrier, lead, own.length === crew.length);
+    this.#doneSteps.set(spec, isFinished ? this.#script.freeStep(lead) : Infinity);
+    if (!isFinished) for (const entity of [spec.object, ...own]) this.#stalled.add(entity);
     return this.#script.take();
   }
 
   /** True if the actions finish the job. */
-  #write(chore: Chore, worker: Body | undefined, carrier: Body | undefined, lead: Body, isWhole: boolean): boolean {
+  #write(spec: JobSpec, worker: Body | undefined, carrier: Body | undefined, lead: Body, isWhole: boolean): boolean {
     const moves = this.#moves;
-    const lost = this.#lostThing(chore);
+    const lost = this.#lostThing(spec);
     // An arm waits at the support for a carrier that it saw leave with the cargo.
-    const isAwaited = lost === chore.object && !isWhole && lead === worker && this.#knowledge.holderOf(lost);
+    const isAwaited = lost === spec.object && !isWhole && lead === worker && this.#knowledge.holderOf(lost);
     if (lost && !isAwaited) {
-      moves.search(chore, lead, lost);
+      moves.search(spec, lead, lost);
       return false;
     }
-    if (isMet(this.#view, chore.literal)) {
+    if (isMet(this.#view, spec.literal)) {
       // Either earlier jobs bring it about, or the belief is wrong, which a look will show.
-      if (!this.#stage.tally.isReady(chore) || this.#view.has(chore.object)) return true;
+      if (!this.#world.progress.isReady(spec) || this.#view.has(spec.object)) return true;
       this.#script.putDown(lead);
-      this.#script.navigate(lead, siteOf(this.#view, chore.object));
+      this.#script.navigate(lead, siteOf(this.#view, spec.object));
       return false;
     }
-    if (!isWhole && lead === worker) return moves.asArm(chore, lead, carrier);
-    if (!isWhole) moves.asCarrier(chore, lead, worker);
-    else if (carrier) moves.together(chore, lead, carrier);
-    else moves.alone(chore, lead);
+    if (!isWhole && lead === worker) return moves.asArm(spec, lead, carrier);
+    if (!isWhole) moves.asCarrier(spec, lead, worker);
+    else if (carrier) moves.together(spec, lead, carrier);
+    else moves.alone(spec, lead);
     return isWhole;
   }
 
   /** Takes it that other teams' robots do the job. */
-  #assume(chore: Chore, robots: readonly (Body | undefined)[], doneStep: number): void {
+  #assume(spec: JobSpec, robots: readonly (Body | undefined)[], doneStep: number): void {
     const view = this.#view;
-    play(view, chore);
-    const place = view.get(siteOf(view, chore.object));
+    play(view, spec);
+    const place = view.get(siteOf(view, spec.object));
     for (const robot of robots) {
       if (!robot) continue;
       moveTo(view.edit(robot), place, place.room);
       this.#script.occupy(robot, doneStep);
     }
-    this.#doneSteps.set(chore, doneStep);
+    this.#doneSteps.set(spec, doneStep);
   }
 
   #member(crew: Crew, role: number): Body | undefined {
     const id = role < crew.length && crew[role];
-    return id ? this.#stage.fleet.byId.get(id) : undefined;
+    return id ? this.#world.fleet.byId.get(id) : undefined;
   }
 
-  #readyStep(chore: Chore): number {
+  #readyStep(spec: JobSpec): number {
     let step = 0;
-    for (const earlier of chore.after) step = Math.max(step, this.#doneSteps.get(earlier) ?? 0);
+    for (const earlier of spec.after) step = Math.max(step, this.#doneSteps.get(earlier) ?? 0);
     return step;
   }
 
@@ -165,21 +159,21 @@ export class HouseholdDraft implements Draft {
     for (let role = 0; role < crew.length; role++) {
       if (crew[role] === null) continue;
       const robot = role === 0 ? worker : carrier;
-      if (!robot || this.#stalled.get(robot) || !roles[role]?.robotTypes.includes(robot.type.name)) return false;
+      if (!robot || this.#stalled.has(robot) || !roles[role]?.robotTypes.includes(robot.type.name)) return false;
       if (this.#view.get(robot).isBroken) return false;
     }
     return true;
   }
 
   /** Whether no other robot has the job's things, and the crew can get rid of whatever else it has. */
-  #canTouch(chore: Chore, crew: Crew, worker: Body | undefined, carrier: Body | undefined): boolean {
-    const { object, target } = chore;
+  #canTouch(spec: JobSpec, crew: Crew, worker: Body | undefined, carrier: Body | undefined): boolean {
+    const { object, target } = spec;
     const view = this.#view;
     const knowledge = this.#knowledge;
     const isSplit = crew.length > 1 && !(worker && carrier && worker.team === carrier.team);
     const { load } = carrier && knowledge.isOwn(carrier) ? view.get(carrier) : { load: undefined };
     if (load && load !== object && (isSplit || !canLift((worker as Body).type, load))) return false;
-    if (this.#stalled.get(object) || this.#ridesAlong(chore)) return false;
+    if (this.#stalled.has(object) || this.#ridesAlong(spec)) return false;
     const bearer = siteOf(view, target);
     if (bearer.kind === 'robot' && bearer !== worker && target !== object && !this.#isLost(target)) return false;
     const holder = siteOf(view, object);
@@ -193,24 +187,21 @@ export class HouseholdDraft implements Draft {
   }
 
   /** Whether its object rests on one that is carried off, with nothing to order it after that. */
-  #ridesAlong({ object, after }: Chore): boolean {
+  #ridesAlong({ object, after }: JobSpec): boolean {
     if (this.#view.get(object).parent?.kind !== 'object') return false;
-    for (const earlier of after) if (this.#doneSteps.get(earlier) !== undefined) return false;
-    for (const base of ancestorsOf(this.#view, object)) if (this.#moved.get(base)) return true;
-    return false;
+    if (after.some((earlier) => this.#doneSteps.has(earlier))) return false;
+    return ancestorsOf(this.#view, object).some((base) => this.#moved.has(base));
   }
 
-  #wasGivenTo(robots: readonly Body[], chore: Chore): boolean {
-    const crew = this.#crews.get(chore);
-    if (crew) for (const robot of crew) if (!robots.includes(robot)) return false;
-    return crew !== undefined;
+  #wasGivenTo(robots: readonly Body[], spec: JobSpec): boolean {
+    return this.#crews.get(spec)?.every((robot) => robots.includes(robot)) ?? false;
   }
 
   #isLost(entity: Entity): boolean {
     return !this.#view.has(entity) && this.#knowledge.isLost(entity);
   }
 
-  #lostThing({ object, target }: Chore): Entity | undefined {
+  #lostThing({ object, target }: JobSpec): Entity | undefined {
     if (this.#isLost(object)) return object;
     return this.#isLost(target) ? target : undefined;
   }

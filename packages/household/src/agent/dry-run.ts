@@ -4,7 +4,7 @@ import { applyHand, refusalOf, unknownTarget, type Verb } from '../model/rules.t
 import { type Body, type Entity, siteOf } from '../model/state.ts';
 import { conditionHolds, type Motion } from '../model/waiting.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { Stage } from '../world/stage.ts';
+import type { WorldState } from '../world/state.ts';
 import { type ExpectedTrip, Projection } from './projection.ts';
 
 interface Run {
@@ -18,8 +18,8 @@ interface Run {
 }
 
 /** Plays plans on what the agent believes, by the world's own rules, until the first failure. */
-class Rehearsal implements Motion {
-  readonly #stage: Stage;
+class DryRun implements Motion {
+  readonly #world: WorldState;
   readonly #knowledge: Knowledge;
   readonly #view: Projection;
   readonly #runs = new Map<Body, Run>();
@@ -28,12 +28,12 @@ class Rehearsal implements Motion {
   #isUncertain = false;
   #step = 0;
 
-  constructor(stage: Stage, knowledge: Knowledge, plans: readonly Plan[]) {
-    this.#stage = stage;
+  constructor(world: WorldState, knowledge: Knowledge, plans: readonly Plan[]) {
+    this.#world = world;
     this.#knowledge = knowledge;
-    this.#view = new Projection(knowledge, stage.traffic);
+    this.#view = new Projection(knowledge, world.traffic);
     for (const { robot: id, actions } of plans) {
-      const robot = stage.fleet.byId.get(id);
+      const robot = world.fleet.byId.get(id);
       if (!robot || !knowledge.isOwn(robot)) this.#problems.push(`${id} is not one of your robots`);
       else
         this.#runs.set(robot, {
@@ -52,7 +52,7 @@ class Rehearsal implements Motion {
   }
 
   lastTargetOf(robot: Body): Entity | undefined {
-    return this.#runs.get(robot)?.lastTarget ?? this.#stage.traffic.lastTargetOf(robot);
+    return this.#runs.get(robot)?.lastTarget ?? this.#world.traffic.lastTargetOf(robot);
   }
 
   play(): string[] {
@@ -96,11 +96,11 @@ class Rehearsal implements Motion {
   }
 
   #holds(run: Run, { condition, target }: Action): boolean {
-    const { goals, tally, fleet } = this.#stage;
+    const { goals, progress, fleet } = this.#world;
     if (condition === JOB_DONE) {
-      const chore = goals.choreById.get(target as string);
+      const job = goals.jobById.get(target as string);
       const isDone =
-        !chore || tally.isDone(chore) || (this.#view.has(chore.object) && isMet(this.#view, chore.literal));
+        !job || progress.isDone(job) || (this.#view.has(job.object) && isMet(this.#view, job.literal));
       this.#isUncertain ||= !isDone;
       return isDone;
     }
@@ -115,8 +115,8 @@ class Rehearsal implements Motion {
   #check(run: Run, action: Action): Entity | undefined {
     const view = this.#view;
     const verb = action.do as Verb;
-    const target = this.#stage.fleet.entity(action.target);
-    if (!this.#stage.verbs.includes(verb)) return this.#fail(run, 'INVALID_ACTION: there is no such action');
+    const target = this.#world.fleet.entity(action.target);
+    if (!this.#world.verbs.includes(verb)) return this.#fail(run, 'INVALID_ACTION: there is no such action');
     const error = target ? refusalOf(view, run.robot, verb, target) : unknownTarget(action.target);
     if (target && !error) {
       const isGone =
@@ -139,6 +139,6 @@ class Rehearsal implements Motion {
   }
 }
 
-export function dryRun(stage: Stage, knowledge: Knowledge, plans: readonly Plan[]): string[] {
-  return new Rehearsal(stage, knowledge, plans).play();
+export function dryRun(world: WorldState, knowledge: Knowledge, plans: readonly Plan[]): string[] {
+  return new DryRun(world, knowledge, plans).play();
 }

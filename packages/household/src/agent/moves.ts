@@ -1,29 +1,29 @@
-import type { Chore } from '../goals/goals.ts';
+import type { JobSpec } from '../goals/goals.ts';
 import { needsCarrier } from '../model/crews.ts';
 import { distance, isInReach } from '../model/geometry.ts';
 import { canLift, isPlacing } from '../model/rules.ts';
 import { type Body, type Entity, type Room, siteOf, type View } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { Stage } from '../world/stage.ts';
+import type { WorldState } from '../world/state.ts';
 import type { Script } from './script.ts';
 
 const ROOMS_PER_SEARCH = 3;
 
 /** Turns a job and a crew into actions, from whatever state the job is in. */
 export class Moves {
-  readonly #stage: Stage;
+  readonly #world: WorldState;
   readonly #knowledge: Knowledge;
   readonly #view: View;
   readonly #script: Script;
 
-  constructor(stage: Stage, knowledge: Knowledge, view: View, script: Script) {
-    this.#stage = stage;
+  constructor(world: WorldState, knowledge: Knowledge, view: View, script: Script) {
+    this.#world = world;
     this.#knowledge = knowledge;
     this.#view = view;
     this.#script = script;
   }
 
-  alone({ verb, object, target }: Chore, worker: Body): void {
+  alone({ verb, object, target }: JobSpec, worker: Body): void {
     const script = this.#script;
     if (isPlacing(verb)) this.#pickUp(worker, object);
     else if (this.#view.get(worker).load === object || needsCarrier(worker.type)) script.putDown(worker);
@@ -31,7 +31,7 @@ export class Moves {
     script.act(worker, verb, target);
   }
 
-  together({ verb, object, target }: Chore, arm: Body, carrier: Body): void {
+  together({ verb, object, target }: JobSpec, arm: Body, carrier: Body): void {
     const view = this.#view;
     const script = this.#script;
     const { load } = view.get(carrier);
@@ -53,7 +53,7 @@ export class Moves {
   }
 
   /** The arm's part when the carrier is another team's, as far as it can safely go. True if that finishes the job. */
-  asArm({ verb, object, target }: Chore, arm: Body, named: Body | undefined): boolean {
+  asArm({ verb, object, target }: JobSpec, arm: Body, named: Body | undefined): boolean {
     const view = this.#view;
     const script = this.#script;
     const { parent } = view.get(object);
@@ -77,7 +77,7 @@ export class Moves {
   }
 
   /** The carrier's part when the arm is another team's. */
-  asCarrier({ object, target }: Chore, carrier: Body, named: Body | undefined): void {
+  asCarrier({ object, target }: JobSpec, carrier: Body, named: Body | undefined): void {
     const view = this.#view;
     const script = this.#script;
     if (view.get(carrier).load !== object) {
@@ -88,24 +88,24 @@ export class Moves {
       needsCarrier(robot.type) &&
       canLift(robot.type, object) &&
       !view.get(robot).load &&
-      !this.#stage.traffic.isUnderWay(robot) &&
+      !this.#world.traffic.isUnderWay(robot) &&
       isInReach(view, robot, target);
     const { room } = view.get(siteOf(view, target));
     script.approach(carrier, this.#pick(room, named, isWaiting) ?? target);
   }
 
   /** Looks where the job leads first, then in rooms not seen since the thing was, then in those seen longest ago. */
-  search(chore: Chore, robot: Body, lost: Entity): void {
+  search(job: JobSpec, robot: Body, lost: Entity): void {
     const knowledge = this.#knowledge;
     const from = this.#view.get(robot);
     const lostStep = knowledge.seenStep(lost);
-    const likely = knowledge.get(siteOf(knowledge, chore.target)).room;
+    const likely = knowledge.get(siteOf(knowledge, job.target)).room;
     const rank = (room: Room): number => {
       const lookedStep = knowledge.lookedStep(room) ?? -1;
       if (lookedStep > lostStep) return lookedStep;
       return room === likely ? -Infinity : -1 / (1 + distance(from, room.bounds));
     };
-    const rooms = this.#stage.house.rooms
+    const rooms = this.#world.house.rooms
       .filter((room) => !knowledge.sight.sees(room))
       .map((room) => ({ room, rank: rank(room) }))
       .sort((a, b) => a.rank - b.rank);
@@ -126,14 +126,14 @@ export class Moves {
 
   /** Whether the other team's robot is seen standing in reach of where the arm will surely be. */
   #standsBy(robot: Body, arm: Body): boolean {
-    const { traffic } = this.#stage;
+    const { traffic } = this.#world;
     const isSeen = !this.#knowledge.isMissing(robot) && this.#knowledge.sight.sees(this.#view.get(robot).room);
     return isSeen && !traffic.isUnderWay(robot) && this.#script.surelyReaches(arm, robot);
   }
 
   /** A robot in sight in the room that suits, the named one if it does, or else the last to have moved. */
   #pick(room: Room, named: Body | undefined, suits: (robot: Body) => boolean): Body | undefined {
-    const robots = this.#knowledge.sight.sees(room) ? this.#stage.traffic.robotsIn(room).filter(suits) : [];
+    const robots = this.#knowledge.sight.sees(room) ? this.#world.traffic.robotsIn(room).filter(suits) : [];
     const sinceStep = (robot: Body): number => this.#knowledge.get(robot).sinceStep;
     return robots.find((robot) => robot === named) ?? robots.sort((a, b) => sinceStep(b) - sinceStep(a))[0];
   }

@@ -10,15 +10,14 @@ import type {
   RobotReport,
   Section,
 } from '@teamgraph/core';
-import type { Chore } from '../goals/goals.ts';
+import type { JobSpec } from '../goals/goals.ts';
 import { rolesFor } from '../model/crews.ts';
 import { distance, travelSteps } from '../model/geometry.ts';
-import { Table } from '../model/lists.ts';
 import type { Verb } from '../model/rules.ts';
 import { type Body, type Entity, type Room, toMetres } from '../model/state.ts';
 import { HOLD_BELIEF_STEPS, type Knowledge } from '../world/knowledge.ts';
-import type { Stage } from '../world/stage.ts';
-import { Outlook } from './describe.ts';
+import type { WorldState } from '../world/state.ts';
+import { Description } from './describe.ts';
 import { HouseholdDraft } from './draft.ts';
 import { dryRun } from './dry-run.ts';
 
@@ -26,32 +25,29 @@ import { dryRun } from './dry-run.ts';
 const WALL_CM = 30;
 
 export class HouseholdObservation implements Observation {
-  readonly #stage: Stage;
+  readonly #world: WorldState;
   readonly #knowledge: Knowledge;
-  readonly #jobByChore = new Table<Chore, Job>();
+  readonly #jobBySpec = new Map<JobSpec, Job>();
   #jobs: Job[] | undefined;
-  #outlook: { readonly focus: readonly JobId[] | undefined; readonly outlook: Outlook } | undefined;
+  #description: { readonly focus: readonly JobId[] | undefined; readonly description: Description } | undefined;
 
-  constructor(stage: Stage, knowledge: Knowledge) {
-    this.#stage = stage;
+  constructor(world: WorldState, knowledge: Knowledge) {
+    this.#world = world;
     this.#knowledge = knowledge;
   }
 
   get jobs(): readonly Job[] {
-    if (!this.#jobs) {
-      this.#jobs = [];
-      for (const chore of this.#stage.tally.unfinished) this.#jobs.push(this.#jobOf(chore));
-    }
+    this.#jobs ??= this.#world.progress.unfinished.map((spec) => this.#jobOf(spec));
     return this.#jobs;
   }
 
   job(id: JobId): Job | undefined {
-    const chore = this.#stage.goals.choreById.get(id);
-    return chore && !this.#stage.tally.isDone(chore) ? this.#jobOf(chore) : undefined;
+    const spec = this.#world.goals.jobById.get(id);
+    return spec && !this.#world.progress.isDone(spec) ? this.#jobOf(spec) : undefined;
   }
 
   robot(id: RobotId): RobotReport | undefined {
-    const robot = this.#stage.fleet.byId.get(id);
+    const robot = this.#world.fleet.byId.get(id);
     if (!robot) return undefined;
     const { x, y, room, load } = this.#knowledge.get(robot);
     const positionMetres = [toMetres(x), toMetres(y)] as const;
@@ -60,24 +56,24 @@ export class HouseholdObservation implements Observation {
   }
 
   draft(options: DraftOptions): Draft {
-    return new HouseholdDraft(this.#stage, this.#knowledge, options);
+    return new HouseholdDraft(this.#world, this.#knowledge, options);
   }
 
   describe(focus?: readonly JobId[]): readonly Section[] {
-    return this.#outlookOn(focus).sections();
+    return this.#descriptionOn(focus).sections();
   }
 
   choices(id: RobotId, action: string, _argument: string, focus?: readonly JobId[]): readonly string[] {
-    const robot = this.#stage.fleet.byId.get(id);
-    return robot ? this.#outlookOn(focus).choices(robot, action as Verb) : [];
+    const robot = this.#world.fleet.byId.get(id);
+    return robot ? this.#descriptionOn(focus).choices(robot, action as Verb) : [];
   }
 
   dryRun(plans: readonly Plan[]): readonly string[] {
-    return dryRun(this.#stage, this.#knowledge, plans);
+    return dryRun(this.#world, this.#knowledge, plans);
   }
 
   get places(): Places {
-    const { house, fleet } = this.#stage;
+    const { house, fleet } = this.#world;
     const room = (id: string): Room => house.byId.get(id) as Room;
     return {
       ids: house.idsByType.room ?? [],
@@ -92,11 +88,11 @@ export class HouseholdObservation implements Observation {
     };
   }
 
-  #outlookOn(focus: readonly JobId[] | undefined): Outlook {
-    if (!this.#outlook || this.#outlook.focus !== focus) {
-      this.#outlook = { focus, outlook: new Outlook(this.#stage, this.#knowledge, focus) };
+  #descriptionOn(focus: readonly JobId[] | undefined): Description {
+    if (!this.#description || this.#description.focus !== focus) {
+      this.#description = { focus, description: new Description(this.#world, this.#knowledge, focus) };
     }
-    return this.#outlook.outlook;
+    return this.#description.description;
   }
 
   /** Cargo that has long stood on another team's carrier is there for the taking, by a team with a crew of its own. */
@@ -104,23 +100,23 @@ export class HouseholdObservation implements Observation {
     const knowledge = this.#knowledge;
     if (holder.kind !== 'robot' || !holder.type.carries || knowledge.isOwn(holder)) return false;
     const isStill = knowledge.step - knowledge.get(object).sinceStep > HOLD_BELIEF_STEPS;
-    return isStill && !this.#stage.fleet.lacksPartner(knowledge.team as number);
+    return isStill && !this.#world.fleet.lacksPartner(knowledge.team as number);
   }
 
-  #jobOf(chore: Chore): Job {
-    return this.#jobByChore.get(chore) ?? this.#describe(chore);
+  #jobOf(spec: JobSpec): Job {
+    return this.#jobBySpec.get(spec) ?? this.#describe(spec);
   }
 
-  #describe(chore: Chore): Job {
-    const { fleet, tally, types } = this.#stage;
-    const { id, text, object, demand } = chore;
+  #describe(spec: JobSpec): Job {
+    const { fleet, progress, types } = this.#world;
+    const { id, text, object, demand } = spec;
     const holder = this.#knowledge.holderOf(object);
     const isWithPair = holder?.kind === 'robot' && (holder.type.carries || !holder.type.movesWhileHolding);
     // With every fitting robot broken, the job still names what it would take.
     const roles = fleet.roles(demand, isWithPair && demand !== 'hand') ?? rolesFor(types, demand) ?? [];
     const heldBy = holder && !this.#isAbandoned(object, holder) ? [holder.id] : undefined;
-    const job = { id, goal: text, roles, uses: [object.id], after: tally.awaitedIds(chore), heldBy };
-    this.#jobByChore.set(chore, job);
+    const job = { id, goal: text, roles, uses: [object.id], after: progress.awaitedIds(spec), heldBy };
+    this.#jobBySpec.set(spec, job);
     return job;
   }
 }

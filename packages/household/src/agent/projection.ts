@@ -1,5 +1,5 @@
 import { distance, findSpot, isInReach, travelSteps } from '../model/geometry.ts';
-import { listAt, Table } from '../model/lists.ts';
+import { listAt } from '../model/lists.ts';
 import { type Body, disc, type Entity, type Footprint, moveTo, Overlay, type Room, siteOf } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
 import { blocks, type Traffic } from '../world/traffic.ts';
@@ -24,8 +24,8 @@ export interface ExpectedTrip {
 export class Projection extends Overlay {
   readonly #knowledge: Knowledge;
   readonly #traffic: Traffic;
-  readonly #stays = new Table<Room, Stay[]>();
-  readonly #lastStays = new Table<Body['slot'], Stay>();
+  readonly #stays = new Map<Room, Stay[]>();
+  readonly #lastStays = new Map<Body, Stay>();
 
   constructor(knowledge: Knowledge, traffic: Traffic) {
     super(knowledge);
@@ -48,7 +48,7 @@ export class Projection extends Overlay {
     const { room } = this.get(siteOf(this, target));
     const spot = this.foreseeSpot(robot, target, step);
     const steps = travelSteps(robot.type, distance(from, spot));
-    const left = this.#lastStays.get(robot.slot) ?? this.#addStay(robot, from.room, disc(from, robot.type.radius), 0);
+    const left = this.#lastStays.get(robot) ?? this.#addStay(robot, from.room, disc(from, robot.type.radius), 0);
     left.untilStep = step + steps;
     return { steps, stay: this.#addStay(robot, room, spot, step) };
   }
@@ -64,7 +64,7 @@ export class Projection extends Overlay {
   #addStay(robot: Body, room: Room, spot: Footprint, fromStep: number): Stay {
     const stay = { robot, room, spot, fromStep, untilStep: undefined };
     listAt(this.#stays, room).push(stay);
-    this.#lastStays.set(robot.slot, stay);
+    this.#lastStays.set(robot, stay);
     return stay;
   }
 
@@ -72,7 +72,7 @@ export class Projection extends Overlay {
     const obstacles: Footprint[] = [];
     if (this.#knowledge.sight.sees(room)) {
       for (const other of this.#traffic.robotsIn(room)) {
-        if (blocks(other, robot) && !this.#lastStays.get(other.slot))
+        if (blocks(other, robot) && !this.#lastStays.get(other))
           obstacles.push(disc(this.get(other), other.type.radius));
       }
     }

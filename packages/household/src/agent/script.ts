@@ -1,6 +1,5 @@
 import { type Action, type ScheduledAction, wait, waitUntil } from '@teamgraph/core';
 import { distance, gap, isInReach, REACH_CM, travelSteps } from '../model/geometry.ts';
-import { Table } from '../model/lists.ts';
 import { applyHand, doorsBefore, type HandVerb } from '../model/rules.ts';
 import { type Body, type Entity, type Point, siteOf } from '../model/state.ts';
 import type { Projection } from './projection.ts';
@@ -25,7 +24,7 @@ interface Lane {
 export class Script {
   readonly #view: Projection;
   readonly #mayWaitUntil: boolean;
-  readonly #lanes = new Table<Body['slot'], Lane>();
+  readonly #lanes = new Map<Body, Lane>();
   #actions: ScheduledAction[] = [];
 
   constructor(view: Projection, mayWaitUntil: boolean) {
@@ -41,7 +40,7 @@ export class Script {
   }
 
   freeStep(robot: Body): number {
-    return this.#lanes.get(robot.slot)?.freeStep ?? 0;
+    return this.#lanes.get(robot)?.freeStep ?? 0;
   }
 
   /** The robot is taken up until then by something that is not written here. */
@@ -53,7 +52,7 @@ export class Script {
   /** Whether the target will be in reach, wherever the world has put the robot. */
   surelyReaches(robot: Body, target: Entity): boolean {
     const view = this.#view;
-    const goal = this.#lanes.get(robot.slot)?.goal;
+    const goal = this.#lanes.get(robot)?.goal;
     const site = siteOf(view, target);
     if (!goal || site.kind === 'room' || site === robot) return isInReach(view, robot, site);
     const { x, y } = view.get(site);
@@ -165,10 +164,10 @@ export class Script {
   }
 
   #lane(robot: Body): Lane {
-    let lane = this.#lanes.get(robot.slot);
+    let lane = this.#lanes.get(robot);
     if (!lane) {
       lane = { freeStep: 0, heldStep: 0, goal: undefined, dock: undefined, opened: [] };
-      this.#lanes.set(robot.slot, lane);
+      this.#lanes.set(robot, lane);
     }
     return lane;
   }

@@ -34,14 +34,14 @@ export interface GoalNode {
   readonly next: GoalNode[];
   /** The entities whose states decide it. */
   readonly watched: readonly Entity[];
-  readonly chores: Chore[];
+  readonly jobs: JobSpec[];
   /** It holds from the start with nothing done, so it earns no progress. */
   isFree: boolean;
   holds(view: View): boolean;
 }
 
-/** What agents know as a job: one object to move, or one door or switch to work. */
-export interface Chore {
+/** What lies behind a job: one object to move, or one door or switch to work. */
+export interface JobSpec {
   readonly index: number;
   readonly id: string;
   readonly text: string;
@@ -51,17 +51,17 @@ export interface Chore {
   readonly target: Entity;
   readonly demand: Demand;
   readonly isNeedless: boolean;
-  readonly after: Chore[];
-  readonly next: Chore[];
+  readonly after: JobSpec[];
+  readonly next: JobSpec[];
   /** It is not needed while all of these hold, in whatever way. */
   readonly serves: readonly GoalNode[];
 }
 
-/** Nodes and chores, each with predecessors first. */
+/** Nodes and jobs, each with predecessors first. */
 export class Goals {
   readonly nodes: GoalNode[] = [];
-  readonly chores: Chore[] = [];
-  readonly choreById = new Map<string, Chore>();
+  readonly jobs: JobSpec[] = [];
+  readonly jobById = new Map<string, JobSpec>();
   /** Everything that some job puts an object on, in or beside. */
   readonly targets = new Set<Entity>();
   /** Whether a node, once credited, stays so. */
@@ -81,7 +81,7 @@ export class Goals {
       after,
       next: [],
       watched: [...new Set(namesIn(condition, vocabulary.objectsByType))].map(entity),
-      chores: [],
+      jobs: [],
       isFree: false,
       holds: (view) => test((name, args) => isTrue(view, name as Predicate, entity(args[0]), entity(args.at(-1)))),
     };
@@ -90,12 +90,12 @@ export class Goals {
     return node;
   }
 
-  addChore(id: string, move: Move, after: Chore[], serves: readonly GoalNode[]): Chore {
+  addJob(id: string, move: Move, after: JobSpec[], serves: readonly GoalNode[]): JobSpec {
     const { literal, verb, object, target, isNeedless } = move;
     const demand = !isPlacing(verb) ? 'hand' : object.heavy ? 'heavy' : 'light';
-    const index = this.chores.length;
+    const index = this.jobs.length;
     const text = formatLiteral(literal);
-    const chore: Chore = {
+    const job: JobSpec = {
       index,
       id,
       text,
@@ -109,12 +109,12 @@ export class Goals {
       next: [],
       serves,
     };
-    for (const earlier of after) earlier.next.push(chore);
-    for (const node of serves) node.chores.push(chore);
-    this.chores.push(chore);
-    this.choreById.set(id, chore);
+    for (const earlier of after) earlier.next.push(job);
+    for (const node of serves) node.jobs.push(job);
+    this.jobs.push(job);
+    this.jobById.set(id, job);
     this.targets.add(target);
-    return chore;
+    return job;
   }
 }
 
@@ -202,8 +202,8 @@ function sorted(sources: readonly NodeSource[]): NodeSource[] {
   return [...order];
 }
 
-function lastChores(node: GoalNode): Chore[] {
-  return node.chores.length > 0 ? node.chores : node.after.flatMap(lastChores);
+function lastJobs(node: GoalNode): JobSpec[] {
+  return node.jobs.length > 0 ? node.jobs : node.after.flatMap(lastJobs);
 }
 
 /** A task graph. A node that takes one move is one job of the same id. */
@@ -225,11 +225,11 @@ export function orderedGoals(house: House, vocabulary: Vocabulary, sources: read
       for (const other of turns.take(node, move, store)) awaited.add(other);
       if (!move.isNeedless) play(store, move);
     }
-    const gate = [...new Set([...awaited].flatMap(lastChores))];
-    const chores = new Map<Move, Chore>();
+    const gate = [...new Set([...awaited].flatMap(lastJobs))];
+    const jobs = new Map<Move, JobSpec>();
     for (const [index, move] of moves.entries()) {
-      const before = [...gate, ...move.after.map((other) => chores.get(other) as Chore)];
-      chores.set(move, goals.addChore(moves.length === 1 ? id : `${id}/${index + 1}`, move, before, [node]));
+      const before = [...gate, ...move.after.map((other) => jobs.get(other) as JobSpec)];
+      jobs.set(move, goals.addJob(moves.length === 1 ? id : `${id}/${index + 1}`, move, before, [node]));
     }
   }
   return goals;
@@ -259,12 +259,12 @@ export function plainGoals(house: House, vocabulary: Vocabulary, goal: Condition
   for (const move of moves.toReversed()) {
     for (const earlier of move.after) for (const node of served.get(move) ?? []) served.get(earlier)?.add(node);
   }
-  const chores = new Map<Move, Chore>();
+  const jobs = new Map<Move, JobSpec>();
   for (const move of moves) {
     // What holds all along waits for nothing, and so shows as a job only if somebody undoes it.
     const isAtRest = move.isNeedless && isMet(house, move.literal);
-    const after = isAtRest ? [] : move.after.map((other) => chores.get(other) as Chore);
-    chores.set(move, goals.addChore(`j${chores.size + 1}`, move, after, [...(served.get(move) ?? [])]));
+    const after = isAtRest ? [] : move.after.map((other) => jobs.get(other) as JobSpec);
+    jobs.set(move, goals.addJob(`j${jobs.size + 1}`, move, after, [...(served.get(move) ?? [])]));
   }
   return goals;
 }

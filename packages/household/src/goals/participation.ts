@@ -1,6 +1,6 @@
 import { rolesFor } from '../model/crews.ts';
-import type { Machine } from '../model/state.ts';
-import type { Chore, Goals } from './goals.ts';
+import type { RobotModel } from '../model/state.ts';
+import type { JobSpec, Goals } from './goals.ts';
 
 export interface Participation {
   readonly nodes: number;
@@ -36,9 +36,9 @@ function measure<Node extends Vertex>(nodes: readonly Node[], shareOf: (node: No
 }
 
 /** Of the task graph, or for a goal with no order, of the graph of its jobs. */
-export function participation(goals: Goals, types: readonly Machine[]): Participation {
-  const shareOf = (chores: readonly Chore[]): number => {
-    const demands = new Set(chores.map(({ demand }) => demand));
+export function participation(goals: Goals, types: readonly RobotModel[]): Participation {
+  const shareOf = (jobs: readonly JobSpec[]): number => {
+    const demands = new Set(jobs.map(({ demand }) => demand));
     const needed = new Set<string>();
     for (const demand of ['heavy', 'light', 'hand'] as const) {
       const chosen = types.filter(({ name }) => needed.has(name));
@@ -47,9 +47,9 @@ export function participation(goals: Goals, types: readonly Machine[]): Particip
     }
     return needed.size / types.length;
   };
-  if (goals.isOrdered) return measure(goals.nodes, (node) => shareOf(node.chores));
+  if (goals.isOrdered) return measure(goals.nodes, (node) => shareOf(node.jobs));
   return measure(
-    goals.chores.filter(({ isNeedless }) => !isNeedless),
-    (chore) => shareOf([chore]),
+    goals.jobs.filter(({ isNeedless }) => !isNeedless),
+    (job) => shareOf([job]),
   );
 }

@@ -7,7 +7,7 @@ import { checkPredicates, namesIn, plainGoals } from '../goals/goals.ts';
 import { House } from '../model/house.ts';
 import type { Entity } from '../model/state.ts';
 import { createTask } from '../task.ts';
-import type { Setting } from '../world/stage.ts';
+import type { Scenario } from '../world/state.ts';
 import { layOut, withoutSenses } from './activity-layout.ts';
 import { Parts, readBddl } from './task-file.ts';
 
@@ -52,7 +52,7 @@ export function taskFromActivity(file: string, { layoutSeed, heavyShare }: House
     ...namesIn(goal, objectsByType, ['nextto'], furniture),
   ]);
 
-  function settingFor(seed: number): Setting {
+  function scenarioFor(seed: number): Scenario {
     const { scene, objects, ids } = layOut(problem, {
       seed,
       heavyShare,
@@ -71,12 +71,12 @@ export function taskFromActivity(file: string, { layoutSeed, heavyShare }: House
   }
 
   const firstSeed = layoutSeed ?? 1;
-  const setting = settingFor(firstSeed);
+  const scenario = scenarioFor(firstSeed);
   return createTask({
     name: file,
     mission: missionOf(problem.name, goal),
-    setting,
-    settingFor: (seed) => (layoutSeed !== undefined || seed === firstSeed ? setting : settingFor(seed)),
+    scenario,
+    scenarioFor: (seed) => (layoutSeed !== undefined || seed === firstSeed ? scenario : scenarioFor(seed)),
     place: { file },
     files: [file, ...parts.files],
     info: { layoutSeed: firstSeed },

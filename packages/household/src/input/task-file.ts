@@ -6,9 +6,9 @@ import type { z } from 'zod';
 import { BUILT_IN, builtInFile } from '../assets.ts';
 import { BASIC_VERBS, EXTENDED_VERBS } from '../briefing.ts';
 import { checkPredicates, type NodeSource, orderedGoals } from '../goals/goals.ts';
-import { machineOf } from '../model/crews.ts';
+import { modelOf } from '../model/crews.ts';
 import { House } from '../model/house.ts';
-import type { Machine } from '../model/state.ts';
+import type { RobotModel } from '../model/state.ts';
 import { createTask } from '../task.ts';
 import {
   type HouseholdTaskDefinition,
@@ -48,9 +48,9 @@ export class Parts {
     return data;
   }
 
-  robotTypes(listed: readonly (string | RobotTypeDefinition)[] = BUILT_IN.robot): Machine[] {
+  robotTypes(listed: readonly (string | RobotTypeDefinition)[] = BUILT_IN.robot): RobotModel[] {
     const types = listed.map((part, index) =>
-      machineOf(this.read('robot', part, robotTypeSchema, ['robotTypes', index]).value),
+      modelOf(this.read('robot', part, robotTypeSchema, ['robotTypes', index]).value),
     );
     for (const [index, type] of types.entries()) {
       const key = (['name', 'idPrefix'] as const).find((name) =>
@@ -102,11 +102,11 @@ export function taskFromDefinition(
   });
   const goals = orderedGoals(house, vocabulary, sources);
   const isBasic =
-    goals.chores.every(({ verb }) => BASIC_VERBS.includes(verb)) && house.states.every(({ isClosed }) => !isClosed);
+    goals.jobs.every(({ verb }) => BASIC_VERBS.includes(verb)) && house.states.every(({ isClosed }) => !isClosed);
   const task = createTask({
     name,
     mission: definition.mission ?? DEFAULT_MISSION,
-    setting: { house, goals, types, verbs: isBasic ? BASIC_VERBS : EXTENDED_VERBS },
+    scenario: { house, goals, types, verbs: isBasic ? BASIC_VERBS : EXTENDED_VERBS },
     place: { file },
     files: file === undefined ? parts.files : [file, ...parts.files],
     defaultRobots: definition.defaultRobots,

@@ -1,11 +1,11 @@
 import type { Role } from '@teamgraph/core';
 import type { RobotTypeDefinition } from '../input/definitions.ts';
-import { type Machine, toCentimetres } from './state.ts';
+import { type RobotModel, toCentimetres } from './state.ts';
 
 /** What a job asks of its crew: to move an object of some weight, or only to work a door or a switch. */
 export type Demand = 'light' | 'heavy' | 'hand';
 
-export function machineOf(definition: RobotTypeDefinition): Machine {
+export function modelOf(definition: RobotTypeDefinition): RobotModel {
   return {
     name: definition.name,
     idPrefix: definition.idPrefix ?? definition.name.toLowerCase(),
@@ -18,27 +18,25 @@ export function machineOf(definition: RobotTypeDefinition): Machine {
   };
 }
 
-function lifts({ lifts }: Machine, demand: Demand): boolean {
+function lifts({ lifts }: RobotModel, demand: Demand): boolean {
   return lifts === 'heavy' || (lifts === 'light' && demand !== 'heavy');
 }
 
-export function liftersOf(types: readonly Machine[], demand: Demand): Machine[] {
+export function liftersOf(types: readonly RobotModel[], demand: Demand): RobotModel[] {
   return types.filter((type) => lifts(type, demand));
 }
 
 /** Whether it can move an object only with a carrier's help. */
-export function needsCarrier(type: Machine): boolean {
+export function needsCarrier(type: RobotModel): boolean {
   return type.lifts !== 'nothing' && !type.movesWhileHolding;
 }
 
-function namesOf(types: readonly Machine[], fits: (type: Machine) => boolean): string[] {
-  const names: string[] = [];
-  for (const type of types) if (fits(type)) names.push(type.name);
-  return names;
+function namesOf(types: readonly RobotModel[], fits: (type: RobotModel) => boolean): string[] {
+  return types.filter(fits).map(({ name }) => name);
 }
 
 /** An arm and a carrier, if the types hold both. */
-export function pairRoles(types: readonly Machine[], demand: Demand): Role[] | undefined {
+export function pairRoles(types: readonly RobotModel[], demand: Demand): Role[] | undefined {
   const needing = namesOf(types, (type) => lifts(type, demand) && needsCarrier(type));
   const arms = needing.length > 0 ? needing : namesOf(types, (type) => lifts(type, demand));
   const carriers = namesOf(types, (type) => type.carries);
@@ -50,7 +48,7 @@ export function pairRoles(types: readonly Machine[], demand: Demand): Role[] | u
 }
 
 /** The smallest crew that robots of these types can form for the demand. */
-export function rolesFor(types: readonly Machine[], demand: Demand): Role[] | undefined {
+export function rolesFor(types: readonly RobotModel[], demand: Demand): Role[] | undefined {
   const robotTypes = namesOf(types, (type) => lifts(type, demand) && (demand === 'hand' || type.movesWhileHolding));
   return robotTypes.length > 0
     ? [{ name: demand === 'hand' ? 'hand' : 'mover', robotTypes }]

@@ -6,21 +6,20 @@ import {
   type Body,
   type Entity,
   firstState,
-  type Machine,
-  newEntity,
+  type RobotModel,
   type Point,
   type Room,
   type State,
 } from './state.ts';
 
 /** Where robots start, given how many there are of each type. How they are grouped under agents makes no difference. */
-export function startingStates(house: House, counts: ReadonlyMap<Machine, number>): Map<Machine, State[]> {
+export function startingStates(house: House, counts: ReadonlyMap<RobotModel, number>): Map<RobotModel, State[]> {
   const states = new Map([...counts.keys()].map((type) => [type, [] as State[]]));
   const taken = { ground: new Map<Room, State[]>(), air: new Map<Room, State[]>() };
   const fullFor = new Map([...counts.keys()].map((type) => [type, new Set<Room>()]));
   const types = [...counts.keys()].sort((a, b) => Number(a.flies) - Number(b.flies));
 
-  function tryRoom(type: Machine, from: Point, room: Room): State | undefined {
+  function tryRoom(type: RobotModel, from: Point, room: Room): State | undefined {
     if (fullFor.get(type)?.has(room)) return undefined;
     const layer = type.flies ? taken.air : taken.ground;
     const robots = layer.get(room) ?? [];
@@ -31,7 +30,7 @@ export function startingStates(house: House, counts: ReadonlyMap<Machine, number
     return state;
   }
 
-  function tryOtherRooms(type: Machine, from: Point): State | undefined {
+  function tryOtherRooms(type: RobotModel, from: Point): State | undefined {
     const rooms = house.rooms.filter((room) => !fullFor.get(type)?.has(room));
     for (const room of rooms.sort((a, b) => distance(from, a.bounds) - distance(from, b.bounds))) {
       const state = tryRoom(type, from, room);
@@ -65,7 +64,7 @@ interface Crews {
   readonly smallest: readonly Role[] | undefined;
 }
 
-function typeNamed(name: string, types: readonly Machine[]): Machine {
+function typeNamed(name: string, types: readonly RobotModel[]): RobotModel {
   for (const type of types) if (type.name === name) return type;
   throw new InputError(`this task has no robot type "${name}"`);
 }
@@ -80,13 +79,13 @@ export class Fleet {
   readonly #crews = new Map<Demand, Crews>();
   readonly #lacksPartner: boolean[] = [];
 
-  constructor(house: House, types: readonly Machine[], robots: readonly Robot[]) {
+  constructor(house: House, types: readonly RobotModel[], robots: readonly Robot[]) {
     this.#house = house;
     for (const { id, type: name, team } of robots) {
       if (house.byId.has(id)) throw new InputError(`"${id}" names both a robot and something in the house`);
       const type = typeNamed(name, types);
-      const slot = { index: this.bodies.length };
-      const body = newEntity<Body>({ index: house.entities.length + slot.index, id, kind: 'robot', type, team, slot });
+      const index = house.entities.length + this.bodies.length;
+      const body: Body = { index, id, kind: 'robot', opens: false, switches: false, type, team };
       this.bodies.push(body);
       this.byId.set(id, body);
       while (this.teams.length <= team) this.teams.push([]);
@@ -124,19 +123,11 @@ export class Fleet {
   }
 
   #isHalfAPair(team: readonly Body[]): boolean {
-    let hasCarrier = false;
-    let hasArm = false;
-    for (const type of this.#workingTypes(team)) {
-      hasCarrier ||= type.carries;
-      hasArm ||= needsCarrier(type);
-    }
-    return hasCarrier !== hasArm;
+    const types = this.#workingTypes(team);
+    return types.some(({ carries }) => carries) !== types.some(needsCarrier);
   }
 
-  #workingTypes(robots: readonly Body[]): Machine[] {
-    const types: Machine[] = [];
-    for (const robot of robots)
-      if (!types.includes(robot.type) && !this.#broken.includes(robot)) types.push(robot.type);
-    return types;
+  #workingTypes(robots: readonly Body[]): RobotModel[] {
+    return [...new Set(robots.filter((robot) => !this.#broken.includes(robot)).map(({ type }) => type))];
   }
 }

@@ -2,7 +2,7 @@ import {
   type Body,
   type Entity,
   type Footprint,
-  type Machine,
+  type RobotModel,
   type Point,
   type Room,
   siteOf,
@@ -38,12 +38,12 @@ export function isInReach(view: View, robot: Body, target: Entity): boolean {
   return own.room === site.room && squaredDistance(own, site) <= (REACH_CM + own.radius + site.radius) ** 2;
 }
 
-export function travelSteps(type: Machine, centimetres: number): number {
+export function travelSteps(type: RobotModel, centimetres: number): number {
   return Math.max(1, Math.ceil((centimetres * type.stepsPerMetre) / 100));
 }
 
 export interface SpotQuery {
-  readonly type: Machine;
+  readonly type: RobotModel;
   readonly from: Point;
   readonly room: Room;
   /** What the spot must be in reach of. */

@@ -9,7 +9,6 @@ import {
   type Footprint,
   firstState,
   MAX_STACK_HEIGHT,
-  newEntity,
   type Point,
   type Room,
   type State,
@@ -81,7 +80,7 @@ export class House implements View {
 
   #thing(id: string, kind: Thing['kind'], heavy: boolean, traits: Traits): Thing {
     const index = this.entities.length;
-    return newEntity<Thing>({ index, id, kind, heavy, opens: !!traits.door, switches: !!traits.switch });
+    return { index, id, kind, heavy, opens: !!traits.door, switches: !!traits.switch };
   }
 
   #add(entity: Entity, state: State, traits: Traits, placeOf: PlaceOf, path: Path): void {
@@ -107,7 +106,7 @@ export class House implements View {
     const low = pointAt([x[0], y[0]]);
     const high = pointAt([x[1], y[1]]);
     const bounds = rectangle({ x: (low.x + high.x) / 2, y: (low.y + high.y) / 2 }, high.x - low.x, high.y - low.y);
-    const room = newEntity<Room>({ index: this.entities.length, id, kind: 'room', bounds, furniture: [] });
+    const room: Room = { index: this.entities.length, id, kind: 'room', opens: false, switches: false, bounds, furniture: [] };
     const [overlapped] = this.roomIndex.within(bounds, -1);
     if (overlapped) throw new InputError(`the rooms ${overlapped.id} and ${id} overlap`, placeOf(path));
     this.#add(room, firstState(bounds, room), {}, placeOf, path);

@@ -4,7 +4,7 @@ import {
   type Body,
   containersAround,
   type Entity,
-  type Machine,
+  type RobotModel,
   moveTo,
   type Store,
   siteOf,
@@ -21,7 +21,7 @@ export function isPlacing(verb: Verb): verb is Placing {
   return verb === 'place_on_top' || verb === 'place_inside' || verb === 'place_next_to' || verb === 'place_under';
 }
 
-export function canLift(type: Machine, object: Thing): boolean {
+export function canLift(type: RobotModel, object: Thing): boolean {
   return type.lifts === 'heavy' || (type.lifts === 'light' && !object.heavy);
 }
 

@@ -1,4 +1,3 @@
-import { Table } from './lists.ts';
 
 /** All lengths inside the simulator are centimetres, so that whether something is in reach is decided exactly. */
 export interface Point {
@@ -32,7 +31,7 @@ export interface Thing extends Named {
   readonly heavy: boolean;
 }
 
-export interface Machine {
+export interface RobotModel {
   readonly name: string;
   readonly idPrefix: string;
   readonly radius: number;
@@ -45,20 +44,11 @@ export interface Machine {
 
 export interface Body extends Named {
   readonly kind: 'robot';
-  readonly type: Machine;
+  readonly type: RobotModel;
   readonly team: number;
-  /** Its place in the fleet, for tables of robots alone. */
-  readonly slot: { readonly index: number };
 }
 
 export type Entity = Room | Thing | Body;
-
-/** Gives every kind of entity every field, since V8 reads objects of one shape fastest. */
-export function newEntity<Kind extends Entity>(given: Omit<Kind, 'opens' | 'switches'> & Partial<Named>): Kind {
-  const all: Partial<Omit<Room, 'kind'> & Omit<Thing, 'kind'> & Omit<Body, 'kind'>> & Pick<Entity, 'kind'> = given;
-  const { index, id, kind, opens = false, switches = false, heavy, bounds, furniture, type, team = -1, slot } = all;
-  return { index, id, kind, opens, switches, heavy, bounds, furniture, type, team, slot } as Entity as Kind;
-}
 
 /** Things are next to each other when they share a group. */
 export interface Group {
@@ -128,29 +118,6 @@ export function firstState(footprint: Footprint, room: Room, furniture?: Thing):
   };
 }
 
-/** Written out, as a spread takes several times as long and this is the simulator's most frequent step. */
-export function copyOf(state: Readonly<State>): State {
-  return {
-    x: state.x,
-    y: state.y,
-    halfWidth: state.halfWidth,
-    halfDepth: state.halfDepth,
-    radius: state.radius,
-    room: state.room,
-    parent: state.parent,
-    isInside: state.isInside,
-    group: state.group,
-    under: state.under,
-    load: state.load,
-    isClosed: state.isClosed,
-    isOn: state.isOn,
-    isBroken: state.isBroken,
-    sinceStep: state.sinceStep,
-    previous: state.previous,
-    isPublic: state.isPublic,
-  };
-}
-
 export function moveTo(state: State, { x, y }: Point, room: Room): void {
   state.x = x;
   state.y = y;
@@ -160,7 +127,7 @@ export function moveTo(state: State, { x, y }: Point, room: Room): void {
 /** Changes laid over a view, which stays as it is. */
 export class Overlay implements Store {
   readonly #base: View;
-  readonly #states = new Table<Entity, State>();
+  readonly #states = new Map<Entity, State>();
 
   constructor(base: View) {
     this.#base = base;
@@ -171,13 +138,13 @@ export class Overlay implements Store {
   }
 
   edit(entity: Entity): State {
-    const state = copyOf(this.get(entity));
+    const state = { ...this.get(entity) };
     this.#states.set(entity, state);
     return state;
   }
 
   has(entity: Entity): boolean {
-    return this.#states.get(entity) !== undefined;
+    return this.#states.has(entity);
   }
 }
 

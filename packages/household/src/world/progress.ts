@@ -1,23 +1,23 @@
 import type { Progress } from '@teamgraph/core';
-import type { Chore, GoalNode, Goals } from '../goals/goals.ts';
-import { listAt, remove, Table } from '../model/lists.ts';
+import type { JobSpec, GoalNode, Goals } from '../goals/goals.ts';
+import { listAt, remove } from '../model/lists.ts';
 import { isMet } from '../model/predicates.ts';
 import type { Entity, View } from '../model/state.ts';
 
 /** Which nodes are credited and which jobs are done. A change costs only as much as the nodes that it bears on. */
-export class Tally {
+export class GoalProgress {
   readonly #goals: Goals;
   readonly #view: View;
-  readonly #isMet = new Table<GoalNode, boolean>();
-  readonly #isDone = new Table<Chore, boolean>();
+  readonly #isMet = new Map<GoalNode, boolean>();
+  readonly #isDone = new Map<JobSpec, boolean>();
   /** The nodes that could be credited, or lost, with a change to each entity. */
-  readonly #watchers = new Table<Entity, GoalNode[]>();
+  readonly #watchers = new Map<Entity, GoalNode[]>();
   #earned = 0;
   #earnable = 0;
   /** Nodes that held from the start and no longer do. They count against the team until they hold again. */
   #spoilt = 0;
-  #unfinished: Chore[] | undefined;
-  readonly #awaitedIds = new Table<Chore, string[]>();
+  #unfinished: JobSpec[] | undefined;
+  readonly #awaitedIds = new Map<JobSpec, string[]>();
 
   constructor(goals: Goals, view: View) {
     this.#goals = goals;
@@ -31,36 +31,33 @@ export class Tally {
     this.#judge(roots);
   }
 
-  get progress(): Progress {
+  get summary(): Progress {
     const total = this.#earnable + this.#spoilt;
     return { completionRate: total > 0 ? this.#earned / total : null, finished: this.#earned === total };
   }
 
-  get unfinished(): readonly Chore[] {
-    if (!this.#unfinished) {
-      this.#unfinished = [];
-      for (const chore of this.#goals.chores) if (!this.isDone(chore)) this.#unfinished.push(chore);
-    }
+  get unfinished(): readonly JobSpec[] {
+    this.#unfinished ??= this.#goals.jobs.filter((job) => !this.isDone(job));
     return this.#unfinished;
   }
 
   /** The unfinished jobs that must come before this one. */
-  awaitedIds(chore: Chore): readonly string[] {
-    let ids = this.#awaitedIds.get(chore);
+  awaitedIds(job: JobSpec): readonly string[] {
+    let ids = this.#awaitedIds.get(job);
     if (!ids) {
       ids = [];
-      for (const earlier of chore.after) if (!this.isDone(earlier)) ids.push(earlier.id);
-      this.#awaitedIds.set(chore, ids);
+      for (const earlier of job.after) if (!this.isDone(earlier)) ids.push(earlier.id);
+      this.#awaitedIds.set(job, ids);
     }
     return ids;
   }
 
-  isDone(chore: Chore): boolean {
-    return this.#isDone.get(chore) === true;
+  isDone(job: JobSpec): boolean {
+    return this.#isDone.get(job) === true;
   }
 
-  isReady(chore: Chore): boolean {
-    return !this.isDone(chore) && this.#areDone(chore.after);
+  isReady(job: JobSpec): boolean {
+    return !this.isDone(job) && this.#areDone(job.after);
   }
 
   isMet(node: GoalNode): boolean {
@@ -68,14 +65,14 @@ export class Tally {
   }
 
   hasReadyJob(object: Entity): boolean {
-    for (const { chores } of listAt(this.#watchers, object)) {
-      for (const chore of chores) if (chore.object === object && this.isReady(chore)) return true;
+    for (const { jobs } of listAt(this.#watchers, object)) {
+      for (const job of jobs) if (job.object === object && this.isReady(job)) return true;
     }
     return false;
   }
 
   /** Returns the jobs that the change has finished. */
-  update(changed: readonly Entity[]): Chore[] {
+  update(changed: readonly Entity[]): JobSpec[] {
     const nodes = listAt(this.#watchers, changed[0] as Entity).slice();
     for (let index = 1; index < changed.length; index++) {
       for (const node of listAt(this.#watchers, changed[index] as Entity)) if (!nodes.includes(node)) nodes.push(node);
@@ -88,24 +85,24 @@ export class Tally {
     return node;
   }
 
-  #judge(nodes: GoalNode[]): Chore[] {
-    const chores: Chore[] = [];
+  #judge(nodes: GoalNode[]): JobSpec[] {
+    const jobs: JobSpec[] = [];
     for (const node of nodes) {
-      for (const chore of node.chores) chores.push(chore);
+      for (const job of node.jobs) jobs.push(job);
       if (node.holds(this.#view) !== this.isMet(node)) this.#flip(node, nodes);
     }
-    const finished: Chore[] = [];
-    const undone: Chore[] = [];
-    for (const chore of chores) {
-      const isDone = this.#isFinished(chore);
-      if (isDone === this.isDone(chore)) continue;
-      this.#isDone.set(chore, isDone);
+    const finished: JobSpec[] = [];
+    const undone: JobSpec[] = [];
+    for (const job of jobs) {
+      const isDone = this.#isFinished(job);
+      if (isDone === this.isDone(job)) continue;
+      this.#isDone.set(job, isDone);
       this.#unfinished = undefined;
       // A job that flips and flips back is neither.
-      if (!remove(isDone ? undone : finished, chore)) (isDone ? finished : undone).push(chore);
-      for (const later of chore.next) {
-        this.#awaitedIds.set(later, undefined);
-        chores.push(later);
+      if (!remove(isDone ? undone : finished, job)) (isDone ? finished : undone).push(job);
+      for (const later of job.next) {
+        this.#awaitedIds.delete(later);
+        jobs.push(later);
       }
     }
     return finished;
@@ -129,12 +126,12 @@ export class Tally {
     return true;
   }
 
-  #areDone(chores: readonly Chore[]): boolean {
-    for (const chore of chores) if (!this.isDone(chore)) return false;
+  #areDone(jobs: readonly JobSpec[]): boolean {
+    for (const job of jobs) if (!this.isDone(job)) return false;
     return true;
   }
 
-  #isFinished({ serves, after, literal }: Chore): boolean {
+  #isFinished({ serves, after, literal }: JobSpec): boolean {
     const isServed = serves.length > 0 && this.#areMet(serves);
     if (isServed && this.#goals.isOrdered) return true;
     for (const node of serves) if (!this.#areMet(node.after)) return false;

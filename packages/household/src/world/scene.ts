@@ -1,7 +1,7 @@
 import type { SceneLayer, Shape } from '@teamgraph/core';
 import { type Entity, type Footprint, type State, toMetres, type View } from '../model/state.ts';
 import { Knowledge } from './knowledge.ts';
-import type { Stage } from './stage.ts';
+import type { WorldState } from './state.ts';
 
 type Rectangle = Pick<Extract<Shape, { kind: 'rect' }>, 'kind' | 'x' | 'y' | 'width' | 'height'>;
 
@@ -39,18 +39,18 @@ function shapeOf(entity: Entity, state: Readonly<State>): Shape {
 
 /** Draws the truth, or what all teams together believe. An unchanged thing keeps its shape object. */
 export class Painter {
-  readonly #stage: Stage;
+  readonly #world: WorldState;
   readonly #pooled: Knowledge;
   readonly #shapes = new WeakMap<State, Shape>();
   /** Each piece of furniture that a job leads to, drawn as pending and as done. */
   readonly #goals = new Map<Entity, readonly [Shape, Shape]>();
 
-  constructor(stage: Stage) {
-    this.#stage = stage;
-    this.#pooled = new Knowledge(stage.truth, stage.traffic.pooledSight, undefined);
-    for (const { target, isNeedless } of stage.goals.chores) {
+  constructor(world: WorldState) {
+    this.#world = world;
+    this.#pooled = new Knowledge(world.truth, world.traffic.pooledSight, undefined);
+    for (const { target, isNeedless } of world.goals.jobs) {
       if (target.kind !== 'furniture' || isNeedless) continue;
-      const goal = { id: `goal:${target.id}`, role: 'goal', ...rectangleOf(stage.house.get(target)) } as const;
+      const goal = { id: `goal:${target.id}`, role: 'goal', ...rectangleOf(world.house.get(target)) } as const;
       this.#goals.set(target, [
         { ...goal, done: false },
         { ...goal, done: true },
@@ -59,7 +59,7 @@ export class Painter {
   }
 
   paint(layer: SceneLayer): Shape[] {
-    const { house, fleet, truth, tally } = this.#stage;
+    const { house, fleet, truth, progress } = this.#world;
     const pooled = this.#pooled;
     const view: View = layer === 'truth' ? truth : pooled;
     const shapes = [...house.entities, ...fleet.bodies].map((entity) => {
@@ -68,7 +68,7 @@ export class Painter {
       this.#shapes.set(state, shape);
       return layer === 'belief' && entity.kind === 'room' ? { ...shape, seenStep: pooled.lookedStep(entity) } : shape;
     });
-    const pending = new Set(tally.unfinished.map(({ target }) => target));
+    const pending = new Set(progress.unfinished.map(({ target }) => target));
     for (const [support, [open, done]] of this.#goals) shapes.push(pending.has(support) ? open : done);
     return shapes;
   }

@@ -1,4 +1,3 @@
-import { Table } from '../model/lists.ts';
 import type { Room } from '../model/state.ts';
 
 interface Visits {
@@ -9,7 +8,7 @@ interface Visits {
 
 /** Which rooms some robots have been in, and when. */
 export class Sight {
-  readonly #visits = new Table<Room, Visits>();
+  readonly #visits = new Map<Room, Visits>();
 
   enter(room: Room, step: number): void {
     const visits = this.#visits.get(room);

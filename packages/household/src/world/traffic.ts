@@ -2,7 +2,7 @@ import type { ActionError } from '@teamgraph/core';
 import type { Fleet } from '../model/fleet.ts';
 import { distance, findSpot, GRID_CM, gap, type SpotQuery } from '../model/geometry.ts';
 import type { House } from '../model/house.ts';
-import { listAt, remove, Table } from '../model/lists.ts';
+import { listAt, remove } from '../model/lists.ts';
 import { type Body, disc, type Entity, type Footprint, moveTo, type Room } from '../model/state.ts';
 import type { Motion } from '../model/waiting.ts';
 import { Sight } from './sight.ts';
@@ -24,10 +24,10 @@ export class Traffic implements Motion {
   readonly #house: House;
   readonly #truth: Truth;
   readonly #isIdle: (robot: Body) => boolean;
-  readonly #standing = new Table<Room, Body[]>();
-  readonly #reserved = new Table<Room, Reservation[]>();
-  readonly #trips = new Table<Body['slot'], Reservation>();
-  readonly #lastTargets = new Table<Body['slot'], Entity>();
+  readonly #standing = new Map<Room, Body[]>();
+  readonly #reserved = new Map<Room, Reservation[]>();
+  readonly #trips = new Map<Body, Reservation>();
+  readonly #lastTargets = new Map<Body, Entity>();
 
   constructor(house: House, fleet: Fleet, truth: Truth, isIdle: (robot: Body) => boolean) {
     this.#house = house;
@@ -39,19 +39,19 @@ export class Traffic implements Motion {
 
   /** The working robots in a room. */
   robotsIn(room: Room): readonly Body[] {
-    return listAt(this.#standing, room);
+    return this.#standing.get(room) ?? [];
   }
 
   isUnderWay(robot: Body): boolean {
-    return this.#trips.get(robot.slot) !== undefined;
+    return this.#trips.has(robot);
   }
 
   lastTargetOf(robot: Body): Entity | undefined {
-    return this.#lastTargets.get(robot.slot);
+    return this.#lastTargets.get(robot);
   }
 
   aim(robot: Body, target: Entity): void {
-    this.#lastTargets.set(robot.slot, target);
+    this.#lastTargets.set(robot, target);
   }
 
   /** Reserves a spot in reach of `place`. Robots that give way for it are moved at once, and added to `displaced`. */
@@ -66,9 +66,9 @@ export class Traffic implements Motion {
   }
 
   cancel(robot: Body): Reservation | undefined {
-    const trip = this.#trips.get(robot.slot);
+    const trip = this.#trips.get(robot);
     if (!trip) return undefined;
-    this.#trips.set(robot.slot, undefined);
+    this.#trips.delete(robot);
     remove(this.#reserved.get(trip.room), trip);
     return trip;
   }
@@ -102,7 +102,7 @@ export class Traffic implements Motion {
 
   #book(robot: Body, room: Room, spot: Footprint): Reservation {
     const trip = { robot, room, spot };
-    this.#trips.set(robot.slot, trip);
+    this.#trips.set(robot, trip);
     listAt(this.#reserved, room).push(trip);
     return trip;
   }
@@ -171,8 +171,7 @@ export function blocks(other: Body, robot: Body): boolean {
 
 /** A docking robot needs only a grid point of its own. */
 function squeezeIn(query: SpotQuery, robots: readonly Footprint[]): Footprint | undefined {
-  const points: Footprint[] = [];
-  for (const other of robots) points.push(disc(other, GRID_CM / 2));
+  const points = robots.map((other) => disc(other, GRID_CM / 2));
   return findSpot(query, points, 1);
 }
 

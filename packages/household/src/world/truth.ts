@@ -1,6 +1,6 @@
 import type { House } from '../model/house.ts';
-import { listAt, remove, Table } from '../model/lists.ts';
-import { copyOf, type Entity, moveTo, type State, type Store, type Thing } from '../model/state.ts';
+import { listAt, remove } from '../model/lists.ts';
+import { type Entity, moveTo, type State, type Store, type Thing } from '../model/state.ts';
 
 /** The true state, with every earlier state of each entity behind it. Beliefs are read from that history. */
 export class Truth implements Store {
@@ -8,7 +8,7 @@ export class Truth implements Store {
   step = 0;
   readonly #states: State[];
   /** What rests on or in each object. */
-  readonly #contents = new Table<Entity, Thing[]>();
+  readonly #contents = new Map<Entity, Thing[]>();
 
   constructor(house: House, robots: readonly State[]) {
     this.#states = house.states.concat(robots);
@@ -21,19 +21,15 @@ export class Truth implements Store {
 
   edit(entity: Entity): State {
     const previous = this.#states[entity.index] as State;
-    const state = copyOf(previous);
-    state.sinceStep = this.step;
-    state.previous = previous;
-    state.isPublic = false;
+    const state = { ...previous, sinceStep: this.step, previous, isPublic: false };
     this.#states[entity.index] = state;
     return state;
   }
 
   /** Tells everybody where the entity and its contents are. */
   publish(entity: Entity): void {
-    (this.#states[entity.index] as State).isPublic = true;
-    const contents = this.#contents.get(entity);
-    if (contents) for (const inner of contents) this.publish(inner);
+    this.#states[entity.index] = { ...this.get(entity), isPublic: true };
+    for (const inner of this.#contents.get(entity) ?? []) this.publish(inner);
   }
 
   /** After an entity has changed: brings along whatever is on or in it. Returns all of them. */
