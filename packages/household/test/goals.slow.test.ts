@@ -1,7 +1,6 @@
 import { createRandom } from '@teamgraph/core';
 import { expect, test } from 'vitest';
 import { play as makeMove } from '../src/goals/arrange.ts';
-import { household } from '../src/index.ts';
 import { House } from '../src/model/house.ts';
 import { isTrue } from '../src/model/predicates.ts';
 import { ancestorsOf, Overlay } from '../src/model/state.ts';
@@ -44,14 +43,19 @@ function solvableActivity(seed) {
   return `(define (problem random) (:objects ${[...OBJECTS, ...FURNITURE, 'floor'].map((id) => `${id} - ${id}`).join(' ')})
     (:init (inroom floor hall) (inroom bench hall) (inroom cabinet hall)
       ${starts.map(({ id, other, isInside }) => `(${isInside ? 'inside' : 'ontop'} ${id} ${other})`).join(' ')})
-    (:goal (and ${random.shuffle(literals).slice(0, 2 + random.integer(5)).join(' ')})))`;
+    (:goal (and ${random
+      .shuffle(literals)
+      .slice(0, 2 + random.integer(5))
+      .join(' ')})))`;
 }
 
 test('any goal that some moves bring about is accepted and completed', async () => {
   const misses = [];
   for (let seed = 1; seed <= Number(process.env.RUNS ?? 300); seed++) {
     const text = solvableActivity(seed);
-    const { end } = await play(save({ 'random.bddl': text }), { robots: 3 * (1 + (seed % 3)), seed }).catch(({ message }) => ({ end: message }));
+    const { end } = await play(save({ 'random.bddl': text }), { robots: 3 * (1 + (seed % 3)), seed }).catch(
+      ({ message }) => ({ end: message }),
+    );
     if (end !== 'completed') misses.push(`${seed} ${end}: ${text.split('\n').slice(2).join('')}`);
   }
   expect(misses).toEqual([]);

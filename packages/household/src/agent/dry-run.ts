@@ -99,8 +99,7 @@ class DryRun implements Motion {
     const { goals, progress, fleet } = this.#world;
     if (condition === JOB_DONE) {
       const job = goals.jobById.get(target as string);
-      const isDone =
-        !job || progress.isDone(job) || (this.#view.has(job.object) && isMet(this.#view, job.literal));
+      const isDone = !job || progress.isDone(job) || (this.#view.has(job.object) && isMet(this.#view, job.literal));
       this.#isUncertain ||= !isDone;
       return isDone;
     }

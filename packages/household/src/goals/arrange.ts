@@ -122,11 +122,17 @@ function switchMove(literal: Literal): Move | undefined {
 }
 
 /** Works out moves for the literals from `start`, by rules of thumb that suit nearly every goal. */
-export function arrange(house: House, start: View, literals: readonly Literal[], placements: ReadonlyMap<Entity, Placement> = new Map()): Arrangement {
+export function arrange(
+  house: House,
+  start: View,
+  literals: readonly Literal[],
+  placements: ReadonlyMap<Entity, Placement> = new Map(),
+): Arrangement {
   const store = new Overlay(start);
   const placings = supportMoves(literals);
   addGatherings(placings, literals);
-  for (const [object, { literal, verb }] of placements) placings.set(object, moveOf(literal, verb, object, literal.other));
+  for (const [object, { literal, verb }] of placements)
+    placings.set(object, moveOf(literal, verb, object, literal.other));
   const ordered: Move[] = [];
   const played = new Set<Move>();
   const entered = new Set<Move>();

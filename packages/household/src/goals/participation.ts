@@ -1,6 +1,6 @@
 import { rolesFor } from '../model/crews.ts';
 import type { RobotModel } from '../model/state.ts';
-import type { JobSpec, Goals } from './goals.ts';
+import type { Goals, JobSpec } from './goals.ts';
 
 export interface Participation {
   readonly nodes: number;

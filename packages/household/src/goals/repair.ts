@@ -5,7 +5,12 @@ import { accepts, type Placing } from '../model/rules.ts';
 import { ancestorsOf, type Entity, type View } from '../model/state.ts';
 import { type Arrangement, arrange, type Move, type Placement } from './arrange.ts';
 
-const PLACINGS = { place_on_top: 'ontop', place_inside: 'inside', place_next_to: 'nextto', place_under: 'under' } as const;
+const PLACINGS = {
+  place_on_top: 'ontop',
+  place_inside: 'inside',
+  place_next_to: 'nextto',
+  place_under: 'under',
+} as const;
 
 /** How many literals a search may still check. */
 export interface Budget {
@@ -19,8 +24,12 @@ interface Attempt extends Arrangement {
 /** The things that the literal names, what they rest on, and what the other literals tie them to. */
 function thingsAround(literal: Literal, literals: readonly Literal[], views: readonly View[]): Entity[] {
   const ends = [literal.subject, literal.other];
-  const tied = literals.flatMap(({ subject, other }) => (ends.includes(subject) || ends.includes(other) ? [subject, other] : []));
-  return [...new Set([...ends, ...tied].flatMap((thing) => [thing, ...views.flatMap((view) => ancestorsOf(view, thing))]))];
+  const tied = literals.flatMap(({ subject, other }) =>
+    ends.includes(subject) || ends.includes(other) ? [subject, other] : [],
+  );
+  return [
+    ...new Set([...ends, ...tied].flatMap((thing) => [thing, ...views.flatMap((view) => ancestorsOf(view, thing))])),
+  ];
 }
 
 /** Every way to put one of the things at another, or somewhere that none of them is. */

@@ -126,7 +126,11 @@ function firstChoices(needs: readonly Need[]): Literal[] | undefined {
 }
 
 /** A depth-first search over the choices. `movesFor` judges the literals that are settled so far. */
-function chooseWays(needs: readonly Need[], budget: Budget, movesFor: (literals: readonly Literal[]) => Move[] | undefined): Move[] | undefined {
+function chooseWays(
+  needs: readonly Need[],
+  budget: Budget,
+  movesFor: (literals: readonly Literal[]) => Move[] | undefined,
+): Move[] | undefined {
   const stack = [{ settled: [] as Literal[], open: needs }];
   for (let top = stack.pop(); top && budget.literals > 0; top = stack.pop()) {
     const literals = [...top.settled, ...top.open.filter((need) => typeof need !== 'function')];
@@ -168,7 +172,8 @@ export function solve(house: House, vocabulary: Vocabulary, start: View, goals: 
   };
   const moves = chooseWays(needs, budget, arranged) ?? chooseWays(needs, repairBudget, repaired);
   if (moves) return moves;
-  if (budget.literals <= 0) return 'no way was found within the limit of the search; its parts may contradict each other';
+  if (budget.literals <= 0)
+    return 'no way was found within the limit of the search; its parts may contradict each other';
   return obstacle ? whyNot(obstacle) : 'there are too few objects for it';
 }
 

@@ -2,15 +2,7 @@ import { InputError, type Robot, type Role } from '@teamgraph/core';
 import { type Demand, needsCarrier, pairRoles, rolesFor } from './crews.ts';
 import { distance, findSpot } from './geometry.ts';
 import type { House } from './house.ts';
-import {
-  type Body,
-  type Entity,
-  firstState,
-  type RobotModel,
-  type Point,
-  type Room,
-  type State,
-} from './state.ts';
+import { type Body, type Entity, firstState, type Point, type RobotModel, type Room, type State } from './state.ts';
 
 /** Where robots start, given how many there are of each type. How they are grouped under agents makes no difference. */
 export function startingStates(house: House, counts: ReadonlyMap<RobotModel, number>): Map<RobotModel, State[]> {

@@ -106,7 +106,15 @@ export class House implements View {
     const low = pointAt([x[0], y[0]]);
     const high = pointAt([x[1], y[1]]);
     const bounds = rectangle({ x: (low.x + high.x) / 2, y: (low.y + high.y) / 2 }, high.x - low.x, high.y - low.y);
-    const room: Room = { index: this.entities.length, id, kind: 'room', opens: false, switches: false, bounds, furniture: [] };
+    const room: Room = {
+      index: this.entities.length,
+      id,
+      kind: 'room',
+      opens: false,
+      switches: false,
+      bounds,
+      furniture: [],
+    };
     const [overlapped] = this.roomIndex.within(bounds, -1);
     if (overlapped) throw new InputError(`the rooms ${overlapped.id} and ${id} overlap`, placeOf(path));
     this.#add(room, firstState(bounds, room), {}, placeOf, path);

@@ -1,4 +1,3 @@
-
 /** All lengths inside the simulator are centimetres, so that whether something is in reach is decided exactly. */
 export interface Point {
   x: number;

@@ -52,7 +52,8 @@ export class ChangeLog {
   putDown(robot: Body, object: Entity, leavesWork: boolean): void {
     const { truth, traffic, fleet } = this.#world;
     const { room } = truth.get(object);
-    const isReleased = ({ type, team }: Body): boolean => type.carries && needsCarrier(robot.type) && fleet.lacksPartner(team);
+    const isReleased = ({ type, team }: Body): boolean =>
+      type.carries && needsCarrier(robot.type) && fleet.lacksPartner(team);
     const witnesses = traffic.robotsIn(room).filter((other) => leavesWork || isReleased(other));
     const site = siteOf(truth, object);
     const text = `${robot.id} left ${object.id} ${site === object ? `in ${room.id}` : `at ${site.id}`}`;
@@ -77,7 +78,9 @@ export class ChangeLog {
     const { load, room } = truth.get(robot);
     return traffic.robotsIn(room).filter((other) => {
       if (other.team === robot.team || !fleet.lacksPartner(other.team)) return false;
-      const isCounterpart = robot.type.carries ? needsCarrier(other.type) : needsCarrier(robot.type) && other.type.carries;
+      const isCounterpart = robot.type.carries
+        ? needsCarrier(other.type)
+        : needsCarrier(robot.type) && other.type.carries;
       return isCounterpart && !load !== !truth.get(other).load;
     });
   }

@@ -1,5 +1,5 @@
 import type { Progress } from '@teamgraph/core';
-import type { JobSpec, GoalNode, Goals } from '../goals/goals.ts';
+import type { GoalNode, Goals, JobSpec } from '../goals/goals.ts';
 import { listAt, remove } from '../model/lists.ts';
 import { isMet } from '../model/predicates.ts';
 import type { Entity, View } from '../model/state.ts';

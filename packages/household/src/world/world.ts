@@ -18,8 +18,8 @@ import { distance, findSpot, isInReach, travelSteps } from '../model/geometry.ts
 import { applyHand, type HandVerb, isPlacing, put, refusalOf, unknownTarget, type Verb } from '../model/rules.ts';
 import { type Body, type Entity, moveTo, type State, siteOf } from '../model/state.ts';
 import { conditionHolds } from '../model/waiting.ts';
-import { Knowledge } from './knowledge.ts';
 import { ChangeLog } from './changes.ts';
+import { Knowledge } from './knowledge.ts';
 import { GoalProgress } from './progress.ts';
 import { Painter } from './scene.ts';
 import type { Scenario, WorldState } from './state.ts';
@@ -64,7 +64,16 @@ export class HouseholdWorld implements World {
     const truth = new Truth(scenario.house, starts);
     const traffic = new Traffic(scenario.house, fleet, truth, (robot) => context.isIdle(robot.id));
     const { house, goals, types, verbs } = scenario;
-    this.#world = { house, goals, types, verbs, fleet, truth, traffic, progress: new GoalProgress(scenario.goals, truth) };
+    this.#world = {
+      house,
+      goals,
+      types,
+      verbs,
+      fleet,
+      truth,
+      traffic,
+      progress: new GoalProgress(scenario.goals, truth),
+    };
     this.#random = context.random('conflicts');
     this.#changes = new ChangeLog(this.#world);
     for (const sight of traffic.sights) this.#knowledge.push(new Knowledge(truth, sight, this.#knowledge.length));
