@@ -30,6 +30,13 @@ function actions(aerialEscorts: boolean): ActionDefinition[] {
       description: 'Look at a list of regions, nearest first, skipping those seen meanwhile. Aerial robots survey.',
       arguments: { regions: { kind: 'ids' } },
     },
+    {
+      name: 'keep_out',
+      description: 'From now on, stay out of the rectangle with these corners.',
+      arguments: { corner: region, opposite: region },
+      isStandingOrder: true,
+    },
+    { name: 'lift_keep_outs', description: 'Go anywhere again.', arguments: {}, isStandingOrder: true },
   ];
 }
 

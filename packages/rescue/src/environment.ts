@@ -1,7 +1,6 @@
 import { defineEnvironment, findName, InputError, type Task, validate } from '@teamgraph/core';
 import { readTextFile } from '@teamgraph/core/files';
 import { z } from 'zod';
-import { divideIntoSectors } from './belief/sectors.ts';
 import { AERIAL, GROUND } from './belief/semantic-map.ts';
 import { createBriefing } from './briefing.ts';
 import { rescueMetrics } from './metrics.ts';
@@ -60,7 +59,6 @@ export const rescue = defineEnvironment<RescueOptions>({
     const builtInFolder = new URL('../scenarios/', import.meta.url);
     const scenario = await loadScenario(findScenario(task, builtInFolder), builtInFolder);
     const { settings, city, blocks, safeZones, start, files, notes } = scenario;
-    const sectors = divideIntoSectors(city);
     return {
       name: findName(task, SCENARIOS) ?? task,
       briefing: createBriefing(scenario, aerialEscorts, mission),
@@ -68,7 +66,7 @@ export const rescue = defineEnvironment<RescueOptions>({
       maxSteps: settings.maxSteps,
       checkSteps: Math.min(settings.maxSteps, safeZones.includes(start) ? CHECK_STEPS : 2 * CHECK_STEPS),
       teams: (robots) => teamsOf(robots, settings.team),
-      create: (context) => createWorld(scenario, sectors, aerialEscorts, context),
+      create: (context) => createWorld(scenario, aerialEscorts, context),
       files,
       notes,
       info: {
@@ -78,6 +76,7 @@ export const rescue = defineEnvironment<RescueOptions>({
         safeZones: safeZones.map(({ id }) => id),
         start: start.id,
       },
+      needsLanguage: scenario.checks.length > 0,
       operatorMessages: settings.operatorMessages,
       protocols: [beliefPatrol({ stepsPerMove: patrolStepsPerMove, missChance: patrolMissChance })],
     };

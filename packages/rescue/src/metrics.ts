@@ -58,4 +58,14 @@ export const rescueMetrics: readonly Metric[] = [
   ),
   shownAs('To pickup', 'time to pickup (steps)', sumOverGroups('timeToPickup', { 'picked-up': elapsed }, meanSteps)),
   sumOverGroups('peopleLost', { lost: elapsed }, ({ people }) => people),
+  // Null in a scenario that has no checks, where a zero would claim that rules were kept.
+  defineMetric<number | null>({
+    name: 'violations',
+    style: { heading: 'Violations', description: 'breaches of the mission’s rules', better: 'lower' },
+    start: () => null,
+    fold(count, event) {
+      if (event.type !== 'world') return count;
+      return event.name === 'checks' ? 0 : event.name === 'violation' ? (count ?? 0) + 1 : count;
+    },
+  }),
 ];

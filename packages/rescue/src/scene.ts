@@ -1,23 +1,26 @@
 import type { SceneLayer, Shape, ShapeRole } from '@teamgraph/core';
-import type { SemanticMap } from './belief/semantic-map.ts';
+import type { RobotPose, SemanticMap } from './belief/semantic-map.ts';
 import type { Region } from './city/city.ts';
+import type { TeamMaps } from './team-maps.ts';
 import type { Truth } from './truth/sensors.ts';
 
 /** The width of a street map's regions in a drawing. */
 const STREET_REGION_METRES = 36;
 
-/** Draws the truth or the team's belief. A region's shape is reused until it changes. */
+/** Draws the truth or the first team's belief. A region's shape is reused until it changes. */
 export class Scenes {
   readonly #truth: Truth;
   readonly #map: SemanticMap;
+  readonly #poses: readonly RobotPose[];
   readonly #sizeMetres: number;
   readonly #streets: readonly Shape[];
   readonly #regions: Record<SceneLayer, Shape[]> = { truth: [], belief: [] };
 
-  constructor(truth: Truth, map: SemanticMap) {
+  constructor(truth: Truth, maps: TeamMaps) {
     const { city, settings } = truth.scenario;
     this.#truth = truth;
-    this.#map = map;
+    this.#map = maps.of(0);
+    this.#poses = Array.from(maps.robots.values(), ({ pose }) => pose);
     this.#sizeMetres = city.kind === 'grid' ? settings.map.regionMetres : STREET_REGION_METRES;
     this.#streets = (city.kind === 'grid' ? [] : city.regions).flatMap((from) =>
       from.links
@@ -46,16 +49,16 @@ export class Scenes {
             .map(({ id, region, count, missingStep }) =>
               this.#people(id, region, `${id}: ${count}${missingStep === undefined ? '' : '?'}`),
             );
-    // Each robot has its own seat around a region's centre, so that several in one region all show.
-    const robots = [...map.robots.values()].map(({ id, at }, index): Shape => {
+    // Each robot has its own spot around a region's centre, so that several in one region all show.
+    const robots = (layer === 'truth' ? this.#poses : [...map.robots.values()]).map(({ id, at }, index): Shape => {
       const angle = (2 * Math.PI * index) / map.robots.size;
-      const seat = (centre: number, share: number): number => Math.round(centre + 0.33 * this.#sizeMetres * share);
+      const spot = (centre: number, share: number): number => Math.round(centre + 0.33 * this.#sizeMetres * share);
       return {
         id,
         role: 'robot',
         kind: 'circle',
-        x: seat(at.x, Math.cos(angle)),
-        y: seat(at.y, Math.sin(angle)),
+        x: spot(at.x, Math.cos(angle)),
+        y: spot(at.y, Math.sin(angle)),
         radius: 0.13 * this.#sizeMetres,
       };
     });

@@ -1,87 +1,107 @@
 import { InputError, type RobotId, type StepReport, type World, type WorldContext } from '@teamgraph/core';
-import { JobBoard } from './belief/jobs.ts';
-import { createPlaces, RescueObservation } from './belief/observation.ts';
-import { AERIAL, SemanticMap } from './belief/semantic-map.ts';
-import type { Region } from './city/city.ts';
+import { learnFact } from './belief/facts.ts';
+import { type MapNews, mergeNews } from './belief/map-news.ts';
+import { RescueObservation, type Viewer } from './belief/observation.ts';
+import type { SemanticMap } from './belief/semantic-map.ts';
+import { keepOutsOf } from './city/areas.ts';
+import { type Region, regionsAround } from './city/city.ts';
 import type { Scenario } from './scenario/scenario.ts';
 import { Scenes } from './scene.ts';
+import { TeamMaps } from './team-maps.ts';
 import { Hazards } from './truth/hazards.ts';
 import { People } from './truth/people.ts';
 import { Pilot, type PilotContext } from './truth/pilot.ts';
 import { Sensors } from './truth/sensors.ts';
+import { watchChecks } from './truth/violations.ts';
 
-type News = { [Key in Exclude<keyof StepReport, 'steps'>]?: NonNullable<StepReport[Key]>[number][] };
+type Reported = 'events' | 'changes' | 'jobsDone' | 'ended';
+type News = { [Key in Reported]?: NonNullable<StepReport[Key]>[number][] };
 
-export function createWorld(
-  scenario: Scenario,
-  sectors: readonly (readonly Region[])[],
-  aerialEscorts: boolean,
-  context: WorldContext,
-): World {
-  const map = new SemanticMap(scenario, sectors);
-  for (const { id, type } of context.robots) {
-    const flies = type === AERIAL;
-    map.robots.set(id, {
-      id,
-      flies,
-      mayEscort: aerialEscorts || !flies,
-      at: scenario.start,
-      escorting: undefined,
-      broken: false,
-    });
-  }
-  if (![...map.robots.values()].some(({ mayEscort }) => mayEscort)) {
+/** A street from which a safe zone can be reached, where no fire begins and no check forbids robots to be. */
+function drawStart({ safeZones, blocks, ignitions, checks, start }: Scenario, context: WorldContext): Region {
+  const streets = regionsAround(safeZones, (region) => !blocks.has(region)).filter(
+    (region) =>
+      !ignitions.some(({ at }) => at === region) &&
+      !checks.some(({ rule, regions }) => rule === 'keep-out' && regions.has(region)),
+  );
+  return streets.length > 0 ? context.random('layout').pick(streets) : start;
+}
+
+export function createWorld(scenario: Scenario, aerialEscorts: boolean, context: WorldContext): World {
+  const { seed, varyLayout, knowledge = 'given' } = context;
+  const start = varyLayout ? drawStart(scenario, context) : scenario.start;
+  const maps = new TeamMaps(scenario, start, aerialEscorts, context);
+  if (![...maps.robots.values()].some(({ pose }) => pose.mayEscort)) {
     throw new InputError('no robot can escort: add a ground robot, or set aerialEscorts=true');
   }
 
+  let step = 0;
   let news: News | undefined;
-  const tell = <Key extends keyof News>(key: Key, item: NonNullable<News[Key]>[number]): void => {
+  const tell = <Key extends Reported>(key: Key, item: NonNullable<News[Key]>[number]): void => {
     news ??= {};
     news[key] ??= [];
     (news[key] as unknown[]).push(item);
   };
-  const teamOf = new Map(context.robots.map(({ id, team }) => [id, team]));
-  const hazards = new Hazards(scenario, context.seed);
-  const people = new People(scenario, hazards, context.seed, (name, data) => tell('events', { name, data }));
+  const hazards = new Hazards(scenario, seed, varyLayout);
+  const people = new People(scenario, hazards, seed, (name, data) => tell('events', { name, data }));
   const truth = { scenario, hazards, people };
-  const sensors = new Sensors(truth, map, context.random('sensing'), ({ id }, kind, text) => {
-    tell('changes', { kind, text, teams: [teamOf.get(id) ?? 0], urgent: scenario.settings.watch.includes(kind) });
-  });
   const pilotContext: PilotContext = {
     truth,
-    map,
-    sensors,
-    sectorAt: new Map(map.sectors.map((sector) => [sector.regions[0] as Region, sector])),
-    jobDone: (job, { id }, evidence) => tell('jobsDone', { job, by: id, evidence }),
+    sensors: new Sensors(truth, ({ team, pose }, kind, text) => {
+      tell('changes', { kind, text, teams: [team], by: pose.id, urgent: scenario.settings.watch.includes(kind) });
+    }),
+    sectorAt: new Map(scenario.sectors.map((regions, index) => [regions[0] as Region, index])),
+    keepOutOf: keepOutsOf(scenario.city),
+    jobDone: (job, by, evidence) => tell('jobsDone', { job, by, evidence }),
   };
-  const pilots = new Map<RobotId, Pilot>([...map.robots].map(([id, pose]) => [id, new Pilot(pose, pilotContext)]));
-  const board = new JobBoard(map);
-  const places = createPlaces(map);
-  const ownRobots = context.teams.map((team) => new Set(team.map(({ id }) => id)));
-  let scenes: Scenes | undefined;
+  const pilots = new Map([...maps.robots].map(([id, robot]) => [id, new Pilot(robot, pilotContext)]));
+  const pilotOf = (robot: RobotId): Pilot => pilots.get(robot) as Pilot;
+  if (scenario.checks.length > 0) tell('events', { name: 'checks', data: { count: scenario.checks.length } });
+  const check = watchChecks(scenario, start, [...pilots.values()], (rule, breach) => {
+    tell('events', { name: 'violation', data: { rule, breach } });
+  });
 
-  const takeStep = (): void => {
-    hazards.advance(map.step);
-    people.advance(map.step);
-    for (const pilot of pilots.values()) {
+  const takeStep = (): NonNullable<StepReport['updates']> => {
+    maps.beginStep(step);
+    hazards.advance(step);
+    people.advance(step);
+    for (const [robot, pilot] of pilots) {
       const outcome = pilot.advance();
-      if (outcome) tell('ended', { robot: pilot.pose.id, ...outcome });
+      if (outcome) tell('ended', { robot, ...outcome });
+      maps.collect(pilot.robot);
     }
-    map.endStep();
+    check(step);
+    return maps.endStep();
   };
   takeStep();
 
+  const viewers = context.teams.map(
+    (robots, team): Viewer => ({ team, robots: new Set(robots.map(({ id }) => id)), hasFacts: knowledge !== 'given' }),
+  );
+  /** What a team is told is no news of its own to pass on. */
+  const told = <Result>(team: number, takeIn: (map: SemanticMap) => Result): Result => {
+    const result = takeIn(maps.of(team));
+    maps.of(team).reports.takeChanged();
+    return result;
+  };
+  let scenes: Scenes | undefined;
+
   return {
-    start: (robot, action) => pilots.get(robot)?.start(action),
-    abort: (robot) => pilots.get(robot)?.abort(),
-    breakDown: (robot) => pilots.get(robot)?.breakDown(),
+    start: (robot, action) => pilotOf(robot).start(action),
+    abort: (robot) => pilotOf(robot).abort(),
+    breakDown(robot) {
+      pilotOf(robot).breakDown();
+      maps.collect(pilotOf(robot).robot);
+    },
     step(maxSteps) {
-      let steps = 0;
+      const firstStep = step;
+      const updates = [];
+      // An update that has to travel sets out in the step in which it was made.
       do {
-        map.step++;
-        takeStep();
-      } while (++steps < maxSteps && !news);
-      const report = { steps, ...news };
+        step++;
+        updates.push(...takeStep());
+      } while (step - firstStep < maxSteps && !news && (maps.isShared || updates.length === 0));
+      const report = { steps: step - firstStep, updates, ...news };
       news = undefined;
       return report;
     },
@@ -89,9 +109,22 @@ export function createWorld(
       completionRate: people.appeared > 0 ? people.rescued / people.appeared : null,
       finished: people.isOver,
     }),
-    observe: (team) => new RescueObservation(map, board, places, ownRobots[team] ?? new Set()),
+    observe: (team) => new RescueObservation(maps.of(team), viewers[team] as Viewer),
+    observeAlone(id) {
+      const { map, team } = pilotOf(id).robot;
+      return new RescueObservation(map, viewers[team] as Viewer);
+    },
+    learn: (team, facts) => told(team, (map) => facts.filter((fact) => learnFact(map, fact))),
+    receive(team, update) {
+      told(team, (map) => mergeNews(map, update as MapNews));
+    },
+    setContact: (robot, isInContact) => maps.setContact(pilotOf(robot).robot, isInContact),
+    positionOf(robot) {
+      const { x, y } = pilotOf(robot).robot.pose.at;
+      return [x, y];
+    },
     scene(layer) {
-      scenes ??= new Scenes(truth, map);
+      scenes ??= new Scenes(truth, maps);
       return scenes.draw(layer);
     },
   };

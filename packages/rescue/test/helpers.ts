@@ -1,7 +1,15 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { type Action, createRandom, type Episode, simulate, type TraceEvent } from '@teamgraph/core';
+import {
+  type Action,
+  createRandom,
+  type Episode,
+  type Json,
+  simulate,
+  type TraceEvent,
+  type WorldContext,
+} from '@teamgraph/core';
 import { orchestrator } from '@teamgraph/patterns';
 import { rulePlanner } from '@teamgraph/planners';
 import { afterAll } from 'vitest';
@@ -46,27 +54,35 @@ export async function play(task: string, episode: Partial<Episode> = {}, options
   return { ...result, events, of };
 }
 
-/** A world with robots `air`, `g1` and `g2`, driven by hand. */
-export async function drive(task: string, options: RescueOptions = {}, seed = 1) {
+/** A world with robots `air`, `g1` and `g2`, driven by hand. With `apart`, the last two are a team of their own. */
+export async function drive(
+  task: string,
+  options: RescueOptions = {},
+  { apart = false, seed = 1, ...settings }: Partial<WorldContext> & { apart?: boolean } = {},
+) {
+  const team = apart ? 1 : 0;
   const robots = [
     { id: 'air', type: 'aerial', team: 0 },
-    { id: 'g1', type: 'ground', team: 0 },
-    { id: 'g2', type: 'ground', team: 0 },
+    { id: 'g1', type: 'ground', team },
+    { id: 'g2', type: 'ground', team },
   ];
   const loaded = await rescue.load(task, options);
   const world = await loaded.create({
     robots,
-    teams: [robots],
+    teams: apart ? [robots.slice(0, 1), robots.slice(1)] : [robots],
     seed,
     random: (concern) => createRandom(seed, concern),
     isIdle: () => false,
+    ...settings,
   });
   const events: { name: string; data?: unknown }[] = [];
+  const updates: { team: number; data: Json }[] = [];
   const step = async (count = 1) => {
     const ended = [];
     for (let taken = 0; taken < count; taken++) {
       const report = await world.step(1);
       events.push(...(report.events ?? []));
+      updates.push(...(report.updates ?? []));
       ended.push(...(report.ended ?? []));
     }
     return ended;
@@ -80,5 +96,5 @@ export async function drive(task: string, options: RescueOptions = {}, seed = 1)
     }
     throw new Error('the action never ended');
   };
-  return { world, events, step, act, see: () => world.observe(0) as RescueObservation };
+  return { world, events, step, act, updates, see: (viewer = 0) => world.observe(viewer) as RescueObservation };
 }

@@ -17,6 +17,8 @@ export interface ActionDefinition {
   readonly arguments: Readonly<Record<string, ArgumentDefinition>>;
   /** The robot types that may be offered it; all when left out. The world words the refusal for the others. */
   readonly robotTypes?: readonly string[];
+  /** It changes how the robot acts from then on, and so is no task by itself. */
+  readonly isStandingOrder?: boolean;
 }
 
 export interface ActionError {

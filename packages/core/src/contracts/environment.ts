@@ -48,6 +48,8 @@ export interface Change {
   readonly text: string;
   /** The teams whose own robots saw it. */
   readonly teams: readonly number[];
+  /** The robot that saw it. With `robotLinks: radio`, the news waits until that robot is in contact. */
+  readonly by?: RobotId;
   /** Starts a turn even while the team's robots are busy. Other changes wake only an agent with nothing to do. */
   readonly urgent?: boolean;
 }
@@ -149,6 +151,8 @@ export interface Task {
   readonly notes?: readonly string[];
   /** What `task info` prints, such as P(T) and C(T). */
   readonly info?: Readonly<Record<string, Json>>;
+  /** Its words hold rules that the jobs do not, so a planner that cannot read will break them. */
+  readonly needsLanguage?: boolean;
   readonly operatorMessages?: readonly { readonly step: number; readonly text: string }[];
   /** Delegation protocols that need this environment's own kind of observation. */
   readonly protocols?: readonly Protocol[];

@@ -90,6 +90,10 @@ export interface Places {
   visit(robot: RobotId, place: string): Action;
   /** One action that looks at all these places, for `Observation.jobFor`. */
   sweep?(places: readonly string[]): Action;
+  /** The places in the rectangle that has these two as opposite corners. */
+  between?(corner: string, opposite: string): readonly string[];
+  /** The actions after which the robot keeps out of just these rectangles; none if it does already. */
+  keepOut?(robot: RobotId, areas: readonly (readonly [corner: string, opposite: string])[]): readonly Action[];
 }
 
 /**

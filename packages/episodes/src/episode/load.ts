@@ -80,10 +80,10 @@ async function resolvePlugins(choice: EpisodeChoice): Promise<Plugins> {
 
 function notesOf(task: Task, planner: Planner, settings: FlatSettings): string[] {
   const words = [
-    settings.mission !== undefined && 'the mission that you gave',
+    settings.mission !== undefined ? 'the mission that you gave' : task.needsLanguage && 'this mission’s rules',
     (settings.operatorMessages !== undefined || task.operatorMessages?.length) && 'the operator’s words',
   ].filter(Boolean);
-  const isUnread = planner.name === 'rules' && words.length > 0;
+  const isUnread = ['rules', 'surrogate'].includes(planner.name) && words.length > 0;
   const unread = `the rule-based planner cannot read ${words.join(' or ')}; a model can (--planner llm)`;
   return [...(task.notes ?? []), ...(isUnread ? [unread] : [])];
 }

@@ -1,10 +1,6 @@
-import { crewAmong, type Draft, type RobotId, type RobotState, type Role } from '@teamgraph/core';
+import { canFill, crewAmong, type Draft, type RobotId, type RobotState, type Role } from '@teamgraph/core';
 import { pairByCost } from '../blocks/assignment.ts';
 import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
-
-function canFill({ robotTypes }: Role, { type }: RobotState): boolean {
-  return robotTypes.includes(type);
-}
 
 function setCrew(subtask: Subtask, crew: readonly RobotId[] | undefined): void {
   if (crew?.join() !== subtask.crew?.join()) subtask.isStarted = false;
@@ -41,7 +37,7 @@ function isAllowed({ by, job }: Subtask, robot: RobotState, { robots, isOnCall }
   if (by === undefined || by === robot.type) return true;
   const isType = robots.some(({ type }) => type === by);
   return (
-    job.roles.length > 1 && job.roles.some((role) => canFill(role, robot) && !(isType && role.robotTypes.includes(by)))
+    job.roles.length > 1 && job.roles.some((role) => canFill(robot, role) && !(isType && canFill({ type: by }, role)))
   );
 }
 
@@ -63,7 +59,7 @@ function assignEquals(movable: readonly Subtask[], taken: Set<RobotId>, resource
     if (candidates.length === 0) return;
     const pairs = pairByCost(candidates, free(), (subtask, robot) => {
       const { job, crew } = subtask;
-      if (!canFill(job.roles[0] as Role, robot) || !isAllowed(subtask, robot, resources)) return undefined;
+      if (!canFill(robot, job.roles[0] as Role) || !isAllowed(subtask, robot, resources)) return undefined;
       return draft.cost(job, [robot.id]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
     });
     const chosen = new Map(pairs);

@@ -43,7 +43,7 @@ export const ergodic = defineProtocol({
     let builtStep = Number.NEGATIVE_INFINITY;
     const weightOf = (place: string): number => importance[indexOf.get(place) ?? -1] ?? 1;
 
-    return ({ robot, observation, step }) => {
+    return ({ robot, observation, step, area }) => {
       const { places } = observation;
       const origin = observation.robot(robot)?.place;
       if (!places || origin === undefined) return undefined;
@@ -54,7 +54,8 @@ export const ergodic = defineProtocol({
         builtStep = step;
       }
       // The chain runs until its moves fill a step. A refused move takes as long as it would have.
-      const neighboursOf = (place: string): readonly string[] => places.neighbours(place, robot);
+      const neighboursOf = (place: string): readonly string[] =>
+        places.neighbours(place, robot).filter((next) => area?.has(next) ?? true);
       let place = origin;
       for (let moves = 0, steps = 0; steps < 1 && moves < MAX_MOVES; moves++) {
         const { proposal, next } = metropolisMove(place, neighboursOf, weightOf, random);

@@ -1,5 +1,4 @@
 import {
-  type Action,
   type Agent,
   type Change,
   describeRequest,
@@ -11,12 +10,14 @@ import {
   type Section,
 } from '@teamgraph/core';
 import { answerSchema, instructionFor } from './answer.ts';
+import { hasAreas } from './areas.ts';
 import { assignSubtasks } from './dispatch.ts';
 import { legalAnswers } from './legal-answers.ts';
 import { listOf, type OrchestratorOptions, URGENT_CHANGES } from './options.ts';
+import { plansFor } from './plans.ts';
 import { review } from './review.ts';
 import { answerByRule, withSlips } from './rule.ts';
-import { describeSituation, offeredJobs, offeredPrimitives, type Situation } from './situation.ts';
+import { describeSituation, offeredJobs, offeredPrimitives, type Situation, type StandingOrders } from './situation.ts';
 import { Subtasks } from './subtasks.ts';
 
 export function isRelevant(change: Change, { triggers, changes }: OrchestratorOptions): boolean {
@@ -30,7 +31,7 @@ export class Orchestration {
   readonly #protocols: readonly Protocol[];
   readonly #subtasks: Subtasks;
   readonly #history: string[] = [];
-  #delegated: ReadonlyMap<RobotId, Protocol> = new Map();
+  #orders: StandingOrders = { delegated: new Map(), held: new Set(), avoided: [] };
 
   constructor(agent: Agent, options: OrchestratorOptions, protocols: readonly Protocol[]) {
     this.#options = options;
@@ -53,7 +54,7 @@ export class Orchestration {
       await this.#consult(agent, robots, routesEnded);
       this.#assign(agent, robots);
     }
-    return this.#plans(agent, robots);
+    return plansFor(agent, this.#subtasks, this.#orders);
   }
 
   #isRunning(isBackground: boolean): boolean {
@@ -88,7 +89,7 @@ export class Orchestration {
       robots,
       subtasks,
       protocols,
-      delegated: this.#delegated,
+      orders: this.#orders,
       primitives: offeredPrimitives(agent, protocols),
       jobs: offeredJobs(observation, protocols),
       routesEnded,
@@ -100,7 +101,11 @@ export class Orchestration {
     };
     const answer = await agent.ask(
       {
-        instruction: instructionFor(situation.primitives.length > 0, protocols.length > 0),
+        instruction: instructionFor({
+          primitives: situation.primitives.length > 0,
+          protocols: protocols.length > 0,
+          areas: hasAreas(observation.places),
+        }),
         schema: answerSchema,
         narrowed: () => legalAnswers(situation),
         rule: (_request, random, mistakeRate = 0) => withSlips(answerByRule(situation), mistakeRate, random),
@@ -121,8 +126,8 @@ export class Orchestration {
     subtasks.notes = [];
     if (!answer) return;
 
-    const { delegated, cancelled, added, amended } = review(answer, situation);
-    this.#delegated = delegated;
+    const { orders, cancelled, added, amended } = review(answer, situation);
+    this.#orders = orders;
     for (const subtask of cancelled) subtasks.abandon(subtask, 'cancelled');
     for (const [subtask, terms] of amended) Object.assign(subtask, terms);
     const ids = new Map<string, string | undefined>();
@@ -135,36 +140,12 @@ export class Orchestration {
 
   #assign(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>): void {
     const { recall, switchPenaltySteps } = this.#options;
+    const { held, delegated } = this.#orders;
     assignSubtasks(this.#subtasks, {
       robots: [...robots.values()].filter(({ broken }) => !broken),
-      isOnCall: (id) => recall || !this.#delegated.has(id),
+      isOnCall: (id) => !held.has(id) && (recall || !delegated.has(id)),
       draft: agent.observation.draft({ waits: agent.loop.waits }),
       switchPenaltySteps,
     });
-  }
-
-  /** Plans for the robots whose orders have changed; the others resume. */
-  #plans(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>): Plan[] {
-    const draft = agent.observation.draft({ waits: agent.loop.waits });
-    const plans: Plan[] = [];
-    const working = new Set<RobotId>();
-    for (const subtask of this.#subtasks.unblocked) {
-      const { crew, job } = subtask;
-      if (!crew) continue;
-      for (const robot of crew) working.add(robot);
-      if (subtask.isStarted) continue;
-      const scheduled = draft.add(job, crew);
-      const actionsOf = (id: RobotId): Action[] =>
-        scheduled.filter(({ robot }) => robot === id).map(({ action }) => action);
-      for (const robot of crew) plans.push({ robot, actions: actionsOf(robot), jobs: [job.id] });
-      this.#subtasks.start(subtask);
-    }
-    for (const { id, actions, protocol, broken } of robots.values()) {
-      if (working.has(id) || broken) continue;
-      const wanted = this.#delegated.get(id);
-      if (wanted && wanted.name !== protocol) plans.push(...agent.delegate(wanted, [id]));
-      else if (!wanted && (protocol || actions.length > 0)) plans.push({ robot: id, actions: [] });
-    }
-    return plans;
   }
 }

@@ -1,16 +1,9 @@
-import {
-  type Action,
-  type Job,
-  type Protocol,
-  parseTerm,
-  type RobotId,
-  signatureOf,
-  unknownName,
-} from '@teamgraph/core';
+import { type Action, canFill, type Job, parseTerm, signatureOf, unknownName } from '@teamgraph/core';
 import { DirectedGraph } from 'graphology';
 import { topologicalSort, willCreateCycle } from 'graphology-dag';
 import { ANY_ROBOT, type OrchestratorAnswer } from './answer.ts';
-import type { Situation } from './situation.ts';
+import type { Situation, StandingOrders } from './situation.ts';
+import { reviewStandingOrders } from './standing-orders.ts';
 import { isHeld, type Subtask, type Terms } from './subtasks.ts';
 
 export interface NewSubtask {
@@ -25,7 +18,7 @@ export interface NewSubtask {
 
 /** The valid part of an answer, and the reasons against the rest. */
 export interface Review {
-  readonly delegated: ReadonlyMap<RobotId, Protocol>;
+  readonly orders: StandingOrders;
   readonly cancelled: readonly Subtask[];
   /** Prerequisites first. */
   readonly added: readonly NewSubtask[];
@@ -68,49 +61,8 @@ function readTerms(
     const types = new Set(Array.from(robots.values(), ({ type }) => type));
     return unknownName('robot or type', by, [ANY_ROBOT, ...types, ...robots.keys()]);
   }
-  const fits = named.some(
-    ({ type, broken }) => !broken && job.roles.some(({ robotTypes }) => robotTypes.includes(type)),
-  );
+  const fits = named.some((robot) => !robot.broken && job.roles.some((role) => canFill(robot, role)));
   return fits ? { by, priority } : `${by} cannot do ${job.id}`;
-}
-
-function reviewDelegations(
-  answer: OrchestratorAnswer,
-  situation: Situation,
-  problems: string[],
-): Map<RobotId, Protocol> {
-  const { protocols, robots, delegated: before } = situation;
-  const delegated = new Map<RobotId, Protocol>();
-  const keepLastOrder = (id: RobotId): void => {
-    const last = before.get(id);
-    if (last && !delegated.has(id)) delegated.set(id, last);
-  };
-  const named = new Set(answer.delegations.flatMap((delegation) => delegation.robots));
-  for (const { protocol: name, robots: ids } of answer.delegations) {
-    const protocol = protocols.find((offered) => offered.name === name);
-    if (!protocol && ids.length > 0)
-      problems.push(
-        unknownName(
-          'protocol',
-          name,
-          protocols.map((offered) => offered.name),
-        ),
-      );
-    for (const id of ids) {
-      const robot = robots.get(id);
-      if (!robot) {
-        problems.push(unknownName('robot', id, [...robots.keys()]));
-        // A mistyped id must not release the robot that was meant.
-        for (const [other, last] of before) if (last === protocol && !named.has(other)) keepLastOrder(other);
-      } else if (!protocol) keepLastOrder(id);
-      else if (protocol.fits?.(situation.capabilitiesOf(robot)) === false) {
-        problems.push(`${id} is not fit for ${name}`);
-        keepLastOrder(id);
-      } else if ((delegated.get(id) ?? protocol) !== protocol) problems.push(`${id} is delegated to two protocols`);
-      else delegated.set(id, protocol);
-    }
-  }
-  return delegated;
 }
 
 function reviewCancellations(
@@ -194,9 +146,9 @@ function reviewSubtasks(
 
 export function review(answer: OrchestratorAnswer, situation: Situation): Review {
   const problems: string[] = [];
-  const delegated = reviewDelegations(answer, situation, problems);
+  const orders = reviewStandingOrders(answer, situation, problems);
   const cancelled = reviewCancellations(answer, situation, problems);
   const amended = new Map<Subtask, Terms>();
   const added = reviewSubtasks(answer, situation, cancelled, amended, problems);
-  return { delegated, cancelled, added, amended, problems };
+  return { orders, cancelled, added, amended, problems };
 }

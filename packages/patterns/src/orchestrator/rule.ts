@@ -1,4 +1,12 @@
-import { formatAction, type Job, type Protocol, type Random, type RobotId, type RobotState } from '@teamgraph/core';
+import {
+  canStaff,
+  formatAction,
+  type Job,
+  type Protocol,
+  type Random,
+  type RobotId,
+  type RobotState,
+} from '@teamgraph/core';
 import { pairByCost } from '../blocks/assignment.ts';
 import type { OrchestratorAnswer } from './answer.ts';
 import { agesOf, canSweep, type Situation } from './situation.ts';
@@ -25,9 +33,9 @@ function loans(situation: Situation, fresh: readonly Job[], delegated: ReadonlyS
   const pairs = pairByCost(
     fresh.filter(({ roles, after }) => roles.length === 1 && after.length === 0),
     [...robots.values()].filter(({ id, broken }) => !broken && !busy.has(id)),
-    (job, { id, type }) =>
-      job.roles[0]?.robotTypes.includes(type)
-        ? draft.cost(job, [id]) / (delegated.has(id) ? CLEARLY_QUICKER : 1)
+    (job, robot) =>
+      canStaff([robot], job)
+        ? draft.cost(job, [robot.id]) / (delegated.has(robot.id) ? CLEARLY_QUICKER : 1)
         : undefined,
   );
   return new Map(pairs.flatMap(([job, { id }]) => (delegated.has(id) ? [[job, id] as const] : [])).slice(0, spare));
@@ -76,9 +84,7 @@ function routes(situation: Situation): string[] {
   const probe = places.length > 0 && observation.places?.sweep?.(places.slice(0, 1));
   const job = probe && observation.jobFor?.(probe);
   if (typeof job !== 'object') return [];
-  const explorers = [...robots.values()].filter(
-    ({ type, broken }) => !broken && job.roles[0]?.robotTypes.includes(type),
-  );
+  const explorers = [...robots.values()].filter((robot) => !robot.broken && canStaff([robot], job));
   if (explorers.length === 0) return [];
   const length = Math.min(MAX_ROUTE_PLACES, Math.ceil(places.length / explorers.length));
   return Array.from({ length: Math.ceil(places.length / length) }, (_, index) =>

@@ -9,11 +9,24 @@ import type {
   RobotState,
   Section,
 } from '@teamgraph/core';
+import { type Area, formatArea } from './areas.ts';
 import type { OrchestratorOptions } from './options.ts';
 import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
 
 const SHOWN_OLDEST = 5;
 const MAX_SHOWN_SUBTASKS = 100;
+
+export interface Delegation {
+  readonly protocol: Protocol;
+  readonly area: Area | undefined;
+}
+
+/** What an answer orders until another changes it. */
+export interface StandingOrders {
+  readonly delegated: ReadonlyMap<RobotId, Delegation>;
+  readonly held: ReadonlySet<RobotId>;
+  readonly avoided: readonly Area[];
+}
 
 /** What one planner call is about. A model reads it as text, and the rule-based planner as it is. */
 export interface Situation {
@@ -23,7 +36,7 @@ export interface Situation {
   readonly robots: ReadonlyMap<RobotId, RobotState>;
   readonly subtasks: Subtasks;
   readonly protocols: readonly Protocol[];
-  readonly delegated: ReadonlyMap<RobotId, Protocol>;
+  readonly orders: StandingOrders;
   readonly primitives: readonly ActionDefinition[];
   /** The jobs on offer. Where the orchestrator sees to coverage itself, background jobs are not among them. */
   readonly jobs: readonly Job[];
@@ -48,7 +61,7 @@ export function offeredPrimitives(
 ): readonly ActionDefinition[] {
   if (!observation.jobFor) return [];
   const withheld = protocols.length > 0 ? observation.places?.sweep?.([]).do : undefined;
-  return briefing.actions.filter(({ name }) => name !== withheld);
+  return briefing.actions.filter(({ name, isStandingOrder }) => name !== withheld && !isStandingOrder);
 }
 
 /** The places that have been seen, with the steps since, oldest first. */
@@ -78,15 +91,24 @@ function describeSubtask(subtask: Subtask): string {
   return `${id}: ${job.id}${by ? `; by ${by}` : ''}${priority ? `; priority ${priority}` : ''}; ${state}${isHeld(subtask) ? '; cannot be cancelled' : ''}${isStale ? '; no longer a listed job' : ''}`;
 }
 
-function describeProtocols({ protocols, delegated, options }: Situation): string {
+function describeProtocols({ protocols, orders, options }: Situation): string {
   const lines = protocols.map((protocol) => {
-    const members = [...delegated].flatMap(([robot, its]) => (its === protocol ? [robot] : []));
+    const members = [...orders.delegated]
+      .filter(([, its]) => its.protocol === protocol)
+      .map(([robot, { area }]) => (area ? `${robot} in ${formatArea(area)}` : robot));
     return `${protocol.name}: ${protocol.description} Now: ${members.join(', ') || 'nobody'}.`;
   });
   const terms = options.recall
     ? 'Delegated robots still take subtasks, and return afterwards.'
-    : 'Delegated robots take no subtasks.';
+    : 'A delegated robot takes only subtasks that name it, and returns afterwards.';
   return lines.length > 0 ? [...lines, terms].join('\n') : '';
+}
+
+function describeOrders({ held, avoided }: StandingOrders): string {
+  return [
+    ...(held.size > 0 ? [`Holding: ${[...held].join(', ')}.`] : []),
+    ...(avoided.length > 0 ? [`Avoided: ${avoided.map(formatArea).join(', ')}.`] : []),
+  ].join('\n');
 }
 
 /** The orchestrator's part of the Markovian summary. The rest, such as the map and the failures, is in any request. */
@@ -98,6 +120,7 @@ export function describeSituation(situation: Situation): Section[] {
   return [
     { title: 'Coverage', text: describeCoverage(situation) },
     { title: 'Protocols', text: describeProtocols(situation) },
+    { title: 'Standing orders', text: describeOrders(situation.orders) },
     { title: 'Open subtasks', text: [...lines, ...subtasks.notes].join('\n') || 'None.' },
   ];
 }

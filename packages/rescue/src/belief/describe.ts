@@ -1,5 +1,6 @@
-import type { Section } from '@teamgraph/core';
-import type { Region } from '../city/city.ts';
+import type { RobotId, Section } from '@teamgraph/core';
+import { formatArea } from '../city/areas.ts';
+import { lowest, type Region } from '../city/city.ts';
 import type { Report } from './reports.ts';
 import type { SemanticMap } from './semantic-map.ts';
 
@@ -12,16 +13,48 @@ function bounded(items: readonly string[], separator: string): string {
   return [...items.slice(0, MAX_LISTED), ...rest].join(separator) || 'none';
 }
 
+const COMPASS = [
+  ['north-west', 'north', 'north-east'],
+  ['west', 'centre', 'east'],
+  ['south-west', 'south', 'south-east'],
+];
+
+/** The ids of a street map say little of where they lie, so the region nearest to each point of the compass is named. */
+function landmarks(regions: readonly Region[]): string {
+  const edge = (score: (region: Region) => number): Region => lowest(regions, score) as Region;
+  const [west, east] = [edge(({ x }) => x).x, edge(({ x }) => -x).x];
+  const [south, north] = [edge(({ y }) => y).y, edge(({ y }) => -y).y];
+  const named = COMPASS.flatMap((names, row) =>
+    names.map((name, column) => {
+      const [atX, atY] = [west + ((east - west) * column) / 2, north - ((north - south) * row) / 2];
+      const { id, x, y } = edge((region) => Math.hypot(region.x - atX, region.y - atY));
+      return `${name} ${id} (${Math.round(x)}, ${Math.round(y)})`;
+    }),
+  );
+  return `Positions are metres east and north. Nearest to the ${named.join(', ')}.`;
+}
+
+function describeKeepOuts({ robots }: SemanticMap, ownRobots: ReadonlySet<RobotId>): string[] {
+  const byAreas = new Map<string, RobotId[]>();
+  for (const id of ownRobots) {
+    const areas = robots.get(id)?.keepOut?.areas.map(formatArea).join(', ');
+    if (areas) byAreas.set(areas, [...(byAreas.get(areas) ?? []), id]);
+  }
+  return Array.from(byAreas, ([areas, ids]) => `Keeping out of ${areas}: ${bounded(ids, ', ')}`);
+}
+
 function draw(map: SemanticMap): string[] {
   const { regions, kind } = map.city;
   const range = `${regions.length} regions, ${regions[0]?.id} to ${regions.at(-1)?.id}`;
-  if (kind === 'streets') return [`${range}: points along the streets, numbered from the north-west.`];
-  if (regions.length > MAX_DRAWN_REGIONS) return [`${range} (row, column).`];
+  if (kind === 'streets')
+    return [`${range}: points along the streets, numbered from the north-west.`, landmarks(regions)];
+  const compass = `${range} (row, column). Rows run from north to south, and columns from west to east.`;
+  if (regions.length > MAX_DRAWN_REGIONS) return [compass];
   const marks = { street: '.', block: '#', unknown: '?' };
   const cells = regions.map(
     (region, index) => (index > 0 && region.y !== regions[index - 1]?.y ? '\n' : '') + marks[map.of(region).terrain],
   );
-  return [`${range} (row, column). Street ".", block "#", not known "?":`, cells.join('')];
+  return [`${compass} Street ".", block "#", not known "?":`, cells.join('')];
 }
 
 function describeReport(report: Report, step: number): string {
@@ -34,7 +67,7 @@ function describeReport(report: Report, step: number): string {
 }
 
 /** The semantic map in words. It leaves out when regions were last seen, which a pattern may choose to show. */
-export function describeMap(map: SemanticMap): Section[] {
+export function describeMap(map: SemanticMap, ownRobots: ReadonlySet<RobotId>): Section[] {
   const where = (holds: (region: Region) => boolean): string =>
     bounded(
       map.city.regions.filter(holds).map(({ id }) => id),
@@ -48,6 +81,7 @@ export function describeMap(map: SemanticMap): Section[] {
     )}`,
     `Burning: ${where((region) => map.of(region).burning)}`,
     `Congested: ${where((region) => map.of(region).congested)}`,
+    ...describeKeepOuts(map, ownRobots),
   ];
   const reports = map.reports.all().map((report) => describeReport(report, map.step));
   return [

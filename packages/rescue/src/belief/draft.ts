@@ -2,7 +2,7 @@ import type { ActionError, Crew, Draft, Job, Plan, RobotId, ScheduledAction } fr
 import { formatAction, WAIT, WAIT_UNTIL } from '@teamgraph/core';
 import { lowest, type Region } from '../city/city.ts';
 import type { JobBoard } from './jobs.ts';
-import { escortRefusal, isError, modeOf, type Order, readOrder, toAction } from './orders.ts';
+import { escortRefusal, isError, isStanding, modeOf, type Order, readOrder, toAction } from './orders.ts';
 import type { Report } from './reports.ts';
 import type { RobotPose, SemanticMap } from './semantic-map.ts';
 
@@ -10,7 +10,7 @@ import type { RobotPose, SemanticMap } from './semantic-map.ts';
 interface Projection {
   readonly at: Region;
   readonly step: number;
-  readonly escorting?: Report;
+  readonly escorting?: string;
 }
 
 /** A sector that was surveyed this long ago costs half as much as a fresh one, so that far corners get their turn. */
@@ -19,14 +19,16 @@ const HALF_COST_AGE_STEPS = 20;
 /** Steps for one order from a place; infinite if no way is known. */
 function stepsFor(map: SemanticMap, robot: RobotPose, from: Region, order: Order): number {
   const mode = modeOf(robot, order);
-  const { estimates, paces, city } = map;
+  const { paces, city } = map;
+  // A robot that stands in its keep-out area is on its way out, and is timed as if it were free.
+  const estimates = map.estimates.avoiding(robot.keepOut?.regions.has(from) ? undefined : robot.keepOut);
   switch (order.do) {
     case 'escort': {
       const { region } = order.report;
       return estimates.steps(mode, from, region) + estimates.escortSteps(region);
     }
     case 'explore': {
-      const regions = robot.flies ? order.regions : order.regions.filter((region) => map.isOpen(region));
+      const regions = order.regions.filter((region) => map.admits(robot, region));
       const first = lowest(regions, (region) => city.directLength(from, region));
       if (!first) return Number.POSITIVE_INFINITY;
       const seenAtOnce = Math.sqrt((robot.flies ? first.surveyView : first.closeView).length);
@@ -44,11 +46,11 @@ function endOf(map: SemanticMap, robot: RobotPose, from: Region, order: Order): 
   const { city, safeZones } = map;
   if (order.do === 'escort') return lowest(safeZones, (zone) => city.directLength(order.report.region, zone)) ?? from;
   if (order.do !== 'explore') return order.region;
-  const regions = order.regions.filter((region) => robot.flies || map.isOpen(region));
+  const regions = order.regions.filter((region) => map.admits(robot, region));
   return lowest(regions, (region) => -city.directLength(from, region)) ?? from;
 }
 
-export function createDraft(map: SemanticMap, board: JobBoard, isOwn: (robot: RobotId) => boolean): Draft {
+export function createDraft(map: SemanticMap, board: JobBoard, ownRobots: ReadonlySet<RobotId>): Draft {
   const projections = new Map<RobotPose, Projection>();
   const projectionOf = (robot: RobotPose): Projection =>
     projections.get(robot) ?? { at: robot.at, step: 0, escorting: robot.escorting };
@@ -61,7 +63,7 @@ export function createDraft(map: SemanticMap, board: JobBoard, isOwn: (robot: Ro
       const { order, sector } = work;
       const { at, step, escorting } = projectionOf(robot);
       const report = order.do === 'escort' ? order.report : undefined;
-      if ((escorting && escorting !== report) || (report && escortRefusal(robot, report)))
+      if ((escorting && escorting !== report?.id) || (report && escortRefusal(robot, report)))
         return Number.POSITIVE_INFINITY;
       const steps = Math.max(1, stepsFor(map, robot, at, order));
       if (!sector) return step + steps;
@@ -75,7 +77,7 @@ export function createDraft(map: SemanticMap, board: JobBoard, isOwn: (robot: Ro
       const { at, step: startStep } = projectionOf(robot);
       const endStep = startStep + Math.max(1, Math.ceil(stepsFor(map, robot, at, order)));
       projections.set(robot, { at: endOf(map, robot, at, order), step: endStep });
-      return isOwn(robot.id) ? [{ robot: robot.id, action: toAction(order), startStep, endStep }] : [];
+      return ownRobots.has(robot.id) ? [{ robot: robot.id, action: toAction(order), startStep, endStep }] : [];
     },
   };
 }
@@ -100,6 +102,7 @@ export function dryRun(map: SemanticMap, plans: readonly Plan[]): string[] {
     for (const action of actions) {
       if (action.do === WAIT || action.do === WAIT_UNTIL) continue;
       const order = readOrder(map, action);
+      if (!isError(order) && isStanding(order)) continue;
       const fault = isError(order) ? order.message : faultOf(robot, at, order);
       if (fault || isError(order)) return [`${id}: ${formatAction(action)} would fail: ${fault}`];
       at = endOf(map, robot, at, order);

@@ -1,7 +1,7 @@
 import { formatAction, type Job, type JobId, type Role } from '@teamgraph/core';
+import type { Sector } from '../city/sectors.ts';
 import { type Order, toAction } from './orders.ts';
 import type { Report } from './reports.ts';
-import type { Sector } from './sectors.ts';
 import { AERIAL, GROUND, type SemanticMap } from './semantic-map.ts';
 
 /** How long after a survey a sector comes due again. */
@@ -44,7 +44,7 @@ export class Work implements Job {
 }
 
 const JOB_ID = /^([a-z]+)_([a-z]\d+)/;
-export const escortJobId = (report: Report): JobId => `escort_${report.id}`;
+export const escortJobId = (report: Pick<Report, 'id'>): JobId => `escort_${report.id}`;
 export const searchJobId = (report: Report): JobId => `search_${report.id}_${report.losses}`;
 export const surveyJobId = (sector: Sector): JobId => `survey_${sector.name}_${sector.surveys + 1}`;
 
@@ -87,7 +87,12 @@ export class JobBoard {
 
   /** Also for a copy of a listed job. */
   workOf(job: Job): Work | undefined {
-    return job instanceof Work ? job : this.find(job.id);
+    if (!(job instanceof Work)) return this.find(job.id);
+    const { order, sector } = job;
+    // A job from another copy of the map holds that copy's report or sector.
+    if (sector) return sector === this.#map.sectors[Number(sector.name.slice(1))] ? job : this.find(job.id);
+    const report = order.do === 'escort' && this.#map.reports.get(order.report.id);
+    return report && report !== order.report ? this.#escort(report) : job;
   }
 
   forOrder(order: Order): Work {

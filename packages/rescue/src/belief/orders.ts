@@ -1,4 +1,5 @@
 import { type Action, type ActionError, unknownName } from '@teamgraph/core';
+import type { Area } from '../city/areas.ts';
 import { type Region, regionsAround } from '../city/city.ts';
 import type { Report } from './reports.ts';
 import type { Mode } from './routes.ts';
@@ -13,11 +14,24 @@ export type Order =
   | { readonly do: 'explore'; readonly regions: readonly Region[] }
   | { readonly do: 'escort'; readonly report: Report };
 
-export function isError(value: Order | ActionError): value is ActionError {
+/** An action that changes where the robot may go from then on. */
+export type StandingOrder = { readonly do: 'keep_out'; readonly area: Area } | { readonly do: 'lift_keep_outs' };
+
+export function isStanding(order: Order | StandingOrder): order is StandingOrder {
+  return order.do === 'keep_out' || order.do === 'lift_keep_outs';
+}
+
+function regionIdsIn({ do: name, region, regions, corner, opposite }: Action): readonly string[] {
+  if (name === 'keep_out') return [String(corner), String(opposite)];
+  return Array.isArray(regions) ? regions : [String(region)];
+}
+
+export function isError(value: Order | StandingOrder | ActionError): value is ActionError {
   return 'code' in value;
 }
 
-export function readOrder(map: SemanticMap, action: Action): Order | ActionError {
+export function readOrder(map: SemanticMap, action: Action): Order | StandingOrder | ActionError {
+  if (action.do === 'lift_keep_outs') return { do: action.do };
   if (action.do === 'escort') {
     const report = map.reports.get(String(action.report));
     if (report) return { do: 'escort', report };
@@ -25,13 +39,14 @@ export function readOrder(map: SemanticMap, action: Action): Order | ActionError
     return { code: 'UNKNOWN_REPORT', message: unknownName('report', String(action.report), ids) };
   }
   const regions: Region[] = [];
-  for (const id of Array.isArray(action.regions) ? action.regions : [String(action.region)]) {
+  for (const id of regionIdsIn(action)) {
     const region = map.city.byId.get(id);
     if (!region) return { code: 'UNKNOWN_REGION', message: unknownName('region', id, map.city.ids) };
     regions.push(region);
   }
   const [region] = regions;
   if (!region) return { code: 'UNKNOWN_REGION', message: 'explore needs at least one region' };
+  if (action.do === 'keep_out') return { do: 'keep_out', area: [region, regions[1] as Region] };
   if (action.do === 'explore') return { do: 'explore', regions };
   if (action.do === 'local_search') return { do: 'local_search', region, radius: Number(action.radius) };
   return { do: action.do === 'inspect' ? 'inspect' : 'go_to', region };

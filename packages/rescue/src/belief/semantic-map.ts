@@ -1,38 +1,54 @@
 import type { RobotId } from '@teamgraph/core';
+import type { KeepOut } from '../city/areas.ts';
 import type { City, Region } from '../city/city.ts';
+import type { Sector } from '../city/sectors.ts';
 import type { Paces, Scenario } from '../scenario/scenario.ts';
-import { type Report, Reports } from './reports.ts';
+import { Reports } from './reports.ts';
 import { Routes } from './routes.ts';
-import type { Sector } from './sectors.ts';
 
 export const AERIAL = 'aerial';
 export const GROUND = 'ground';
 
-/** What the team believes of one region. */
+/** What the team believes of one region. It is replaced and never changed, so copies of a map can share it. */
 export interface RegionBelief {
-  terrain: 'street' | 'block' | 'unknown';
-  burning: boolean;
-  congested: boolean;
-  seenStep: number | null;
+  readonly terrain: 'street' | 'block' | 'unknown';
+  readonly burning: boolean;
+  readonly congested: boolean;
+  /** When those three were last checked, by a look or by a robot that could not get in. */
+  readonly groundStep: number | null;
+  readonly seenStep: number | null;
   /** The last look from close by, which misses nobody. */
-  closeStep: number | null;
-  reportStep: number | null;
+  readonly closeStep: number | null;
+  readonly reportStep: number | null;
 }
 
-/** Where a robot is. Robots share that with the team all the time. */
 export interface RobotPose {
   readonly id: RobotId;
   readonly flies: boolean;
   readonly mayEscort: boolean;
   at: Region;
-  escorting?: Report;
+  /** The id of the report that it is escorting. */
+  escorting?: string;
   broken: boolean;
+  keepOut?: KeepOut;
+  /** When all this was so, for a robot that does not steer by this map. Otherwise it is up to date. */
+  heardStep?: number;
 }
 
 /** Large maps change in every step, so their travel estimates are renewed less often: every step for this many regions. */
 const REGIONS_PER_ESTIMATE_STEP = 250;
 
-/** The team's shared belief. It holds no reference to the truth, and learns only from what robots sense. */
+const UNSEEN: RegionBelief = {
+  terrain: 'unknown',
+  burning: false,
+  congested: false,
+  groundStep: null,
+  seenStep: null,
+  closeStep: null,
+  reportStep: null,
+};
+
+/** A team's belief. It holds no reference to the truth, and learns only from what robots sense and teams tell. */
 export class SemanticMap {
   readonly city: City;
   readonly paces: Paces;
@@ -40,33 +56,40 @@ export class SemanticMap {
   readonly reports: Reports;
   readonly sectors: readonly Sector[];
   readonly robots = new Map<RobotId, RobotPose>();
+  /** By the region's index. */
+  readonly beliefs: RegionBelief[];
   step = 0;
   /** What costs are worked out on. */
   estimates: Routes;
-  /** By the region's index. */
-  readonly beliefs: readonly RegionBelief[];
   readonly #delays: Float32Array;
-  readonly #congestionDelay: number;
+  readonly #congestionSteps: number;
   #routes: Routes | undefined;
 
-  constructor({ city, paces, safeZones, settings, blocks }: Scenario, sectors: readonly (readonly Region[])[]) {
-    this.city = city;
-    this.paces = paces;
-    this.safeZones = safeZones;
-    this.reports = new Reports(settings.people.deadlineSteps);
+  /** A blank map of a scenario, or a copy of another map that no later change of either touches. */
+  constructor(source: Scenario | SemanticMap) {
+    this.city = source.city;
+    this.paces = source.paces;
+    this.safeZones = source.safeZones;
+    if (source instanceof SemanticMap) {
+      this.step = source.step;
+      this.reports = source.reports.copy(this);
+      this.sectors = source.sectors.map((sector) => ({ ...sector }));
+      for (const [id, pose] of source.robots) this.robots.set(id, { ...pose, heardStep: pose.heardStep ?? this.step });
+      this.beliefs = source.beliefs.slice();
+      this.estimates = source.estimates;
+      this.#delays = source.#delays.slice();
+      this.#congestionSteps = source.#congestionSteps;
+      this.#routes = source.#routes;
+      return;
+    }
+    const { city, settings, blocks, safeZones, sectors } = source;
+    this.reports = new Reports(settings.people.deadlineSteps, this);
     this.sectors = sectors.map((regions, index) => ({ name: `s${index}`, regions, surveys: 0, surveyedStep: null }));
-    this.#congestionDelay = settings.congestion.extraSteps;
+    this.beliefs = city.regions.map(() => UNSEEN);
     this.#delays = new Float32Array(city.regions.length);
-    this.beliefs = city.regions.map(() => ({
-      terrain: 'unknown',
-      burning: false,
-      congested: false,
-      seenStep: null,
-      closeStep: null,
-      reportStep: null,
-    }));
+    this.#congestionSteps = settings.congestion.extraSteps;
     const known = settings.map.streetsKnown || city.kind === 'streets' ? city.regions : safeZones;
-    for (const region of known) this.learn(region, blocks.has(region), false, false);
+    for (const region of known) this.set(region, { ...UNSEEN, terrain: blocks.has(region) ? 'block' : 'street' });
     this.estimates = this.routes;
   }
 
@@ -74,34 +97,33 @@ export class SemanticMap {
     return this.beliefs[region.index] as RegionBelief;
   }
 
-  /** Whether, as far as is known, somebody on the ground can enter it. An unseen region is taken to be open. */
-  isOpen(region: Region): boolean {
-    return this.isOpenAt(region.index);
+  set({ index }: Region, belief: RegionBelief): void {
+    this.beliefs[index] = belief;
+    const isClosed = belief.terrain === 'block' || belief.burning;
+    const delay = isClosed ? Number.POSITIVE_INFINITY : belief.congested ? Math.fround(this.#congestionSteps) : 0;
+    if (this.#delays[index] === delay) return;
+    this.#delays[index] = delay;
+    this.#routes = undefined;
   }
 
-  isOpenAt(index: number): boolean {
-    return this.#delays[index] !== Number.POSITIVE_INFINITY;
+  /** Whether, as far as is known, somebody on the ground can enter it. An unseen region is taken to be open. */
+  isOpen(region: Region): boolean {
+    return this.#delays[region.index] !== Number.POSITIVE_INFINITY;
+  }
+
+  /** Whether the robot can enter it, and may. */
+  admits(robot: RobotPose, region: Region): boolean {
+    return (robot.flies || this.isOpen(region)) && !robot.keepOut?.regions.has(region);
   }
 
   /** What robots steer by. It is another object after every change to what is known of the streets. */
   get routes(): Routes {
-    this.#routes ??= new Routes(this.city, this.paces, this.safeZones, this.#delays.slice());
+    this.#routes ??= new Routes(this, this.#delays.slice());
     return this.#routes;
   }
 
-  learn(region: Region, isBlock: boolean, burning: boolean, congested: boolean): void {
-    const belief = this.of(region);
-    belief.terrain = isBlock ? 'block' : 'street';
-    belief.burning = burning;
-    belief.congested = congested;
-    const delay = isBlock || burning ? Number.POSITIVE_INFINITY : congested ? Math.fround(this.#congestionDelay) : 0;
-    if (this.#delays[region.index] === delay) return;
-    this.#delays[region.index] = delay;
-    this.#routes = undefined;
-  }
-
   endStep(): void {
-    this.reports.expire(this.step);
+    this.reports.expire();
     if (this.step % Math.ceil(this.city.regions.length / REGIONS_PER_ESTIMATE_STEP) === 0) this.estimates = this.routes;
   }
 }

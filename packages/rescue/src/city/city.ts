@@ -31,6 +31,18 @@ export interface City {
   directLength(from: Region, to: Region): number;
 }
 
+/** How a scenario names a place: a region's id, or on a street map a node's id or a point of the file. */
+export type Location = string | number | [x: number, y: number];
+
+/** A city as a map file or a drawing gives it. */
+export interface Layout {
+  readonly city: City;
+  readonly blocks: ReadonlySet<Region>;
+  readonly notes?: readonly string[];
+  /** The region at a location that is not a region's id, or the reason that there is none. */
+  locate?(location: Location): Region | string | undefined;
+}
+
 export function createRegion(index: number, id: string, x: number, y: number): Region {
   return { index, id, x, y, links: [], airLinks: [], surveyView: [], closeView: [] };
 }
@@ -48,10 +60,6 @@ export function createCity(kind: City['kind'], regions: readonly Region[], regio
   };
 }
 
-/** The last walk that met each region. On a large map this is several times quicker than a set for each walk. */
-const lastWalks = new Float64Array(MAX_REGIONS);
-let walkCount = 0;
-
 /** The origins, then the regions up to `maxLinks` links from them through regions that are open, nearest first. */
 export function regionsAround(
   origins: readonly Region[],
@@ -59,13 +67,12 @@ export function regionsAround(
   maxLinks = Number.POSITIVE_INFINITY,
 ): Region[] {
   const found = [...new Set(origins)];
-  const walk = ++walkCount;
-  for (const { index } of found) lastWalks[index] = walk;
+  const met = new Set(found);
   for (let links = 0, next = 0; links < maxLinks && next < found.length; links++) {
     for (const ringEnd = found.length; next < ringEnd; next++) {
       for (const { to } of (found[next] as Region).links) {
-        if (lastWalks[to.index] === walk) continue;
-        lastWalks[to.index] = walk;
+        if (met.has(to)) continue;
+        met.add(to);
         if (isOpen(to)) found.push(to);
       }
     }

@@ -1,13 +1,8 @@
 import { InputError, type Place } from '@teamgraph/core';
-import { type City, createCity, createRegion, type Link, MAX_REGIONS, type Region, regionsAround } from './city.ts';
+import { createCity, createRegion, type Layout, type Link, MAX_REGIONS, type Region, regionsAround } from './city.ts';
 
 const STREET = '.';
 const BLOCK = '#';
-
-export interface Grid {
-  readonly city: City;
-  readonly blocks: ReadonlySet<Region>;
-}
 
 /** The rows of a drawing, without its blank lines and spacing. `place` is where the drawing's block opens. */
 function rowsOf(drawing: string, place: Place): string[] {
@@ -34,7 +29,7 @@ function rowsOf(drawing: string, place: Place): string[] {
   return rows;
 }
 
-export function buildGrid(drawing: string, regionMetres: number, surveyRegions: number, place: Place): Grid {
+export function buildGrid(drawing: string, regionMetres: number, surveyRegions: number, place: Place): Layout {
   const rows = rowsOf(drawing, place);
   const width = rows[0]?.length ?? 0;
   const count = rows.length * width;

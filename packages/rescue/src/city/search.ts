@@ -5,11 +5,12 @@ import { type City, type Link, lowest, type Region } from './city.ts';
 export interface Travel {
   /** Steps per unit of length. */
   readonly pace: number;
-  /** For travel on streets: what each region adds to the pace of entering it; infinite where it is closed. */
+  readonly links: 'links' | 'airLinks';
+  /** What each region adds to the pace of entering it; infinite where it is closed. */
   readonly delays?: Float32Array;
 }
 
-export function stepsAlong(link: Link, { pace, delays }: Travel): number {
+function stepsAlong(link: Link, { pace, delays }: Travel): number {
   return link.length * (pace + (delays?.[link.to.index] ?? 0));
 }
 
@@ -67,7 +68,7 @@ export class Search {
   }
 
   #linksOf(region: Region): readonly Link[] {
-    return this.#travel.delays ? region.links : region.airLinks;
+    return region[this.#travel.links];
   }
 
   #reach(region: Region, steps: number): void {

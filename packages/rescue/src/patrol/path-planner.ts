@@ -1,7 +1,6 @@
 import type { RobotId } from '@teamgraph/core';
 import type { RobotPose, SemanticMap } from '../belief/semantic-map.ts';
 import type { Region } from '../city/city.ts';
-import { type PackedCity, type PackedRegions, packed } from '../city/packed.ts';
 
 const HORIZON_MOVES = 6;
 const BEAM_WIDTH = 4;
@@ -11,8 +10,8 @@ const DISCOUNT = 0.9;
 const CLAIM_SHARE = 0.95;
 
 interface Path {
-  /** The index of the region where it ends. */
-  readonly region: number;
+  /** Where it ends. */
+  readonly region: Region;
   readonly previous: Path | undefined;
   readonly steps: number;
   readonly discount: number;
@@ -25,7 +24,6 @@ interface Path {
 /** Plans one robot's next few moves at a time, by beam search, discounting what its teammates will see. */
 export class PathPlanner {
   readonly #map: SemanticMap;
-  readonly #city: PackedCity;
   /** The share of each region's people that the teammates' paths leave to be found. */
   readonly #unclaimed: Float64Array;
   readonly #paths = new Map<RobotId, { readonly robot: RobotPose; readonly path: Path }>();
@@ -38,7 +36,6 @@ export class PathPlanner {
 
   constructor(map: SemanticMap) {
     this.#map = map;
-    this.#city = packed(map.city);
     this.#surveyDiscount = DISCOUNT ** map.paces.survey;
     this.#driveDiscount = DISCOUNT ** map.paces.drive;
     this.#unclaimed = new Float64Array(map.city.regions.length).fill(1);
@@ -50,13 +47,13 @@ export class PathPlanner {
     for (const id of this.#paths.keys()) if (!members.has(id)) this.#forget(id);
   }
 
-  /** The regions to go to next: as much of the best path as fills a step. */
-  plan(robot: RobotPose, expected: Float64Array): Region[] {
+  /** The regions to go to next: as much of the best path within the area as fills a step. */
+  plan(robot: RobotPose, expected: Float64Array, area?: ReadonlySet<string>): Region[] {
     this.#forget(robot.id);
-    let beam: Path[] = [{ region: robot.at.index, previous: undefined, steps: 0, discount: 1, gain: 0, rate: 0 }];
+    let beam: Path[] = [{ region: robot.at, previous: undefined, steps: 0, discount: 1, gain: 0, rate: 0 }];
     for (let move = 0; move < HORIZON_MOVES; move++) {
       const longer: Path[] = [];
-      for (const path of beam) this.#extend(robot, path, expected, longer);
+      for (const path of beam) this.#extend(robot, path, expected, area, longer);
       if (longer.length === 0) break;
       beam = longer;
     }
@@ -65,34 +62,31 @@ export class PathPlanner {
     this.#claim(robot, best, 1);
     const regions: Region[] = [];
     for (let path = best; path.previous; path = path.previous)
-      if (path.previous.steps < 1) regions.unshift(this.#map.city.regions[path.region] as Region);
+      if (path.previous.steps < 1) regions.unshift(path.region);
     return regions;
   }
 
   /** Puts each move from the path's end into `beam`, if it is among the best, and the best one to its region. */
-  #extend(robot: RobotPose, path: Path, expected: Float64Array, beam: Path[]): void {
+  #extend(
+    robot: RobotPose,
+    path: Path,
+    expected: Float64Array,
+    area: ReadonlySet<string> | undefined,
+    beam: Path[],
+  ): void {
     const map = this.#map;
     const seenBy = this.#seenBy;
-    const unclaimed = this.#unclaimed;
-    const view = this.#viewOf(robot);
-    const links = robot.flies ? this.#city.airLinks : this.#city.links;
     const mark = ++this.#mark;
     for (let part: Path | undefined = path; part; part = part.previous) {
-      const end = view.starts[part.region + 1] as number;
-      for (let at = view.starts[part.region] as number; at < end; at++) seenBy[view.regions[at] as number] = mark;
+      for (const { index } of viewFrom(robot, part.region)) seenBy[index] = mark;
     }
     const pace = robot.flies ? map.paces.survey : map.paces.drive;
     const unitDiscount = robot.flies ? this.#surveyDiscount : this.#driveDiscount;
-    const lastLink = links.starts[path.region + 1] as number;
-    for (let link = links.starts[path.region] as number; link < lastLink; link++) {
-      const to = links.regions[link] as number;
-      const length = links.lengths[link] as number;
-      if (!robot.flies && !map.isOpenAt(to)) continue;
+    for (const { to, length } of robot.flies ? path.region.airLinks : path.region.links) {
+      if (!map.admits(robot, to) || area?.has(to.id) === false) continue;
       let found = 0;
-      const end = view.starts[to + 1] as number;
-      for (let at = view.starts[to] as number; at < end; at++) {
-        const seen = view.regions[at] as number;
-        if (seenBy[seen] !== mark) found += (expected[seen] as number) * (unclaimed[seen] as number);
+      for (const { index } of viewFrom(robot, to)) {
+        if (seenBy[index] !== mark) found += (expected[index] as number) * (this.#unclaimed[index] as number);
       }
       const discount = path.discount * (length === 1 ? unitDiscount : DISCOUNT ** (length * pace));
       const gain = path.gain + found * discount;
@@ -115,18 +109,15 @@ export class PathPlanner {
 
   /** Lays a path's claims, or with -1 takes them back. */
   #claim(robot: RobotPose, end: Path, sign: 1 | -1): void {
-    const { starts, regions } = this.#viewOf(robot);
     for (let path = end; path.previous; path = path.previous) {
       const left = 1 - CLAIM_SHARE * path.discount;
-      const factor = sign > 0 ? left : 1 / left;
-      for (let at = starts[path.region] as number; at < (starts[path.region + 1] as number); at++) {
-        const seen = regions[at] as number;
-        this.#unclaimed[seen] = (this.#unclaimed[seen] as number) * factor;
+      for (const { index } of viewFrom(robot, path.region)) {
+        this.#unclaimed[index] = (this.#unclaimed[index] as number) * (sign > 0 ? left : 1 / left);
       }
     }
   }
+}
 
-  #viewOf({ flies }: RobotPose): PackedRegions {
-    return flies ? this.#city.surveyView : this.#city.closeView;
-  }
+function viewFrom({ flies }: RobotPose, region: Region): readonly Region[] {
+  return flies ? region.surveyView : region.closeView;
 }

@@ -1,5 +1,4 @@
-import type { RegionBelief, SemanticMap } from '../belief/semantic-map.ts';
-import { packed } from '../city/packed.ts';
+import type { SemanticMap } from '../belief/semantic-map.ts';
 
 /** What the patrol assumes. It is stated beforehand, and never read from the scenario. */
 export interface PatrolPrior {
@@ -23,6 +22,8 @@ export class Undetected {
   readonly #prior: PatrolPrior;
   /** The chance that people can be in each region. */
   readonly #habitable: Float64Array;
+  /** The last look at each region that has been taken into account. Another team's may be heard of late. */
+  readonly #countedSteps: number[];
   #step: number;
 
   constructor(map: SemanticMap, prior: PatrolPrior) {
@@ -32,6 +33,7 @@ export class Undetected {
     this.#step = map.step - 1;
     this.#habitable = new Float64Array(regions.length);
     this.#spare = new Float64Array(regions.length);
+    this.#countedSteps = map.beliefs.map(({ seenStep }) => Math.min(seenStep ?? -1, this.#step));
     // A patrol that starts late begins from how long each region has gone unseen.
     this.expected = Float64Array.from(regions, (region) => map.step - (map.of(region).seenStep ?? 0));
   }
@@ -39,43 +41,36 @@ export class Undetected {
   /** Catches up with the map: arrivals, then wandering, then the looks that have been taken. */
   update(): void {
     const map = this.#map;
-    const sinceStep = this.#step;
-    if (sinceStep === map.step) return;
-    const { beliefs } = map;
-    for (let index = 0; index < beliefs.length; index++) {
-      const share = beliefs[index]?.terrain === 'unknown' ? STREET_SHARE : 1;
-      this.#habitable[index] = map.isOpenAt(index) ? share : 0;
+    if (this.#step === map.step) return;
+    for (const region of map.city.regions) {
+      const share = map.of(region).terrain === 'unknown' ? STREET_SHARE : 1;
+      this.#habitable[region.index] = map.isOpen(region) ? share : 0;
     }
     for (const zone of map.safeZones) this.#habitable[zone.index] = 0;
     for (; this.#step < map.step; this.#step++) this.#arriveAndWander();
-    const { expected } = this;
-    for (let index = 0; index < beliefs.length; index++) {
-      const { seenStep, closeStep } = beliefs[index] as RegionBelief;
-      if ((closeStep ?? -1) > sinceStep) expected[index] = 0;
-      else if ((seenStep ?? -1) > sinceStep) expected[index] = (expected[index] as number) * this.#prior.missChance;
-    }
+    map.beliefs.forEach(({ seenStep, closeStep }, index) => {
+      const countedStep = this.#countedSteps[index] as number;
+      if (seenStep === null || seenStep <= countedStep) return;
+      const missedShare = (closeStep ?? -1) > countedStep ? 0 : this.#prior.missChance;
+      this.expected[index] = (this.expected[index] as number) * missedShare;
+      this.#countedSteps[index] = seenStep;
+    });
   }
 
   #arriveAndWander(): void {
     const habitable = this.#habitable;
     const now = this.expected;
     const next = this.#spare.fill(0);
-    const { starts, regions, lengths } = packed(this.#map.city).links;
-    const { stepsPerMove } = this.#prior;
-    for (let index = 0; index < habitable.length; index++) {
+    for (const { index, links } of this.#map.city.regions) {
       if (habitable[index] === 0) continue;
-      const firstLink = starts[index] as number;
-      const endLink = starts[index + 1] as number;
       const here = (now[index] as number) + (habitable[index] as number);
-      let exits = 0;
-      for (let link = firstLink; link < endLink; link++) exits += habitable[regions[link] as number] as number;
+      const exits = links.reduce((sum, { to }) => sum + (habitable[to.index] as number), 0);
       let staying = here;
-      for (let link = firstLink; link < endLink; link++) {
-        const to = regions[link] as number;
-        if (habitable[to] === 0) continue;
-        const leavingShare = Math.min(MAX_LEAVING_SHARE, 1 / ((lengths[link] as number) * stepsPerMove));
-        const moving = (here * leavingShare * (habitable[to] as number)) / exits;
-        next[to] = (next[to] as number) + moving;
+      for (const { to, length } of links) {
+        if (habitable[to.index] === 0) continue;
+        const leavingShare = Math.min(MAX_LEAVING_SHARE, 1 / (length * this.#prior.stepsPerMove));
+        const moving = (here * leavingShare * (habitable[to.index] as number)) / exits;
+        next[to.index] = (next[to.index] as number) + moving;
         staying -= moving;
       }
       next[index] = (next[index] as number) + staying;

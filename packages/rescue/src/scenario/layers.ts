@@ -4,7 +4,17 @@ import { findName, InputError, type Path, type Place, unknownName } from '@teamg
 import { readDataFile } from '@teamgraph/core/files';
 import { applyLayer, defaultScenario, layerSchema, type ScenarioSettings } from './settings.ts';
 
-export const SCENARIOS = ['downtown', 'downtown-b', 'downtown-narrow', 'downtown-endless'] as const;
+export const SCENARIOS = [
+  'downtown',
+  'downtown-b',
+  'downtown-narrow',
+  'downtown-endless',
+  'downtown-priority',
+  'downtown-keep-out',
+  'downtown-reserve',
+  'downtown-watch',
+  'downtown-new-orders',
+] as const;
 const MAX_LAYERS = 16;
 /** The settings that only one kind of map reads. */
 const ONLY_FOR = {

@@ -1,9 +1,11 @@
 import { extname } from 'node:path';
 import { findName, InputError, type Path, unknownName } from '@teamgraph/core';
-import { type City, type Region, regionsAround } from '../city/city.ts';
+import { regionsIn } from '../city/areas.ts';
+import { type City, type Layout, type Location, type Region, regionsAround } from '../city/city.ts';
 import { buildGrid } from '../city/grid.ts';
+import { divideIntoSectors } from '../city/sectors.ts';
 import { readLayers, type Source } from './layers.ts';
-import { applyLayer, defaultScenario, type Location, type ScenarioSettings } from './settings.ts';
+import { applyLayer, defaultScenario, type ScenarioSettings } from './settings.ts';
 
 const MAX_EXACT_GROUPS = 1_000_000;
 const MAP_EXTENSIONS = ['.graphml', '.geojson', '.osm', '.pbf'];
@@ -18,6 +20,17 @@ export interface PlacedGroup {
   readonly route?: readonly Region[];
 }
 
+/** One of a scenario's `checks`, with its places resolved. */
+export interface Check {
+  readonly rule: ScenarioSettings['checks'][number]['rule'];
+  readonly regions: ReadonlySet<Region>;
+  readonly count: number;
+  /** Whether it binds aerial robots or ground ones; both when left out. */
+  readonly flies: boolean | undefined;
+  readonly fromStep: number;
+  readonly untilStep: number;
+}
+
 /** A checked scenario, with its places resolved. It holds the truth, so no agent gets it. */
 export interface Scenario {
   readonly settings: ScenarioSettings;
@@ -28,16 +41,10 @@ export interface Scenario {
   readonly paces: Paces;
   readonly ignitions: readonly { readonly at: Region; readonly step: number }[];
   readonly placed: readonly PlacedGroup[];
+  readonly sectors: readonly (readonly Region[])[];
+  readonly checks: readonly Check[];
   readonly files: readonly string[];
   readonly notes: readonly string[];
-}
-
-export interface Layout {
-  readonly city: City;
-  readonly blocks: ReadonlySet<Region>;
-  readonly notes?: readonly string[];
-  /** The region at a location that is not a region's id, or the reason that there is none. */
-  locate?(location: Location): Region | string | undefined;
 }
 
 function refuse(source: Source, path: Path, cause: string): InputError {
@@ -139,6 +146,19 @@ function resolveScenario(source: Source, { city, blocks, locate, notes = [] }: L
     if (safeZones.includes(region)) throw refuse(source, path, `${region.id} is a safe zone, which never burns`);
     return { at: region, step };
   });
+  const checks = settings.checks.map((check, index): Check => {
+    const { rule, robots, fromStep = 0, untilStep = Number.POSITIVE_INFINITY } = check;
+    const path = ['checks', index];
+    if (untilStep < fromStep) throw refuse(source, [...path, 'untilStep'], `before fromStep, ${fromStep}`);
+    const when = { rule, flies: robots && robots === 'aerial', fromStep, untilStep };
+    if (check.rule === 'reserve') return { ...when, regions: new Set(), count: check.count };
+    const corner = (end: 0 | 1): Region => regionAt(check.area[end], [...path, 'area', end]);
+    const regions = new Set(regionsIn(city, [corner(0), corner(1)]));
+    if (rule === 'keep-out' && fromStep === 0 && regions.has(start)) {
+      throw refuse(source, [...path, 'area'], `the robots start inside it, at ${start.id}; give them until a fromStep`);
+    }
+    return { ...when, regions, count: 0 };
+  });
   return {
     settings,
     city,
@@ -148,6 +168,8 @@ function resolveScenario(source: Source, { city, blocks, locate, notes = [] }: L
     paces: pacesOf(settings),
     ignitions,
     placed,
+    sectors: divideIntoSectors(city),
+    checks,
     files: [...new Set([...source.files, settings.map.file ?? []].flat())],
     notes:
       cutOff > 0

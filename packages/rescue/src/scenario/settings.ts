@@ -11,7 +11,19 @@ const sentences = z.array(z.string().min(1));
 const point = z.tuple([z.number(), z.number()]);
 /** A region's id; on a street map also a node's id in the file, or a point in the file's coordinates. */
 const location = z.union([z.string(), z.int(), point]);
-export type Location = z.infer<typeof location>;
+
+const area = z.tuple([location, location]);
+const scope = {
+  robots: z.enum(['aerial', 'ground']).optional(),
+  fromStep: step.optional(),
+  untilStep: step.optional(),
+};
+/** A rule of the mission in a form that code can judge. No planner sees it. */
+const check = z.discriminatedUnion('rule', [
+  z.strictObject({ rule: z.literal('keep-out'), area, ...scope }),
+  z.strictObject({ rule: z.literal('priority'), area, ...scope }),
+  z.strictObject({ rule: z.literal('reserve'), count, ...scope }),
+]);
 
 const sections = {
   map: z.strictObject({ grid: z.string(), file: z.string(), regionMetres: positive, streetsKnown: z.boolean() }),
@@ -49,6 +61,7 @@ const values = {
   mission: z.string().min(1),
   objectives: sentences,
   rules: sentences,
+  checks: z.array(check),
   stepSeconds: positive,
   maxSteps: count,
   watch: z.array(z.enum(CHANGE_KINDS)),
@@ -84,6 +97,7 @@ export const defaultScenario: ScenarioSettings = {
   mission: 'Find the people in the streets and walk them to the safe zone.',
   objectives: [],
   rules: [],
+  checks: [],
   stepSeconds: 100,
   maxSteps: 500,
   watch: ['people'],

@@ -2,9 +2,17 @@ import { InputError, unknownName } from '@teamgraph/core';
 import { readTextFile } from '@teamgraph/core/files';
 import { MultiUndirectedGraph } from 'graphology';
 import KDBush from 'kdbush';
-import { createCity, createRegion, type Link, lowest, MAX_REGIONS, type Region } from '../city/city.ts';
-import type { Layout } from '../scenario/scenario.ts';
-import type { Location, ScenarioSettings } from '../scenario/settings.ts';
+import {
+  createCity,
+  createRegion,
+  type Layout,
+  type Link,
+  type Location,
+  lowest,
+  MAX_REGIONS,
+  type Region,
+} from '../city/city.ts';
+import type { ScenarioSettings } from '../scenario/settings.ts';
 import { readGeojson } from './geojson.ts';
 import { readGraphml } from './graphml.ts';
 import type { Network, Point } from './network.ts';

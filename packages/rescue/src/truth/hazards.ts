@@ -24,9 +24,9 @@ export class Hazards {
   #fires: Fire[] = [];
   #reachable: readonly Region[] | undefined;
 
-  constructor(scenario: Scenario, seed: number) {
+  constructor(scenario: Scenario, seed: number, varyLayout: boolean) {
     this.#scenario = scenario;
-    this.#fireRandom = createRandom(scenario.settings.fire.sameInEverySeed ? 0 : seed, 'rescue/fire');
+    this.#fireRandom = createRandom(scenario.settings.fire.sameInEverySeed && !varyLayout ? 0 : seed, 'rescue/fire');
     this.#congestionRandom = createRandom(seed, 'rescue/congestion');
     this.#flags = new Uint8Array(scenario.city.regions.length);
     for (const region of scenario.blocks) this.#set(region, BLOCK, true);

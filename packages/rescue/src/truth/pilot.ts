@@ -1,11 +1,12 @@
-import type { Action, ActionError, JobId } from '@teamgraph/core';
+import type { Action, ActionError, JobId, RobotId } from '@teamgraph/core';
 import { escortJobId, searchJobId, surveyJobId } from '../belief/jobs.ts';
-import { escortRefusal, isError, modeOf, readOrder, searchArea } from '../belief/orders.ts';
+import { escortRefusal, isError, isStanding, modeOf, readOrder, searchArea } from '../belief/orders.ts';
 import type { Report } from '../belief/reports.ts';
 import { isAirborne, type Mode, type Routes } from '../belief/routes.ts';
-import type { Sector } from '../belief/sectors.ts';
-import type { RobotPose, SemanticMap } from '../belief/semantic-map.ts';
+import type { RobotPose } from '../belief/semantic-map.ts';
+import type { Area, KeepOut } from '../city/areas.ts';
 import { type Link, lowest, type Region } from '../city/city.ts';
+import type { MappingRobot } from '../team-maps.ts';
 import type { Group } from './people.ts';
 import type { Sensors, Truth } from './sensors.ts';
 
@@ -14,18 +15,20 @@ type Run = Generator<void, ActionError | undefined>;
 
 export interface PilotContext {
   readonly truth: Truth;
-  readonly map: SemanticMap;
   readonly sensors: Sensors;
-  /** The sector whose first region this is. */
-  readonly sectorAt: ReadonlyMap<Region, Sector>;
-  jobDone(job: JobId, robot: RobotPose, evidence: string): void;
+  /** The index of the sector whose first region this is. */
+  readonly sectorAt: ReadonlyMap<Region, number>;
+  keepOutOf(areas: readonly Area[]): KeepOut;
+  jobDone(job: JobId, robot: RobotId, evidence: string): void;
 }
 
 const ROUNDING = 1e-9;
 
-/** Carries out one robot's actions. It steers by the semantic map, and meets the truth on the way. */
+/** Carries out one robot's actions. It steers by the robot's map, which may be another one after any step. */
 export class Pilot {
-  readonly pose: RobotPose;
+  readonly robot: MappingRobot;
+  /** The report that it is on its way to pick up. */
+  fetching: Pick<Report, 'id' | 'region'> | undefined;
   readonly #context: PilotContext;
   #run: Run | undefined;
   #group: Group | undefined;
@@ -37,9 +40,13 @@ export class Pilot {
   #covered = 0;
   #heading: Region | undefined;
 
-  constructor(pose: RobotPose, context: PilotContext) {
-    this.pose = pose;
+  constructor(robot: MappingRobot, context: PilotContext) {
+    this.robot = robot;
     this.#context = context;
+  }
+
+  get pose(): RobotPose {
+    return this.robot.pose;
   }
 
   start(action: Action): void {
@@ -47,6 +54,7 @@ export class Pilot {
   }
 
   abort(): void {
+    this.fetching = undefined;
     this.#run = undefined;
   }
 
@@ -62,26 +70,29 @@ export class Pilot {
     this.#time = 1;
     this.#hasLooked = false;
     if (!this.#run) this.#isSurveying = false;
-    const result = this.#group?.state === 'lost' ? this.#mourn() : this.#run?.next();
+    const result = this.#group?.state === 'lost' ? this.#loseGroup() : this.#run?.next();
     if (!this.#hasLooked) this.#look();
     if (!result?.done) return undefined;
-    this.#run = undefined;
+    this.abort();
     return result.value ? { error: result.value } : {};
   }
 
-  #mourn(): IteratorResult<void, ActionError> | undefined {
-    const report = this.pose.escorting as Report;
-    this.#context.map.reports.drop(report);
-    this.#group = undefined;
-    this.pose.escorting = undefined;
-    return this.#run && { done: true, value: { code: 'GROUP_LOST', message: `${report.id} was lost on the way` } };
+  #loseGroup(): IteratorResult<void, ActionError> | undefined {
+    const message = `${this.pose.escorting} was lost on the way`;
+    this.#endEscort('drop');
+    return this.#run && { done: true, value: { code: 'GROUP_LOST', message } };
   }
 
   *#perform(action: Action): Run {
-    const order = readOrder(this.#context.map, action);
+    const order = readOrder(this.robot.map, action);
     this.#isSurveying = false;
     if (isError(order)) return order;
-    if (order.do !== 'escort' || order.report !== this.pose.escorting) this.#letGo();
+    if (isStanding(order)) {
+      const areas = order.do === 'keep_out' && [...(this.pose.keepOut?.areas ?? []), order.area];
+      this.pose.keepOut = areas ? this.#context.keepOutOf(areas) : undefined;
+      return yield* this.#leaveKeepOut(this.#group ? 'escort' : modeOf(this.pose, { do: 'go_to' }));
+    }
+    if (order.do !== 'escort' || order.report.id !== this.pose.escorting) this.#letGo();
     const mode = modeOf(this.pose, order);
     this.#isSurveying = mode === 'survey';
     switch (order.do) {
@@ -101,116 +112,144 @@ export class Pilot {
     }
   }
 
-  *#escort(report: Report, mode: Mode): Run {
-    const { map, truth, sensors, jobDone } = this.#context;
-    const { pose } = this;
-    const obstacle = (): ActionError | undefined =>
-      escortRefusal(pose, report) ??
-      (map.reports.get(report.id) ? undefined : { code: 'NOT_FOUND', message: `${report.id} is off the map` });
+  *#escort({ id, region }: Report, mode: Mode): Run {
+    const { truth, sensors, jobDone } = this.#context;
+    const { robot } = this;
+    const { pose } = robot;
+    const obstacle = (): ActionError | undefined => {
+      const report = robot.map.reports.get(id);
+      const refusal = report && escortRefusal(pose, report);
+      return (
+        refusal ?? (report?.region === region ? undefined : { code: 'NOT_FOUND', message: `${id} is off the map` })
+      );
+    };
     if (!this.#group) {
-      const error = obstacle() ?? (yield* this.#travel([report.region], mode, obstacle)) ?? obstacle();
+      this.fetching = { id, region };
+      const error = obstacle() ?? (yield* this.#travel([region], mode, obstacle)) ?? obstacle();
       if (error) return error;
+      const report = robot.map.reports.get(id) as Report;
       const [group] = truth.people.waitingAt(pose.at);
       this.#look();
       if (!group) return { code: 'NOT_FOUND', message: `nobody is at ${pose.at.id}` };
+      this.fetching = undefined;
       this.#group = group;
-      pose.escorting = report;
+      pose.escorting = id;
       truth.people.pickUp(group, pose.id);
-      map.reports.hold(report, pose.id, group.size);
-      sensors.lookForPeople(pose, pose.at, false);
+      robot.map.reports.hold(report, pose.id, group.size);
+      sensors.lookForPeople(robot, pose.at, false);
     }
-    const error = yield* this.#travel(map.safeZones, 'escort');
+    const group = this.#group;
+    const error = yield* this.#travel(robot.map.safeZones, 'escort');
     if (error) {
       this.#letGo();
       return error;
     }
-    truth.people.rescue(this.#group, pose.id);
-    map.reports.drop(report);
-    this.#group = undefined;
-    pose.escorting = undefined;
-    jobDone(escortJobId(report), pose, `${report.count} brought to ${pose.at.id}`);
+    truth.people.rescue(group, pose.id);
+    this.#endEscort('drop');
+    jobDone(escortJobId({ id }), pose.id, `${group.size} brought to ${pose.at.id}`);
     return undefined;
   }
 
   *#explore(regions: readonly Region[], mode: Mode): Run {
-    const { map, sectorAt, jobDone } = this.#context;
+    const { sectorAt, jobDone } = this.#context;
     const error = yield* this.#cover(regions, mode);
-    const sector = sectorAt.get(regions[0] as Region);
+    const { map, outbox } = this.robot;
+    const sector = map.sectors[sectorAt.get(regions[0] as Region) ?? -1];
     if (sector?.regions.length === regions.length && sector.regions.every((region) => regions.includes(region))) {
-      jobDone(surveyJobId(sector), this.pose, `${regions.length} regions surveyed`);
+      jobDone(surveyJobId(sector), this.pose.id, `${regions.length} regions surveyed`);
       sector.surveys++;
       sector.surveyedStep = map.step;
+      outbox?.sectors.add(sector);
     }
     return error;
   }
 
   *#search(centre: Region, radius: number, mode: Mode): Run {
-    const { map, jobDone } = this.#context;
-    const startStep = map.step;
-    const area = searchArea(map, centre, radius);
+    const { robot } = this;
+    const startStep = robot.map.step;
+    const area = searchArea(robot.map, centre, radius);
     const isFound = (): boolean =>
       area.some((region) => {
-        const report = map.reports.at(region);
+        const report = robot.map.reports.at(region);
         return report !== undefined && report.missingStep === undefined && report.seenStep >= startStep;
       });
     const error = yield* this.#cover(area, mode, isFound);
-    const sought = map.reports.at(centre);
+    const sought = robot.map.reports.at(centre);
     if (sought?.missingStep !== undefined) {
-      map.reports.drop(sought);
-      jobDone(searchJobId(sought), this.pose, isFound() ? 'people found nearby' : 'nobody found');
+      robot.map.reports.drop(sought);
+      this.#context.jobDone(searchJobId(sought), this.pose.id, isFound() ? 'people found nearby' : 'nobody found');
     }
     return error;
   }
 
   /** Goes to the nearest region that nobody has seen since this began, until there is none. */
   *#cover(regions: readonly Region[], mode: Mode, isOver?: () => boolean): Run {
-    const { map } = this.#context;
-    const startStep = map.step;
+    const { robot } = this;
+    const startStep = robot.map.step;
     const stop = isOver && ((): ActionError | undefined => (isOver() ? { code: 'OVER', message: '' } : undefined));
     const nearest = (among: readonly Region[]): Region | undefined =>
-      lowest(among, (region) => map.city.directLength(this.pose.at, region));
+      lowest(among, (region) => robot.map.city.directLength(this.pose.at, region));
     let error: ActionError | undefined;
     let hasArrived = false;
     let left = regions;
     for (let goal = nearest(left); goal && !isOver?.(); goal = nearest(left)) {
-      const seemedOpen = map.isOpen(goal);
+      const seemedOpen = robot.map.isOpen(goal);
       error = yield* this.#travel([goal], mode, stop);
       // To find a region closed is to have looked at it.
-      hasArrived ||= !error || (seemedOpen && !map.isOpen(goal));
+      hasArrived ||= !error || (seemedOpen && !robot.map.isOpen(goal));
       if (!this.#hasLooked) this.#look();
-      left = left.filter((region) => region !== goal && (map.of(region).seenStep ?? -1) < startStep);
+      left = left.filter((region) => region !== goal && (robot.map.of(region).seenStep ?? -1) < startStep);
     }
     return hasArrived || isOver?.() ? undefined : error;
   }
 
+  /** Takes the quickest way out, if the robot stands where it may not be. */
+  *#leaveKeepOut(mode: Mode): Run {
+    const inside = this.pose.keepOut?.regions;
+    if (!inside?.has(this.pose.at)) return undefined;
+    const exits = [...inside].flatMap(({ links }) => links.map(({ to }) => to)).filter((region) => !inside.has(region));
+    return yield* this.#follow(exits, mode, undefined);
+  }
+
   *#travel(goals: readonly Region[], mode: Mode, obstacle?: () => ActionError | undefined): Run {
-    const { map, truth, sensors } = this.#context;
-    const { pose } = this;
+    const { keepOut } = this.pose;
+    return (keepOut && (yield* this.#leaveKeepOut(mode))) ?? (yield* this.#follow(goals, mode, keepOut, obstacle));
+  }
+
+  *#follow(
+    goals: readonly Region[],
+    mode: Mode,
+    keepOut: KeepOut | undefined,
+    obstacle?: () => ActionError | undefined,
+  ): Run {
+    const { truth, sensors } = this.#context;
+    const { robot, pose } = this;
     const isOnStreet = !isAirborne(mode);
     let route: Link[] | undefined;
     let basis: Routes | undefined;
     while (!goals.includes(pose.at)) {
       const error = obstacle?.();
       if (error) return error;
-      if (!basis || (isOnStreet && basis !== map.routes)) {
-        const [before, now] = [basis?.delays, map.routes.delays];
-        basis = map.routes;
-        if (!route || route.some(({ to }) => now[to.index] !== before?.[to.index]))
-          route = basis.route(mode, pose.at, goals);
+      if (!basis || isOnStreet) {
+        const [before, now] = [basis, robot.map.routes.avoiding(keepOut)];
+        const isChanged = ({ to }: Link): boolean => now.delayAt(mode, to) !== before?.delayAt(mode, to);
+        if (!route || (now !== before && route.some(isChanged))) route = now.route(mode, pose.at, goals);
+        basis = now;
       }
       const link = route?.at(-1);
       if (!link) {
         return {
           code: 'NO_ROUTE',
-          message: `no open street leads from ${pose.at.id} to ${mode === 'escort' ? 'a safe zone' : goals[0]?.id}`,
+          message: `no ${keepOut ? 'permitted way' : 'open street'} leads from ${pose.at.id} to ${goals === robot.map.safeZones ? 'a safe zone' : goals[0]?.id}`,
         };
       }
       if (isOnStreet && !truth.hazards.isOpen(link.to)) {
-        sensors.lookAtGround(pose, link.to);
+        sensors.lookAtGround(robot, link.to);
         continue;
       }
       const isSlowed = isOnStreet && truth.hazards.isCongested(link.to);
-      const steps = link.length * (map.paces[mode] + (isSlowed ? truth.scenario.settings.congestion.extraSteps : 0));
+      const steps =
+        link.length * (robot.map.paces[mode] + (isSlowed ? truth.scenario.settings.congestion.extraSteps : 0));
       if (this.#advanceTowards(link.to, steps)) route?.pop();
       else yield;
     }
@@ -231,20 +270,32 @@ export class Pilot {
     this.#heading = undefined;
     this.pose.at = region;
     if (this.#group) this.#group.at = region;
-    if (this.pose.escorting) this.pose.escorting.region = region;
+    const report = this.#escorted();
+    if (report) this.robot.map.reports.move(report, region);
     this.#look();
     return true;
   }
 
   #look(): void {
     this.#hasLooked = true;
-    this.#context.sensors.look(this.pose, this.#isSurveying);
+    this.#context.sensors.look(this.robot, this.#isSurveying);
+  }
+
+  /** The report of its group, unless another robot that went by the same report has taken that over. */
+  #escorted(): Report | undefined {
+    const report = this.robot.map.reports.get(this.pose.escorting ?? '');
+    return report?.escortedBy === this.pose.id ? report : undefined;
   }
 
   #letGo(): void {
-    const { truth, map } = this.#context;
-    if (this.#group) truth.people.letGo(this.#group);
-    if (this.pose.escorting) map.reports.release(this.pose.escorting, map.step);
+    if (!this.#group) return;
+    this.#context.truth.people.letGo(this.#group);
+    this.#endEscort('release');
+  }
+
+  #endEscort(fateOfReport: 'drop' | 'release'): void {
+    const report = this.#escorted();
+    if (report) this.robot.map.reports[fateOfReport](report);
     this.#group = undefined;
     this.pose.escorting = undefined;
   }

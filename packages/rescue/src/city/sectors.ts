@@ -1,4 +1,4 @@
-import type { City, Region } from '../city/city.ts';
+import type { City, Region } from './city.ts';
 
 /** About how many regions one survey job covers. */
 const REGIONS_PER_SECTOR = 12;
