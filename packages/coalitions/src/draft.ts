@@ -7,6 +7,7 @@ import {
   type RobotId,
   type RobotReport,
   type ScheduledAction,
+  wait,
 } from '@teamgraph/core';
 import { goTo, work } from './briefing.ts';
 import { type JobPlace, type Place, type Problem, stepsBetween } from './problem.ts';
@@ -55,13 +56,16 @@ export class CoalitionDraft implements Draft {
     if (endStep === Infinity) return [];
     const place = this.#mission.jobs.get(job.id) as JobPlace;
     const { step, robots } = this.#outlook;
+    const startStep = endStep - place.workSteps;
     const working = {
       action: work(job.id),
-      startStep: Math.max(0, endStep - place.workSteps - step),
+      startStep: Math.max(0, startStep - step),
       endStep: endStep - step,
     };
     const actions = membersOf(crew).flatMap((robot) => {
-      const own = robots.has(robot) ? [...this.#trip(robot, place), { robot, ...working }] : [];
+      const own = robots.has(robot)
+        ? [...this.#trip(robot, place), ...this.#hold(robot, place, startStep), { robot, ...working }]
+        : [];
       this.#projected.set(robot, { place, freeStep: endStep });
       return own;
     });
@@ -71,6 +75,19 @@ export class CoalitionDraft implements Draft {
 
   closing(robot: RobotId): readonly ScheduledAction[] {
     return this.#trip(robot, this.#mission.problem.end);
+  }
+
+  /** A robot that comes very early first waits a while, or its `work` would give up before the job starts. */
+  #hold(robot: RobotId, job: Place, jobStartStep: number): ScheduledAction[] {
+    const { patienceSteps, problem } = this.#mission;
+    const { step } = this.#outlook;
+    const { place, freeStep } = this.#whereaboutsOf(robot);
+    const arrivalStep = Math.max(step, freeStep) + stepsBetween(problem, place, job);
+    const steps = Math.ceil(patienceSteps / 2);
+    return Array.from({ length: Math.max(0, Math.floor((jobStartStep - arrivalStep) / steps) - 1) }, (_, index) => {
+      const startStep = arrivalStep - step + index * steps;
+      return { robot, action: wait(steps), startStep, endStep: startStep + steps };
+    });
   }
 
   #trip(robot: RobotId, to: Place): ScheduledAction[] {

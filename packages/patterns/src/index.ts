@@ -1,9 +1,11 @@
 import type { Pattern } from '@teamgraph/core';
 import { centralized } from './centralized.ts';
 import { chain } from './chain.ts';
+import { convention } from './convention.ts';
 import { individual } from './individual.ts';
 import { lease } from './lease/lease.ts';
 import { comuros, orchestrator, orchestratorBelief, spineHt } from './orchestrator/index.ts';
+import { scheduler } from './scheduler/scheduler.ts';
 import { shape } from './shape.ts';
 import { sharedChannel } from './shared-channel.ts';
 
@@ -13,7 +15,7 @@ export * from './blocks/jobs.ts';
 export * from './blocks/sharing.ts';
 export * from './blocks/topologies.ts';
 export * from './orchestrator/index.ts';
-export { centralized, chain, individual, lease, shape, sharedChannel };
+export { centralized, chain, convention, individual, lease, scheduler, shape, sharedChannel };
 
 export const builtInPatterns: readonly Pattern[] = [
   individual,
@@ -26,4 +28,6 @@ export const builtInPatterns: readonly Pattern[] = [
   comuros,
   lease,
   orchestratorBelief,
+  convention,
+  scheduler,
 ];

@@ -1,0 +1,149 @@
+import {
+  type Agent,
+  crewAmong,
+  definePattern,
+  type Job,
+  type JobId,
+  membersOf,
+  type Plan,
+  type RobotId,
+  type RobotState,
+} from '@teamgraph/core';
+import { z } from 'zod';
+import { pairByCost } from '../blocks/assignment.ts';
+import { type Booking, Layout } from './layout.ts';
+import { inSequence } from './legs.ts';
+import { searchSchedule } from './search.ts';
+
+/** A crew whose job keeps failing holds this much longer each time, in case something is in its way. */
+const BACK_OFF_STEPS = 10;
+
+interface Memory {
+  bookings: readonly Booking[];
+  /** The jobs that the last search knew of, and that its robots have not done since. */
+  known: Set<JobId>;
+  /** How many bookings the last search made. */
+  booked: number;
+  readonly failures: Map<JobId, number>;
+}
+
+function currentJob({ observation }: Agent, { jobs }: RobotState): JobId | undefined {
+  return jobs.find((id) => observation.job(id));
+}
+
+/** The jobs that a whole crew is at, or whose objects a robot holds. A search leaves them as they are. */
+function underWay(agent: Agent, jobs: readonly Job[], { bookings }: Memory): Booking[] {
+  const working = agent.robots.filter(({ broken }) => !broken);
+  const crews = new Map(bookings.map(({ job, crew }) => [job.id, crew]));
+  const layout = new Layout(agent);
+  const fixed: Booking[] = [];
+  for (const job of jobs.filter(({ after }) => after.length === 0)) {
+    const isAtIt = (id: RobotId | null): boolean =>
+      working.some((robot) => robot.id === id && robot.actions.length > 0 && currentJob(agent, robot) === job.id);
+    const earlier = crews.get(job.id);
+    const holders = job.heldBy?.filter((holder) => working.some(({ id }) => id === holder)) ?? [];
+    const isKept =
+      earlier?.every(isAtIt) || (holders.length > 0 && holders.every((holder) => earlier?.includes(holder)));
+    if (earlier && isKept) layout.add({ job, crew: earlier });
+    const crew =
+      layout.laid.has(job.id) || holders.length === 0 ? earlier : crewAmong(layout.draft, job, working, holders)?.crew;
+    if (crew && holders.length > 0 && !layout.laid.has(job.id)) layout.add({ job, crew });
+    if (crew && layout.laid.has(job.id)) fixed.push({ job, crew });
+  }
+  return fixed;
+}
+
+/** Whether anything has happened that the schedule did not foresee. A failure by chance costs too little to count. */
+function takeNews(agent: Agent, jobs: readonly Job[], { known, failures }: Memory): boolean {
+  const { news, observation, robots } = agent;
+  for (const { job } of news.jobsDone) known.delete(job);
+  const faults = news.failures.filter(({ code }) => code !== 'ACTION_FAILED');
+  for (const job of new Set(faults.flatMap((fault) => fault.jobs.find((id) => observation.job(id)) ?? []))) {
+    failures.set(job, (failures.get(job) ?? 0) + 1);
+  }
+  const hasBroken = news.causes.includes('failure') && robots.some(({ broken }) => broken);
+  const isForeseen = jobs.length === known.size && jobs.every(({ id }) => known.has(id));
+  return (
+    !isForeseen ||
+    faults.length > 0 ||
+    hasBroken ||
+    news.changes.some(({ kind }) => kind !== 'job') ||
+    news.causes.includes('idle')
+  );
+}
+
+/** Gives the robots that are left over a background job each, unless they have one. */
+function fillIn(agent: Agent, layout: Layout): Set<RobotId> {
+  const { observation, robots } = agent;
+  const spare = robots.filter(({ id, broken }) => !broken && layout.routes.get(id)?.actions.length === 0);
+  const keeping = spare.filter(
+    (robot) => robot.actions.length > 0 && observation.job(currentJob(agent, robot) ?? '')?.background,
+  );
+  const taken = new Set(keeping.flatMap(({ jobs }) => jobs));
+  const open = observation.jobs.filter(
+    ({ id, background, roles }) => background && roles.length === 1 && !taken.has(id),
+  );
+  const idle = spare.filter((robot) => !keeping.includes(robot));
+  for (const [{ id }, job] of pairByCost(idle, open, (robot, job) => crewAmong(layout.draft, job, [robot])?.cost))
+    layout.add({ job, crew: [id] });
+  return new Set(keeping.map(({ id }) => id));
+}
+
+/** The robots that have stopped, and all that they are booked with, since a crew's plans must be made together. */
+function stalledCrews({ robots }: Agent, bookings: readonly Booking[]): Set<RobotId> {
+  const stalled = new Set(robots.filter(({ actions }) => actions.length === 0).map(({ id }) => id));
+  const crews = bookings.map(({ crew }) => membersOf(crew));
+  for (const robot of stalled)
+    for (const mate of crews.filter((crew) => crew.includes(robot)).flat()) stalled.add(mate);
+  return stalled;
+}
+
+export const scheduler = definePattern({
+  name: 'scheduler',
+  description: 'One agent and no planner: code searches for the best schedule, and searches again on news',
+  teams: 'single',
+  loop: { planLength: 'unlimited', replan: 'job', waits: 'until' },
+  options: z.strictObject({
+    effort: z.number().min(0).max(1000).default(1).describe('A factor on the count of moves in each search'),
+  }),
+  triggers: () => ({ failure: true, jobDone: true, change: () => true }),
+  memory: (): Memory => ({ bookings: [], known: new Set(), booked: 0, failures: new Map() }),
+  turn(agent, { options: { effort }, memory }): Plan[] {
+    const { observation, robots, briefing } = agent;
+    const jobs = inSequence(observation.jobs.filter(({ background }) => !background));
+    const jobsById = new Map(jobs.map((job) => [job.id, job]));
+    const hasBackground = jobs.length < observation.jobs.length;
+    const hasNews = takeNews(agent, jobs, memory);
+    memory.bookings = memory.bookings.flatMap(({ job: { id }, crew }) =>
+      jobsById.has(id) ? { job: jobsById.get(id) as Job, crew } : [],
+    );
+    const runsLow = memory.bookings.length < jobs.length && memory.bookings.length <= memory.booked / 2;
+    if (hasNews || runsLow) {
+      const fixed = underWay(agent, jobs, memory);
+      const open = jobs.filter((job) => !fixed.some((booking) => booking.job === job));
+      const expectsMore = hasBackground || jobs.some(({ releaseStep, deadlineStep }) => releaseStep || deadlineStep);
+      memory.bookings = [
+        ...fixed,
+        ...searchSchedule(agent, { fixed, jobs: open, earlier: memory.bookings, expectsMore, effort }),
+      ];
+      memory.known = new Set(jobsById.keys());
+      memory.booked = memory.bookings.length;
+    }
+    const changing = hasNews || runsLow ? new Set(robots.map(({ id }) => id)) : stalledCrews(agent, memory.bookings);
+    if (!hasNews && !runsLow && !hasBackground && !memory.bookings.some(({ crew }) => changing.has(crew[0] as RobotId)))
+      return [];
+
+    const layout = new Layout(agent);
+    for (const booking of memory.bookings) {
+      const repeats = (memory.failures.get(booking.job.id) ?? 1) - 1;
+      layout.add(booking, Math.min(briefing.idleSteps, BACK_OFF_STEPS * repeats));
+    }
+    if (layout.laid.size === jobs.length) layout.close();
+    const keeping = fillIn(agent, layout);
+    return robots.flatMap(({ id, broken, actions: left }) => {
+      const { actions = [], jobs = [] } = layout.routes.get(id) ?? {};
+      const isChanged = changing.has(id) && !broken && !keeping.has(id) && actions.length + left.length > 0;
+      return isChanged ? { robot: id, actions, jobs, keepsRunning: true } : [];
+    });
+  },
+});

@@ -1,0 +1,126 @@
+import { type Agent, type Job, membersOf, type Robot } from '@teamgraph/core';
+import { anneal } from './anneal.ts';
+import { Forecast, type Outlook, type Schedule, type Verdict, verdictOf } from './forecast.ts';
+import { type Booking, Layout } from './layout.ts';
+import { type Leg, legsOf } from './legs.ts';
+import { type Members, Staffing } from './staffing.ts';
+import { timingsOf, type Workload } from './timings.ts';
+
+/** The tables grow with the square of the legs. The rest are scheduled as these get done. */
+const MIN_LEGS_AT_ONCE = 64;
+const MAX_LEGS_AT_ONCE = 400;
+/** The moves of a search grow with the legs, until moves times legs reaches a limit. */
+const MOVES_PER_PAIR_OF_LEGS = 400;
+const MAX_LEGS_PLAYED = 4e7;
+/** Tables that only approximate the drafts deserve less search, and so does a schedule that has had one. */
+const INEXACT_SHARE = 0.05;
+const REPEAT_SHARE = 0.05;
+/** Then the search goes on with true drafts, for this many jobs laid. */
+const JOBS_DRAFTED = 1500;
+/** As shares of a leg's time. */
+const START_TEMPERATURE = 0.07;
+const END_TEMPERATURE = 0.007;
+
+export interface SearchOrder {
+  /** What is under way, and stays as it is. */
+  readonly fixed: readonly Booking[];
+  /** The other jobs, predecessors first. */
+  readonly jobs: readonly Job[];
+  /** The last schedule, from which the search starts. */
+  readonly earlier: readonly Booking[];
+  readonly expectsMore: boolean;
+  readonly effort: number;
+}
+
+/** Without the jobs that the fleet has no crew for, and those that wait for them. */
+function feasible(jobs: readonly Job[], fleet: readonly Robot[]): Job[] {
+  const hasCrew = new Map<Job['roles'], boolean>();
+  const dropped = new Set<string>();
+  return jobs.filter((job) => {
+    if (!hasCrew.has(job.roles))
+      hasCrew.set(job.roles, job.roles.length > 0 && new Staffing(job, fleet).from([]) !== undefined);
+    if (!hasCrew.get(job.roles) || job.after.some((id) => dropped.has(id))) dropped.add(job.id);
+    return !dropped.has(job.id);
+  });
+}
+
+/** The earlier order and crews where there are any. A new leg comes last, with the robots that would end it soonest. */
+function firstSchedule(
+  { legs, staffings, fleet }: Workload,
+  forecast: Forecast,
+  earlier: readonly Booking[],
+): Schedule {
+  const known = new Map(earlier.map(({ job, crew }, place) => [job.id, { crew, place }]));
+  const places: number[] = [];
+  for (const { jobs, after } of legs) {
+    places.push(Math.max(known.get(jobs[0].id)?.place ?? earlier.length, ...after.map((leg) => places[leg] as number)));
+  }
+  const order = [...legs.keys()].sort((a, b) => (places[a] as number) - (places[b] as number));
+  const crews: Members[] = [];
+  forecast.restart();
+  for (const leg of order) {
+    const kept = membersOf(known.get((legs[leg] as Leg).jobs[0].id)?.crew ?? []).map((id) =>
+      fleet.findIndex((robot) => robot.id === id),
+    );
+    const soonest = [...fleet.keys()].sort((a, b) => forecast.endWith(a, leg) - forecast.endWith(b, leg));
+    const staffing = staffings[leg] as Staffing;
+    crews[leg] = staffing.from([...kept.filter((robot) => robot >= 0), ...soonest]) ?? (staffing.from([]) as Members);
+    forecast.play(leg, crews[leg]);
+  }
+  return { order, crews };
+}
+
+function bookingsOf({ legs, staffings }: Workload, { order, crews }: Schedule): Booking[] {
+  return order.flatMap((leg) => {
+    const crew = (staffings[leg] as Staffing).crewOf(crews[leg] as Members);
+    return (legs[leg] as Leg).jobs.map((job) => ({ job, crew }));
+  });
+}
+
+/** A job that cannot be laid yet, as after a search, counts as ending one leg's time after all the others. */
+function judgeOnDraft(layout: Layout, workload: Workload, outlook: Outlook, legSteps: number): Verdict {
+  const { legs, fleet } = workload;
+  const mean = (values: readonly number[]): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+  layout.close();
+  const robotEnds = fleet.map(({ id }) => layout.routes.get(id)?.endStep ?? 0);
+  const unlaid = legs.filter(({ jobs: [{ id }] }) => !layout.laid.has(id) && !layout.late.has(id)).length;
+  const lastEnd = Math.max(...robotEnds) + unlaid * legSteps;
+  const legEnds = legs.map(({ jobs }) => layout.laid.get((jobs.at(-1) as Job).id)?.endStep ?? lastEnd);
+  return verdictOf(outlook, layout.late.size, lastEnd, mean(robotEnds), mean(legEnds));
+}
+
+/** The best order and crews that a fixed count of moves finds for the jobs. */
+export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore, effort }: SearchOrder): Booking[] {
+  const fleet = agent.robots.filter(({ broken }) => !broken);
+  const legs = legsOf(feasible(jobs, fleet), Math.max(MIN_LEGS_AT_ONCE, Math.min(2 * fleet.length, MAX_LEGS_AT_ONCE)));
+  if (legs.length === 0) return [];
+  const staffings = legs.map((leg) => new Staffing(leg.jobs[0], fleet));
+  const workload = { legs, staffings, fleet, newDraft: () => new Layout(agent, fixed).draft };
+  const { routes } = new Layout(agent, fixed);
+  const outlook = { step: agent.step, expectsMore };
+  const timings = timingsOf(
+    workload,
+    fleet.map(({ id }) => routes.get(id)?.endStep ?? 0),
+  );
+  const forecast = new Forecast(legs, timings, outlook);
+  const legSteps = Math.max(1, forecast.meanLegSteps);
+  const onTables = (schedule: Schedule): Verdict => forecast.judge(schedule);
+  const onDraft = (schedule: Schedule): Verdict =>
+    judgeOnDraft(new Layout(agent, [...fixed, ...bookingsOf(workload, schedule)]), workload, outlook, legSteps);
+
+  const start = firstSchedule(workload, forecast, earlier);
+  const isExact = onTables(start).steps === onDraft(start).steps;
+  const share = effort * (earlier.length > 0 ? REPEAT_SHARE : 1);
+  const moves =
+    Math.min(MOVES_PER_PAIR_OF_LEGS * legs.length ** 2, MAX_LEGS_PLAYED / (legs.length + fleet.length / 4)) *
+    share *
+    (isExact ? 1 : INEXACT_SHARE);
+  const [startTemperature, endTemperature] = [START_TEMPERATURE * legSteps, END_TEMPERATURE * legSteps];
+  const found = anneal(workload, start, onTables, { moves, startTemperature, endTemperature }, agent.random);
+  if (isExact) return bookingsOf(workload, found);
+
+  const better = onDraft(found).score < onDraft(start).score ? found : start;
+  const draftMoves = Math.min(moves, (JOBS_DRAFTED * share) / (fixed.length + legs.flatMap((leg) => leg.jobs).length));
+  const polishing = { moves: draftMoves, startTemperature: endTemperature, endTemperature };
+  return bookingsOf(workload, anneal(workload, better, onDraft, polishing, agent.random));
+}
