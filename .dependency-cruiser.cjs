@@ -11,6 +11,7 @@ const order = [
   'testing',
   'statistics',
   'episodes',
+  'mcp',
   'sweeps',
   'viewer',
   'library',

@@ -14,6 +14,7 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
   export: () => import('./commands/export.ts'),
   replay: () => import('./commands/replay.ts'),
   prompt: () => import('./commands/prompt.ts'),
+  mcp: () => import('./commands/mcp.ts'),
   check: () => import('./commands/check.ts'),
   task: () => import('./commands/task.ts'),
   list: () => import('./commands/list.ts'),

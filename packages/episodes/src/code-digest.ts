@@ -3,7 +3,7 @@ import { join, sep } from 'node:path';
 import { digestOf } from './episode/source.ts';
 
 /** The packages that start episodes or show them. The code of every other decides how an episode goes. */
-const SURROUNDING_PACKAGES = ['testing', 'statistics', 'episodes', 'sweeps', 'viewer', 'library', 'cli'];
+const SURROUNDING_PACKAGES = ['testing', 'statistics', 'episodes', 'mcp', 'sweeps', 'viewer', 'library', 'cli'];
 
 /**
  * A digest of the simulating packages' source, the same on every system. Whoever edits a built-in pattern or simulator then never mixes

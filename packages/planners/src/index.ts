@@ -12,9 +12,17 @@ export {
   simplerOutputMode,
 } from './llm/options.ts';
 export { destinationsOf, type LlmPlannerOptions, llmPlanner, type ModelChoice } from './llm/planner.ts';
+export { readReply } from './llm/review.ts';
 export type { GateReport, ModelGate } from './llm/traffic.ts';
 export { costOf } from './llm/usage.ts';
-export { formatSection, type Prompt, Prompter, type PromptOptions, type PromptSection } from './prompt/prompter.ts';
+export {
+  formatSection,
+  type Prompt,
+  Prompter,
+  type PromptOptions,
+  type PromptSection,
+  recordOf,
+} from './prompt/prompter.ts';
 export { promptSectionNames, type SectionEdit } from './prompt/variant.ts';
 export { replayPlanner } from './replay.ts';
 export { type RuleOptions, ruleOptionsSchema, rulePlanner } from './rules/rule-planner.ts';

@@ -20,6 +20,9 @@ import { onTestFinished } from 'vitest';
 const main = fileURLToPath(new URL('../../../cli/src/main.ts', import.meta.url));
 const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
 
+/** Node's arguments for the command line from source. */
+export const commandLine = ['--import', tsx, main];
+
 /** A pattern file that runs `before` at each turn, on its line 5, and then plans alone. */
 export function patternSource(before = '', name = 'mine'): string {
   return `import { definePattern, z } from 'teamgraph';
@@ -56,7 +59,7 @@ export function scratch(files: Record<string, string> = {}) {
 
   /** Starts the command line in the folder. */
   const start = (...args: string[]): Running => {
-    const child = spawn(process.execPath, ['--import', tsx, main, ...args], { cwd: folder });
+    const child = spawn(process.execPath, [...commandLine, ...args], { cwd: folder });
     const output = { stdout: '', stderr: '' };
     for (const stream of ['stdout', 'stderr'] as const) {
       child[stream].setEncoding('utf8').on('data', (text) => {
