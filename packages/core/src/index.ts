@@ -21,6 +21,8 @@ export * from './episode-types.ts';
 export * from './input/input-error.ts';
 export * from './input/names.ts';
 export * from './input/validate.ts';
+export { type JobSituation, plansForJobs } from './jobs/job-plans.ts';
+export { isAtJobLevel, type Offer, offersOf } from './jobs/offers.ts';
 export { type Prepared, prepareEpisode } from './loop/prepare.ts';
 export { simulate, simulator } from './loop/simulate.ts';
 export { stageMachine } from './loop/stage-machine.ts';

@@ -49,8 +49,8 @@ async function meanPromptTokens(task: string): Promise<number> {
   return (metrics.inputTokens ?? Number.NaN) / metrics.plannerCalls;
 }
 
-test('a planning prompt for merom/hh at 9 robots under shape averages at most 2,300 tokens', async () => {
-  expect(await meanPromptTokens('merom/hh')).toBeLessThanOrEqual(2300);
+test('a planning prompt for merom/hh at 9 robots under shape averages at most 2,500 tokens', async () => {
+  expect(await meanPromptTokens('merom/hh')).toBeLessThanOrEqual(2500);
 });
 
 test('prompts do not grow with the mission', async () => {

@@ -31,6 +31,8 @@ export interface Briefing {
   readonly mission: string;
   /** How the world works, a sentence each. */
   readonly rules: readonly string[];
+  /** In place of `rules`, for a planner that names jobs and writes no actions. */
+  readonly jobRules?: readonly string[];
   readonly robotTypes: readonly RobotType[];
   /** Without `wait` and `wait_until`, which the loop adds. */
   readonly actions: readonly ActionDefinition[];

@@ -40,6 +40,8 @@ export interface RobotReport {
   readonly holding?: readonly string[];
   /** The loop sets it in a message from the robot's own agent. */
   readonly broken?: boolean;
+  /** When it was so. The loop sets it in a message. */
+  readonly step?: number;
 }
 
 export interface ScheduledAction {
@@ -74,6 +76,13 @@ export interface Draft {
   readonly waitsForPredecessors?: boolean;
   /** What takes the robot, after the jobs added so far, to where the mission wants it at the end. It adds nothing. */
   closing?(robot: RobotId): readonly ScheduledAction[];
+}
+
+export interface DescribeOptions {
+  /** At `jobs` the reader writes no actions, and needs nothing that serves only them. */
+  readonly planLevel: 'actions' | 'jobs';
+  /** What other agents have said of their robots, where that is newer than what the team has seen. */
+  readonly reports: readonly RobotReport[];
 }
 
 /** The optional map of an environment, as far as the agent knows it. */
@@ -117,7 +126,9 @@ export interface Observation {
    * What a model needs beyond the briefing, its own robots' reports and the jobs, in a size that does not grow with
    * time. With `focus`, only what bears on those jobs is needed.
    */
-  describe(focus?: readonly JobId[]): readonly Section[];
+  describe(focus?: readonly JobId[], options?: DescribeOptions): readonly Section[];
+  /** The last step at which the team saw this robot or thing, or has word of it. Older reports are not shown. */
+  seenStep?(id: string): number | undefined;
   /** The ids that the robot may give for an action's argument, now or later in one plan. Any text when left out. */
   choices?(robot: RobotId, action: string, argument: string, focus?: readonly JobId[]): readonly string[];
   /** Why the plans would fail, by what the agent knows; empty if they would not. */

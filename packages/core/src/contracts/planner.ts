@@ -6,7 +6,7 @@ import type { Action, ActionDefinition, ActionError, Plan } from './action.ts';
 import type { Briefing, Change, Robot } from './environment.ts';
 import type { AgentId, JobId, Json, RobotId, Section } from './json.ts';
 import type { Intent, Message, Post, TeamGraphCall, TeamGraphView } from './message.ts';
-import type { Observation, RobotReport } from './observation.ts';
+import type { Crew, Observation, RobotReport } from './observation.ts';
 
 /** Why a turn came. */
 export type Cause =
@@ -23,6 +23,10 @@ export interface Failure extends ActionError {
 export interface RobotState extends Robot {
   /** What is left of its plan, the running action first. */
   readonly actions: readonly Action[];
+  /** When the running action began. */
+  readonly runningSinceStep?: number;
+  /** The actions of its latest plan that have ended well. */
+  readonly finished?: readonly Action[];
   /** The jobs of its latest plan, ended or not. */
   readonly jobs: readonly JobId[];
   readonly protocol?: string;
@@ -99,6 +103,8 @@ export interface Request {
   readonly operator: readonly string[];
   /** The standing claims and assignments that the agent knows of, its own too, from messages, board and graph. */
   readonly intents: readonly Intent[];
+  /** Earlier messages, its own too, whose assignments still stand: the latest from each sender. */
+  readonly orders?: readonly Message[];
   /** What other agents last said of their robots. */
   readonly reports: readonly RobotReport[];
   readonly graph?: TeamGraphView;
@@ -115,7 +121,17 @@ export interface Request {
   check(reply: Reply): readonly string[];
 }
 
+/** A job and who does it. The world's draft writes the actions. */
+export interface JobOrder {
+  readonly job: JobId;
+  readonly crew: Crew;
+  /** How long the crew holds still first. */
+  readonly delaySteps?: number;
+}
+
 export interface Decision {
+  /** For `planLevel: jobs`, in order. For the robots that they name, they come before `plans`. */
+  readonly jobs?: readonly JobOrder[];
   /** A robot left out resumes. */
   readonly plans?: readonly Plan[];
   readonly message?: { readonly text: string; readonly intents?: readonly Intent[] };

@@ -1,3 +1,4 @@
+export { DO_JOB, jobSignatures, PARTNER } from './offers.ts';
 export { describeRequest, REQUEST_TITLES } from './request.ts';
 export { type Scope, scopeOf } from './scope.ts';
 export * from './terms.ts';

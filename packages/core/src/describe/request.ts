@@ -1,9 +1,11 @@
 import type { Section } from '../contracts/json.ts';
 import type { Cause, Request } from '../contracts/planner.ts';
+import { isAtJobLevel } from '../jobs/offers.ts';
+import { describeChoices, describeTrips } from './offers.ts';
 import { scopeOf } from './scope.ts';
-import { describeGraph, describeMessage, describePost, intentsOn } from './shared-state.ts';
-import { describeIntents, describeWhereabouts, joinParts } from './text.ts';
-import { describeFailures, describeJobs, describeRobot } from './work.ts';
+import { describeGraph, describeMessage, describeOrder, describePost, intentsOn } from './shared-state.ts';
+import { describeIntents, joinParts } from './text.ts';
+import { describeFailures, describeJobs, describeOtherRobots, describeRobot, standingReports } from './work.ts';
 
 /** The titles of the sections that come from neither the environment nor the pattern. */
 export const REQUEST_TITLES = {
@@ -12,9 +14,12 @@ export const REQUEST_TITLES = {
   robots: 'Your robots',
   reports: 'Reported robots',
   jobs: 'Jobs',
+  choices: 'Jobs and crews that you may name',
+  trips: 'Trips (expected steps for each, if the crew began the job now)',
   claims: 'Claims',
   graph: 'Task graph',
   board: 'Board',
+  orders: 'Standing orders',
   messages: 'Messages',
   changes: 'Changes',
   failures: 'Failures',
@@ -46,30 +51,37 @@ function describeMoment({ agent, step, seconds, causes }: Request): string {
 
 /** The part of a request that changes from call to call, as text. Sections with nothing to say are left out. */
 export function describeRequest(request: Request): Section[] {
-  const { graph, posts, question } = request;
+  const { graph, posts, question, wants, loop, orders = [] } = request;
+  const planLevel = isAtJobLevel(request) ? 'jobs' : 'actions';
   const { jobs, focus, omittedJobs } = scopeOf(request);
   const standing = request.intents.filter(({ job }) => !focus || focus.includes(job));
   const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, standing)));
   return [
-    ...request.observation.describe(focus),
+    ...request.observation.describe(focus, { planLevel, reports: standingReports(request) }),
     section(REQUEST_TITLES.now, [describeMoment(request)]),
     section(REQUEST_TITLES.operator, request.operator),
     section(
       REQUEST_TITLES.robots,
       request.robots.map((robot) => describeRobot(robot, request)),
     ),
-    section(
-      REQUEST_TITLES.reports,
-      request.reports.map((report) => `${report.id} ${describeWhereabouts(report)}`),
-    ),
+    section(REQUEST_TITLES.reports, describeOtherRobots(request)),
     section(REQUEST_TITLES.jobs, [
       request.focus && !question && 'Yours, in order. Take no others.',
-      ...(jobs.length > 0 ? describeJobs(jobs) : ['None.']),
+      ...(jobs.length > 0 ? describeJobs(jobs, request) : ['None.']),
       omittedJobs > 0 && `${omittedJobs} more will be listed as these get done.`,
     ]),
+    section(REQUEST_TITLES.choices, wants.plans && planLevel === 'jobs' ? describeChoices(request) : []),
+    section(
+      REQUEST_TITLES.trips,
+      wants.plans && planLevel === 'actions' && loop.waits === 'timed' ? describeTrips(request) : [],
+    ),
     section(REQUEST_TITLES.claims, describeIntents(standing.filter((intent) => !onTasks.has(intent)))),
     section(REQUEST_TITLES.graph, graph ? describeGraph(graph, standing, request) : []),
     section(REQUEST_TITLES.board, posts?.length === 0 ? ['No posts.'] : (posts ?? []).map(describePost)),
+    section(
+      REQUEST_TITLES.orders,
+      orders.map((order) => describeOrder(order, request)),
+    ),
     section(REQUEST_TITLES.messages, request.messages.map(describeMessage)),
     section(
       REQUEST_TITLES.changes,

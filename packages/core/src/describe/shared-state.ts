@@ -16,6 +16,11 @@ export function describeMessage({ from, kind, topic, text, intents, data }: Mess
   return `${from}${topic ? ` (${topic})` : ''}: ${describeWords(text, intents, data)}`;
 }
 
+/** Its words alone: the assignments that still stand are listed with the claims. */
+export function describeOrder({ from, text = '', sentSeconds }: Message, { agent }: Request): string {
+  return `${from === agent ? 'You' : from} said at ${Math.round(sentSeconds)} s: ${quote(text)}`;
+}
+
 export function describePost({ author, step, text, intents }: Post): string {
   return `step ${step} ${author}: ${describeWords(text, intents)}`;
 }
@@ -36,22 +41,25 @@ function describeCoverage(jobs: readonly JobId[], request: Request): string | un
 }
 
 function describeTask(task: TeamTask, standing: readonly Intent[], request: Request): string {
-  const { id, version, evidence, after, lease, splitFrom, joinedFrom, forkedFrom } = task;
+  const { id, version, evidence, after, lease, forkedFrom } = task;
   const { spec, state } = version;
   const note = describeWords(state.note, [], state.data?.detail);
-  return joinParts('; ', [
-    `${id} by ${version.author}: ${describeWords(spec.goal, [], spec.data?.detail)}`,
+  const jobs = spec.data?.jobs ?? [];
+  const intents = intentsOn(task, standing);
+  const repeatsJob = jobs.length === 1 && request.observation.job(jobs[0] as JobId)?.goal === spec.goal;
+  const parts = joinParts('; ', [
+    describeWords(repeatsJob && shownOf(jobs, request).length > 0 ? '' : spec.goal, [], spec.data?.detail),
     spec.rule && `done when ${quote(spec.rule)}`,
-    describeCoverage(spec.data?.jobs ?? [], request),
+    describeCoverage(jobs, request),
+    ...describeIntents(intents),
+    intents.length === 0 && !lease && 'nobody holds it',
     note && `note ${note}`,
-    ...describeIntents(intentsOn(task, standing)),
     labelled('after', after),
     lease && `leased to ${lease.holder} until step ${lease.expiresAtStep}`,
-    splitFrom && `split from ${splitFrom}`,
-    labelled('joined from', joinedFrom),
     forkedFrom && `forked from ${forkedFrom}`,
     ...evidence.map(({ source, payload }) => `evidence from ${source} ${quote(payload)}`),
   ]);
+  return `${id}: ${parts}`;
 }
 
 /** A line for each open task, then what is left out and what changed last. */

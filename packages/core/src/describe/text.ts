@@ -16,9 +16,10 @@ export function labelled(label: string, items: readonly string[] | undefined): s
   return items?.length ? `${label} ${items.join(', ')}` : undefined;
 }
 
-export function describeWhereabouts({ place, positionMetres, holding, broken }: RobotReport): string {
-  const position = positionMetres && `(${positionMetres.map((metres) => Number(metres.toFixed(1))).join(',')})`;
-  return joinParts(' ', [`in ${place}`, position, labelled('holding', holding), broken && 'broken down']);
+export function describeWhereabouts({ place, positionMetres, holding, broken }: RobotReport, isExact = true): string {
+  const position =
+    isExact && positionMetres && `(${positionMetres.map((metres) => Number(metres.toFixed(1))).join(',')})`;
+  return joinParts(' ', [`in ${place}`, position, labelled('with', holding), broken && 'broken down']);
 }
 
 const INTENT_VERBS = { claim: 'claims', assign: 'is assigned', release: 'gives up' } as const;

@@ -1,32 +1,98 @@
-import { formatAction } from '../contracts/action.ts';
-import type { Job } from '../contracts/observation.ts';
+import { formatAction, WAIT, wait } from '../contracts/action.ts';
+import type { Job, RobotReport } from '../contracts/observation.ts';
 import type { Failure, Request, RobotState } from '../contracts/planner.ts';
+import { isAtJobLevel, offersOf } from '../jobs/offers.ts';
+import { describeDuration } from './offers.ts';
 import { shownOf } from './scope.ts';
 import { describeWhereabouts, joinParts, labelled } from './text.ts';
 
+const MAX_FINISHED_ACTIONS = 6;
+const MAX_OTHER_ROBOTS = 45;
+
+function describeNeeds({ roles, sharedRoles, background }: Job): string {
+  const crew = sharedRoles
+    ? `${roles.map(({ name }) => name).join(' and ')} (one robot may bring several)`
+    : roles.map(({ robotTypes }) => `one ${robotTypes.join(' or ')}`).join(' and ');
+  return `For ${roles.length > 0 ? crew : 'no robot'}${background ? ', if there is nothing better to do' : ''}:`;
+}
+
 /** A line for each job, under a line that says which robots it needs whenever that changes. */
-export function describeJobs(jobs: readonly Job[]): string[] {
+export function describeJobs(jobs: readonly Job[], request: Request): string[] {
+  const offers = isAtJobLevel(request) && request.wants.plans ? offersOf(request) : [];
+  const durations = new Map(offers.map((offer) => [offer.job.id, describeDuration(offer)]));
   let lastNeeds: string | undefined;
-  return jobs.flatMap(({ id, goal, roles, after, heldBy, background }) => {
-    const crew = roles.map(({ robotTypes }) => `one ${robotTypes.join(' or ')}`).join(' and ');
-    const needs = `For ${crew || 'no robot'}${background ? ', if there is nothing better to do' : ''}:`;
+  return jobs.flatMap((job) => {
+    const { id, goal, after, heldBy, deadlineStep } = job;
+    const needs = describeNeeds(job);
     const heading = needs === lastNeeds ? [] : [needs];
     lastNeeds = needs;
-    return [...heading, joinParts('; ', [`${id}: ${goal}`, labelled('after', after), labelled('held by', heldBy)])];
+    const line = joinParts('; ', [
+      `${id}: ${goal}`,
+      labelled('after', after),
+      deadlineStep !== undefined && `lost after step ${deadlineStep}`,
+      labelled('begun by', heldBy),
+      durations.get(id),
+    ]);
+    return [...heading, line];
+  });
+}
+
+/** What is left of the plan. A wait shows the steps that it still has, and another action how long it has run. */
+function describeRemainder({ actions, runningSinceStep }: RobotState, step: number): string[] {
+  const ranSteps = step - (runningSinceStep ?? step);
+  return actions.map((action, index) => {
+    if (index > 0 || ranSteps === 0) return formatAction(action);
+    if (action.do === WAIT) return formatAction(wait(Number(action.steps) - ranSteps));
+    return `${formatAction(action)} (for ${ranSteps} steps so far)`;
   });
 }
 
 export function describeRobot(robot: RobotState, request: Request): string {
-  const report = request.observation.robot(robot.id);
+  const { observation, step } = request;
+  const report = observation.robot(robot.id);
   const hasPlan = robot.actions.length > 0;
+  const showsActions = !isAtJobLevel(request);
+  const finished = (robot.finished ?? []).slice(-MAX_FINISHED_ACTIONS);
+  const jobsLabel = hasPlan ? 'working on' : 'stopped short of';
   return joinParts('; ', [
-    joinParts(' ', [robot.id, report && describeWhereabouts(report)]),
+    joinParts(' ', [robot.id, report && describeWhereabouts(report, showsActions)]),
     robot.broken && 'broken down for good',
-    labelled('still to do:', robot.actions.map(formatAction)),
+    showsActions && labelled('has done:', finished.map(formatAction)),
+    showsActions && labelled('still to do:', describeRemainder(robot, step)),
     robot.protocol && `delegated to ${robot.protocol}`,
     !hasPlan && !robot.protocol && !robot.broken && 'idle',
-    labelled(hasPlan ? 'for' : 'last worked on', shownOf(robot.jobs, request)),
+    labelled(
+      'is through with',
+      robot.jobs.filter((job) => !observation.job(job)),
+    ),
+    labelled(jobsLabel, shownOf(robot.jobs, request)),
   ]);
+}
+
+/** The reports from other agents, without what has been seen since to be otherwise. */
+export function standingReports({ reports, observation }: Request): RobotReport[] {
+  return reports.flatMap((report) => {
+    const isOutdated = (id: string): boolean => (observation.seenStep?.(id) ?? -1) >= (report.step ?? 0);
+    if (isOutdated(report.id) && !report.broken) return [];
+    return { ...report, holding: report.holding?.filter((id) => !isOutdated(id)) };
+  });
+}
+
+/** The robots that others have reported, and all those that the agent may give work to, each with its date. */
+export function describeOtherRobots(request: Request): string[] {
+  const { wants, roster, observation, agent, step } = request;
+  const reports = new Map(standingReports(request).map((report) => [report.id, report]));
+  const led = (wants.assign ?? []).flatMap((other) => (other === agent ? [] : (roster.team(other)?.robots ?? [])));
+  for (const { id } of led) {
+    const seen = reports.has(id) ? undefined : observation.robot(id);
+    if (seen) reports.set(id, { ...seen, step: observation.seenStep?.(id) });
+  }
+  const lines = [...reports.values()].map((report) => {
+    const age = report.step === undefined ? '' : report.step === step ? ', now' : `, at step ${report.step}`;
+    return `${report.id} ${describeWhereabouts(report)}${age}`;
+  });
+  const omitted = lines.length - MAX_OTHER_ROBOTS;
+  return omitted > 0 ? [...lines.slice(0, MAX_OTHER_ROBOTS), `and ${omitted} more`] : lines;
 }
 
 /** The new failures, and the earlier ones at jobs that are still open. Repeats share a line. */

@@ -1,5 +1,5 @@
 import type { ActionDefinition, Request, Section } from '@teamgraph/core';
-import { formatSignature, signatureOf } from '@teamgraph/core';
+import { formatSignature, isAtJobLevel, PARTNER, signatureOf } from '@teamgraph/core';
 import { MAX_MESSAGE_CHARACTERS, MAX_TASK_CHARACTERS, type ReplyForm } from '../wire/decision-schema.ts';
 import { questionForm } from '../wire/question.ts';
 
@@ -10,7 +10,7 @@ const lines = (...parts: readonly (string | false | undefined)[]): string => par
 function describeRole({ roster }: Request): string {
   return roster.teams.length === 1
     ? 'You plan for a team of robots.'
-    : 'You plan for one team of robots, and other agents for theirs. Share the mission, and do no job twice.';
+    : 'You plan for one team of robots, and other agents for theirs. Do no job twice. Others may be deciding at this same moment, unseen by you.';
 }
 
 function describeAction(action: ActionDefinition): string {
@@ -43,13 +43,32 @@ function describeTypes({ briefing, roster }: Request): string {
   );
 }
 
-function describePlans({ loop, briefing }: Request): string {
-  const limit = loop.planLength === 'unlimited' ? 'strings' : `up to ${loop.planLength} strings`;
-  const nextTurn = loop.replan === 'team' ? 'all your plans have ended' : 'the plans for a job have ended';
-  return `"plans": by robot, null to let it carry on, or {"jobs": [ids it works on], "actions": [${limit} "name(arguments)"]} to replace its plan. Robots act at the same time. A failure ends a robot's plan. You are asked again when ${nextTurn}, or, with none, after ${briefing.idleSteps} steps or a change.`;
+function describeNextTurn({ loop, briefing }: Request): string {
+  const ended = loop.replan === 'team' ? 'all your plans have ended' : 'the plans for a job have ended';
+  return `You are asked again when ${ended}, or, with none, after ${briefing.idleSteps} steps or a change.`;
 }
 
-const GRAPH_GUIDE = `"graph": calls on the task graph that all agents read, each {"call", "text" (up to ${MAX_TASK_CHARACTERS} characters), "jobs", "intents"}. open() makes a task with text as its goal, covering jobs; edit(task) changes those; update(task) sets its note to text and adds intents; attach(task) adds text as evidence; close(task) ends it; split(task), once for each part, and join(task, other) make tasks as open does; depend(task, other) puts it after other. The tasks you make are new1, new2...`;
+function describePlans(request: Request): string {
+  const { planLength } = request.loop;
+  const limit = planLength === 'unlimited' ? 'strings' : `up to ${planLength} strings`;
+  return `"plans": by robot, null to let it carry on, or {"jobs": [ids it works on], "actions": [${limit} "name(arguments)"]} to replace its plan, which loses a trip under way. Robots act at the same time. A failure ends a robot's plan. ${describeNextTurn(request)}`;
+}
+
+function describeJobOrders(request: Request): string {
+  const { loop, roster, robots } = request;
+  const limit = loop.planLength === 'unlimited' ? '' : `, up to ${loop.planLength} a robot`;
+  const types = new Set(robots.map(({ type }) => type));
+  const mayNeedPartner = roster.teams.some((team) => team.robots.some(({ type }) => !types.has(type)));
+  return lines(
+    `"jobs": a list of "do(job, robot for each role)", in order${limit}. The actions are written for you, also for earlier jobs that nobody has. A robot that you name drops its old jobs; others carry on, unless listed in "stop". ${describeNextTurn(request)}`,
+    mayNeedPartner && `"${PARTNER}" is another team's robot, whose agent must take the same job.`,
+  );
+}
+
+const GRAPH_GUIDE = `"graph": calls on the task graph that all agents read; the tasks you make are new1, new2...
+{"call", "text", "jobs", "intents"}: open() makes a task with text (up to ${MAX_TASK_CHARACTERS} characters) as its goal, as do split(task), once a part, and join(task, other); edit(task) changes one.
+{"call", "text", "intents"}: update(task) sets its note; attach(task) adds evidence.
+Strings: "close(task)"; "depend(task, other)" puts it after other.`;
 
 function describeDecision(request: Request, { thinkFirst, mayContinue }: ReplyForm): string {
   const { wants, graph, posts } = request;
@@ -59,12 +78,12 @@ function describeDecision(request: Request, { thinkFirst, mayContinue }: ReplyFo
     'One JSON object:',
     thinkFirst && '"thought": a few sentences, to think the decision through.',
     graph && GRAPH_GUIDE,
-    graph && mayContinue && '"more": true to see the results of these calls before you give the rest; usually false.',
-    wants.plans && describePlans(request),
+    graph && mayContinue && '"more": true to see their results before you give the rest; usually false.',
+    wants.plans && (isAtJobLevel(request) ? describeJobOrders(request) : describePlans(request)),
     wants.message !== undefined && `"message": ${words}. ${wants.message}`,
     posts && `"post": ${words} for the board that all agents read, or null.`,
     Boolean(graph ?? posts ?? wants.message !== undefined) &&
-      `"intents" is a list of "claim(job)" for work you take,${assign} and "release(job)" for work you give up. A claim covers the job's objects until it is done. In a conflict, holding the object wins, then an assignment, then the earlier claim, then the lower agent number.`,
+      `"intents": a list of "claim(job)" for work you take,${assign} and "release(job)". A claim covers the job's objects. In a conflict, holding the object wins, then an assignment, the earlier claim, the lower agent number.`,
     Boolean(wants.notify?.length) &&
       `"notify": which of ${wants.notify?.map(({ agent }) => agent).join(', ')} to interrupt. It costs them time: name only those who may want what you claim, or whose wait is over.`,
   );
@@ -73,12 +92,13 @@ function describeDecision(request: Request, { thinkFirst, mayContinue }: ReplyFo
 /** The sections that stay the same from call to call, the steadiest first, so that a server can cache them. */
 export function fixedSections(request: Request, form: ReplyForm): Section[] {
   const { briefing, roster, question } = request;
+  const namesJobs = isAtJobLevel(request);
   const texts: Record<(typeof FIXED_TITLES)[number], string> = {
     Role: describeRole(request),
     Mission: briefing.mission,
-    Rules: lines(...briefing.rules),
+    Rules: lines(...((namesJobs && briefing.jobRules) || briefing.rules)),
     'Robot types': describeTypes(request),
-    Actions: describeActions(request),
+    Actions: namesJobs ? '' : describeActions(request),
     Teams:
       roster.teams.length > 1
         ? lines(...roster.teams.map(({ agent, robots }) => `${agent}: ${robots.map(({ id }) => id).join(', ')}`))

@@ -7,6 +7,7 @@ import {
   isInTime,
   type Job,
   type JobId,
+  type JobOrder,
   type Plan,
   type Request,
   type RobotId,
@@ -48,6 +49,8 @@ interface Option extends CostedCrew {
 
 export interface Choice {
   readonly plans: readonly Plan[];
+  /** The same new work, for `planLevel: jobs`. */
+  readonly orders: readonly JobOrder[];
   /** All that the agent will be working on, resumed work too. */
   readonly works: readonly Work[];
 }
@@ -89,7 +92,11 @@ class Chooser {
       const isProvidedFor = hasWork(queue) || ongoingOf(id, this.#ongoing);
       if (!isProvidedFor && (actions.length > 0 || jobs.length > 0)) plans.push({ robot: id, actions: [] });
     }
-    return { plans, works: ([] as Work[]).concat(...this.#ongoing.map((crew) => crew.works), works) };
+    return {
+      plans,
+      orders: schedule.orders,
+      works: ([] as Work[]).concat(...this.#ongoing.map((crew) => crew.works), works),
+    };
   }
 
   #takeInOrder(ids: readonly JobId[]): void {

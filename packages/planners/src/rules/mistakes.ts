@@ -40,5 +40,5 @@ export function withMistakes(choice: Choice, request: Request, rate: number, ran
     if (slip === 'action') orderTheImpossible(plans, random.pick(indices), request, random);
     return slip !== 'claim';
   });
-  return { plans, works };
+  return { ...choice, plans, works };
 }

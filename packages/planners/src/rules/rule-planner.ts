@@ -2,6 +2,7 @@ import {
   type Decision,
   definePlanner,
   type Intent,
+  isAtJobLevel,
   type Planner,
   type Random,
   type Request,
@@ -53,15 +54,17 @@ function decide(request: Request, random: Random, mistakeRate: number): Decision
   const assignments = wants.assign && assignJobs(request, known, wants.assign);
   const intents = assignments ? withAssignments(request, assignments) : request.intents;
   const choice = chooseWork(request, assignments ? new Claims(request, intents) : known);
-  const { plans, works } = mistakeRate > 0 ? withMistakes(choice, request, mistakeRate, random) : choice;
+  const { plans, orders, works } = mistakeRate > 0 ? withMistakes(choice, request, mistakeRate, random) : choice;
   const claims = works.map(({ job, robots }): Intent => ({ kind: 'claim', job: job.id, agent, robots }));
   const standing = assignments ? claims.concat(assignments) : claims;
   const isSpeaking = posts || wants.message !== undefined;
   const givenBack = isSpeaking && !assignments && works.length === 0 ? undoableAssignments(request, agent) : [];
   const said = isSpeaking ? [...saidBefore(request), ...givenBack] : [];
   const hasNews = posts && (!isSameStatement(said, standing) || !hasPosted(request));
+  const namesJobs = wants.plans && isAtJobLevel(request);
   return {
-    plans: wants.plans ? plans : undefined,
+    jobs: namesJobs ? orders : undefined,
+    plans: namesJobs ? plans.filter(({ jobs }) => !jobs?.length) : wants.plans ? plans : undefined,
     message: wants.message === undefined ? undefined : statement(said, standing),
     graphCalls: graph && keepGraph(request, graph, claims, assignments),
     post: hasNews ? statement(said, standing) : undefined,

@@ -2,9 +2,11 @@ import {
   type Action,
   type Crew,
   type Draft,
+  isAtJobLevel,
   JOB_DONE,
   type Job,
   type JobId,
+  type JobOrder,
   membersOf,
   type Plan,
   type Request,
@@ -64,6 +66,8 @@ export class Schedule {
   #draft: Draft | undefined;
   readonly #request: Request;
   readonly #maxActions: number;
+  readonly #maxJobs: number;
+  readonly #orders: JobOrder[] = [];
   /** In the order in which they got work. */
   readonly #usedQueues: RobotQueue[] = [];
   readonly #works = new Map<JobId, Work>();
@@ -72,7 +76,8 @@ export class Schedule {
   constructor(request: Request) {
     const { loop, robots } = request;
     this.#request = request;
-    this.#maxActions = loop.planLength === 'unlimited' ? Infinity : loop.planLength;
+    const planLength = loop.planLength === 'unlimited' ? Infinity : loop.planLength;
+    [this.#maxActions, this.#maxJobs] = isAtJobLevel(request) ? [Infinity, planLength] : [planLength, Infinity];
     this.robots = robots.filter(({ broken, protocol }) => !broken && protocol === undefined);
     this.queues = this.robots.map((robot) => ({
       robot,
@@ -117,6 +122,11 @@ export class Schedule {
     return this.queues.some(({ hasRoom }) => hasRoom);
   }
 
+  /** The jobs and crews as they were laid. */
+  get orders(): readonly JobOrder[] {
+    return this.#orders;
+  }
+
   /** When the last robot is expected to be done. */
   get endStep(): number {
     return Math.max(0, ...this.#usedQueues.map(endStepOf));
@@ -138,8 +148,9 @@ export class Schedule {
       for (const id of awaited) hold(queue, waitUntil(JOB_DONE, id), job);
       if (delaySteps > 0) hold(queue, wait(delaySteps), job);
       for (const action of scheduled) if (action.robot === queue.robot.id) lay(queue, action, job);
-      queue.hasRoom = isOwnCrew && queue.actions.length < this.#maxActions;
+      queue.hasRoom = isOwnCrew && queue.actions.length < this.#maxActions && queue.jobs.length < this.#maxJobs;
     }
+    this.#orders.push({ job: job.id, crew, delaySteps: delaySteps || undefined });
     const work = { job, crew, robots };
     this.#works.set(job.id, work);
     for (const thing of thingsOf(job)) this.#lastByThing.set(thing, work);

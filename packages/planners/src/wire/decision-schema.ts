@@ -1,8 +1,10 @@
 import type { Request } from '@teamgraph/core';
-import { termPatterns } from '@teamgraph/core';
+import { isAtJobLevel, jobSignatures, termPatterns, wordPattern } from '@teamgraph/core';
 import { closedObject, type JsonSchema, orNull, type ReplySchema } from './json-schema.ts';
 import {
   actionSignatures,
+  busyRobots,
+  GRAPH_CALLS,
   graphSignatures,
   intentSignatures,
   jobIds,
@@ -32,6 +34,12 @@ const text = (maxLength: number): JsonSchema => ({ type: 'string', maxLength });
 
 function matching(patterns: readonly string[]): JsonSchema | undefined {
   return patterns.length > 0 ? { type: 'string', pattern: `^(${patterns.join('|')})$` } : undefined;
+}
+
+/** As an enum or a pattern, whichever is shorter. */
+function oneOf(ids: string[]): JsonSchema {
+  const pattern = `^${wordPattern(ids)}$`;
+  return pattern.length < ids.join('","').length / 2 ? { type: 'string', pattern } : { type: 'string', enum: ids };
 }
 
 /** Servers refuse an empty `enum`, so a list with nothing to choose from is one of no length. */
@@ -69,6 +77,37 @@ function plansSchema(request: Request, listIds: boolean, jobs: JsonSchema, defin
   return closedObject(Object.fromEntries(entries));
 }
 
+function jobOrdersSchema(request: Request, listIds: boolean): Record<string, JsonSchema> {
+  const { robots, loop } = request;
+  const signatures = jobSignatures(request);
+  const offered = new Set(signatures.flatMap(({ parameters }) => parameters[0]?.choices ?? [])).size;
+  const most = loop.planLength === 'unlimited' ? Infinity : loop.planLength * robots.length;
+  const jobs = listOf(matching(termPatterns(signatures, listIds)), Math.min(most, listIds ? offered : MAX_LISTED_JOBS));
+  const stoppable = listIds ? busyRobots(request) : robots.map(({ id }) => id);
+  return stoppable.length > 0
+    ? { jobs, stop: listOf({ type: 'string', enum: stoppable }, stoppable.length) }
+    : { jobs };
+}
+
+function graphCallSchema(request: Request, form: ReplyForm, jobs: JsonSchema, intents: JsonSchema): JsonSchema {
+  const signatures = graphSignatures(request, form.madeTasks);
+  const call = (names: readonly string[]): JsonSchema =>
+    matching(
+      termPatterns(
+        signatures.filter(({ name }) => names.includes(name)),
+        form.listIds,
+      ),
+    ) as JsonSchema;
+  const words = text(MAX_TASK_CHARACTERS);
+  return {
+    anyOf: [
+      closedObject({ call: call(GRAPH_CALLS.withJobs), text: words, jobs, intents }),
+      closedObject({ call: call(GRAPH_CALLS.withText), text: words, intents }),
+      call(GRAPH_CALLS.bare),
+    ],
+  };
+}
+
 /** The JSON schema of a decision: only the parts that the request asks for, and only the legal actions and ids. */
 export function decisionSchema(request: Request, form: ReplyForm): ReplySchema {
   const { wants, graph, posts } = request;
@@ -76,24 +115,24 @@ export function decisionSchema(request: Request, form: ReplyForm): ReplySchema {
   const definitions = new Definitions();
   const ids = jobIds(request);
   const maxJobs = listIds ? Math.min(ids.length, MAX_LISTED_JOBS) : MAX_LISTED_JOBS;
-  const job = listIds ? ids.length > 0 && { type: 'string' as const, enum: ids } : text(MAX_TASK_CHARACTERS);
+  const job = listIds ? ids.length > 0 && oneOf(ids) : text(MAX_TASK_CHARACTERS);
   const jobs = definitions.shared(listOf(job || undefined, maxJobs), plannedRobots(request).length + (graph ? 1 : 0));
   // A job can be taken from one agent and given to another, or assigned to oneself and claimed.
   const maxIntents = wants.assign ? 2 * maxJobs : maxJobs;
   const intents = definitions.shared(
     listOf(matching(termPatterns(intentSignatures(request), listIds)), maxIntents),
-    [graph, posts, wants.message].filter((part) => part !== undefined).length,
+    [graph, graph, posts, wants.message].filter((part) => part !== undefined).length,
   );
   const words = closedObject({ text: text(MAX_MESSAGE_CHARACTERS), intents });
 
   const properties: Record<string, JsonSchema> = {};
   if (form.thinkFirst) properties.thought = text(MAX_THOUGHT_CHARACTERS);
   if (graph) {
-    const call = matching(termPatterns(graphSignatures(request, form.madeTasks), listIds)) as JsonSchema;
-    properties.graph = listOf(closedObject({ call, text: text(MAX_TASK_CHARACTERS), jobs, intents }), MAX_GRAPH_CALLS);
+    properties.graph = listOf(graphCallSchema(request, form, jobs, intents), MAX_GRAPH_CALLS);
     if (form.mayContinue) properties.more = { type: 'boolean' };
   }
-  if (wants.plans) properties.plans = plansSchema(request, listIds, jobs, definitions);
+  if (wants.plans && isAtJobLevel(request)) Object.assign(properties, jobOrdersSchema(request, listIds));
+  else if (wants.plans) properties.plans = plansSchema(request, listIds, jobs, definitions);
   if (wants.message !== undefined) properties.message = words;
   if (posts) properties.post = orNull(words);
   if (wants.notify?.length) {

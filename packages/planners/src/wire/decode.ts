@@ -2,6 +2,11 @@ import {
   type Decision,
   findName,
   type Intent,
+  isAtJobLevel,
+  type JobOrder,
+  jobSignatures,
+  membersOf,
+  PARTNER,
   type Plan,
   parseTerm,
   type Request,
@@ -23,14 +28,18 @@ const texts = z.array(z.string().max(MAX_MESSAGE_CHARACTERS)).max(MAX_LIST_ITEMS
 const text = z.string().max(MAX_MESSAGE_CHARACTERS * TEXT_SLACK);
 const words = z.strictObject({ text, intents: texts.nullish() });
 
+const graphCall = z.strictObject({ call: text, text: text.nullish(), jobs: texts.nullish(), intents: texts.nullish() });
+
 const wireDecision = z.strictObject({
   thought: z.string().nullish(),
   graph: z
-    .array(z.strictObject({ call: text, text: text.nullish(), jobs: texts.nullish(), intents: texts.nullish() }))
+    .array(z.union([graphCall, text]))
     .max(MAX_LIST_ITEMS)
     .nullish(),
   more: z.boolean().nullish(),
   plans: z.record(z.string(), z.strictObject({ jobs: texts.nullish(), actions: texts }).nullable()).nullish(),
+  jobs: texts.nullish(),
+  stop: texts.nullish(),
   message: words.nullish(),
   post: words.nullish(),
   notify: texts.nullish(),
@@ -52,6 +61,7 @@ class Decoder {
   readonly problems: string[] = [];
   readonly #request: Request;
   #plans: readonly Plan[] = [];
+  #orders: readonly JobOrder[] = [];
 
   constructor(request: Request) {
     this.#request = request;
@@ -78,13 +88,27 @@ class Decoder {
     return this.#plans;
   }
 
+  orders(given: readonly string[], stop: WireDecision['stop']): Pick<Decision, 'jobs' | 'plans'> {
+    const request = this.#request;
+    const signatures = jobSignatures(request);
+    if (signatures.length === 0 && given.length > 0) this.#refuse('jobs', 'there is no job that you can take now');
+    this.#orders = this.#terms('jobs', 'term', signatures.length > 0 ? given : [], signatures).map(({ values }) => {
+      const [job = '', ...crew] = Object.values(values).map(String);
+      return { job, crew: crew.map((robot) => (robot === PARTNER ? null : robot)) };
+    });
+    const own = request.robots.map(({ id }) => id);
+    this.#plans = this.ids('stop', 'robot of yours', stop, own).map((robot) => ({ robot, actions: [], jobs: [] }));
+    return { jobs: this.#orders, plans: this.#plans };
+  }
+
   words(where: string, given: z.infer<typeof words>): { text: string; intents: Intent[] } {
     return { text: given.text, intents: this.#intents(where, given.intents) };
   }
 
   graphCalls(given: WireDecision['graph'], madeTasks: number): ModelGraphCall[] {
     const signatures = graphSignatures(this.#request, madeTasks);
-    return (given ?? []).flatMap(({ call, text, jobs, intents }) =>
+    const calls = (given ?? []).map((call): z.infer<typeof graphCall> => (typeof call === 'string' ? { call } : call));
+    return calls.flatMap(({ call, text, jobs, intents }) =>
       this.#terms('graph', 'call', [call], signatures).map(({ name, values }) => ({
         op: name,
         tasks: Object.values(values).map(String),
@@ -107,7 +131,10 @@ class Decoder {
 
   /** The agent's robots that will work on the job, by their new plans or else the ones that they resume. */
   #crewOf(job: string): string[] {
+    const ordered = this.#orders.find((order) => order.job === job);
+    if (ordered) return membersOf(ordered.crew);
     return this.#request.robots
+      .filter((robot) => !this.#orders.some(({ crew }) => crew.includes(robot.id)))
       .filter((robot) => (this.#plans.find((plan) => plan.robot === robot.id) ?? robot).jobs?.includes(job))
       .map(({ id }) => id);
   }
@@ -140,8 +167,10 @@ export function decodeDecision(
   const continues = Boolean(mayContinue && graph && wire.more && wire.graph?.length);
   const decision: { -readonly [Key in keyof Decision]: Decision[Key] } = {};
   if (!continues) {
-    if (wants.plans && wire.plans) decision.plans = decoder.plans(wire.plans);
-    else if (wants.plans) problems.push('"plans" is missing');
+    const key = isAtJobLevel(request) ? 'jobs' : 'plans';
+    if (wants.plans && !wire[key]) problems.push(`"${key}" is missing`);
+    else if (wants.plans && key === 'jobs') Object.assign(decision, decoder.orders(wire.jobs ?? [], wire.stop));
+    else if (wants.plans) decision.plans = decoder.plans(wire.plans ?? {});
     if (wants.message !== undefined && wire.message) decision.message = decoder.words('message', wire.message);
     else if (wants.message !== undefined) problems.push('"message" is missing');
     if (posts && wire.post) decision.post = decoder.words('post', wire.post);

@@ -1,7 +1,7 @@
 import type { Action, Decision, Intent, Request, TeamGraphCall } from '@teamgraph/core';
-import { formatTerm } from '@teamgraph/core';
+import { DO_JOB, formatTerm, isAtJobLevel, PARTNER } from '@teamgraph/core';
 import type { WireDecision } from './decode.ts';
-import { newTaskId, plannedRobots } from './vocabulary.ts';
+import { busyRobots, newTaskId, plannedRobots } from './vocabulary.ts';
 
 type WireGraphCall = NonNullable<WireDecision['graph']>[number];
 type Part = Pick<Extract<TeamGraphCall, { op: 'open' }>, 'spec' | 'state'>;
@@ -26,21 +26,17 @@ function encodeGraphCalls(calls: readonly TeamGraphCall[], { graph, agent, wants
   const taskOfVersion = new Map(graph?.tasks.map(({ id, version }) => [version.id, id]));
   let [madeVersions, madeTasks] = [0, 0];
   const task = (id = ''): string => taskOfVersion.get(id) ?? id;
-  const plain = (op: string, ids: string[], text = ''): WireGraphCall => ({
-    call: formatTerm(op, ids.map(task)),
-    text,
-    jobs: [],
-    intents: [],
-  });
+  const term = (op: string, ids: string[]): string => formatTerm(op, ids.map(task));
   const making = (op: string, ids: string[], { spec, state }: Part, kept?: string): WireGraphCall => {
     taskOfVersion.set(`$${++madeVersions}`, kept ?? newTaskId(++madeTasks));
     // A model states only the intents that it may make now; the others stay on the task by themselves.
     const intents = state?.data?.intents?.filter((intent) =>
       intent.kind === 'assign' ? wants.assign : intent.agent === agent,
     );
-    return { ...plain(op, ids, spec.goal), jobs: [...(spec.data?.jobs ?? [])], intents: encodeIntents(intents) };
+    const jobs = op === 'update' ? undefined : [...(spec.data?.jobs ?? [])];
+    return { call: term(op, ids), text: spec.goal, ...(jobs && { jobs }), intents: encodeIntents(intents) };
   };
-  return calls.flatMap((call) => {
+  return calls.flatMap((call): WireGraphCall | WireGraphCall[] => {
     switch (call.op) {
       case 'open':
         return making('open', [], call);
@@ -52,16 +48,28 @@ function encodeGraphCalls(calls: readonly TeamGraphCall[], { graph, agent, wants
         return call.parts.map((part) => making('split', [call.version], part));
       case 'join': {
         const [first = '', second = '', ...further] = call.versions;
-        return [making('join', [first, second], call), ...further.map((other) => plain('join', [first, other]))];
+        return [
+          making('join', [first, second], call),
+          ...further.map((other) => ({ call: term('join', [first, other]), text: '', jobs: [], intents: [] })),
+        ];
       }
       case 'attach':
-        return plain('attach', [call.version], call.payload);
+        return { call: term('attach', [call.version]), text: call.payload, intents: [] };
       case 'depend':
-        return plain('depend', [call.task, call.on]);
+        return term('depend', [call.task, call.on]);
       default:
-        return plain(call.op, [call.task]);
+        return term(call.op, [call.task]);
     }
   });
+}
+
+function encodeOrders({ jobs = [], plans = [] }: Decision, request: Request): Pick<WireDecision, 'jobs' | 'stop'> {
+  const isOwn = (id: string | null): id is string => request.robots.some((robot) => robot.id === id);
+  const busy = busyRobots(request);
+  return {
+    jobs: jobs.map(({ job, crew }) => formatTerm(DO_JOB, [job, ...crew.map((id) => (isOwn(id) ? id : PARTNER))])),
+    ...(busy.length > 0 && { stop: busy.filter((id) => plans.some(({ robot }) => robot === id)) }),
+  };
 }
 
 /** A decision as a model would have written it, with every key that the reply schema requires. */
@@ -74,7 +82,8 @@ export function encodeDecision(decision: Decision, request: Request, mayContinue
   });
   return {
     ...(graph && { graph: encodeGraphCalls(decision.graphCalls ?? [], request), ...(mayContinue && { more: false }) }),
-    ...(wants.plans && { plans: Object.fromEntries(plans) }),
+    ...(wants.plans &&
+      (isAtJobLevel(request) ? encodeOrders(decision, request) : { plans: Object.fromEntries(plans) })),
     ...(wants.message !== undefined && { message: encodeWords(decision.message ?? { text: '' }) }),
     ...(posts && { post: decision.post ? encodeWords(decision.post) : null }),
     ...(wants.notify?.length ? { notify: [...(decision.notify ?? [])] } : {}),

@@ -6,7 +6,8 @@ import { newTaskId } from './vocabulary.ts';
 export interface ModelGraphCall {
   readonly op: string;
   readonly tasks: readonly string[];
-  readonly text: string;
+  /** An update without one keeps the task's note. */
+  readonly text?: string;
   readonly jobs: readonly string[];
   readonly intents: readonly Intent[];
 }
@@ -33,7 +34,23 @@ function grouped(calls: readonly ModelGraphCall[]): Group[] {
   return groups;
 }
 
-const specOf = ({ text, jobs }: ModelGraphCall): TaskSpec<TaskSpecData> => ({ goal: text, data: { jobs } });
+/** Only an update can add intents to a task that exists, so it follows a call that bears some. */
+function withUpdates(call: ModelGraphCall): ModelGraphCall[] {
+  const needsUpdate = ['edit', 'attach'].includes(call.op) && call.intents.length > 0;
+  return needsUpdate ? [call, { ...call, op: 'update', text: undefined }] : [call];
+}
+
+function merged([first, ...rest]: Group): ModelGraphCall {
+  const all = [first, ...rest];
+  return {
+    ...first,
+    text: [...new Set(all.map(({ text }) => text).filter(Boolean))].join('; '),
+    jobs: [...new Set(all.flatMap(({ jobs }) => jobs))],
+    intents: all.flatMap(({ intents }) => intents),
+  };
+}
+
+const specOf = ({ text = '', jobs }: ModelGraphCall): TaskSpec<TaskSpecData> => ({ goal: text, data: { jobs } });
 const stateOf = (note: string, intents: readonly Intent[]): TaskState<TaskStateData> => ({ note, data: { intents } });
 
 function partOf(call: ModelGraphCall): TaskPart<TaskSpecData, TaskStateData> {
@@ -69,14 +86,18 @@ export function draftGraphCalls(
             (old) => !isRestated(old) && old.kind !== 'release' && observation.job(old.job),
           ) ?? [];
         const data = { ...before?.state.data, intents: [...standing, ...call.intents] };
-        return { op: 'update', version, state: { note: call.text, data } };
+        return { op: 'update', version, state: { note: call.text ?? before?.state.note ?? '', data } };
       }
       case 'split':
         return { op: 'split', version, parts: group.map(partOf) };
       case 'join':
-        return { op: 'join', versions: [version, ...group.map(({ tasks }) => versionOf(tasks[1]))], ...partOf(call) };
+        return {
+          op: 'join',
+          versions: [version, ...group.map(({ tasks }) => versionOf(tasks[1]))],
+          ...partOf(merged(group)),
+        };
       case 'attach':
-        return { op: 'attach', version, source: agent, payload: call.text };
+        return { op: 'attach', version, source: agent, payload: call.text ?? '' };
       case 'depend':
         return { op: 'depend', task, on: draftId(call.tasks[1]) };
       default:
@@ -85,7 +106,7 @@ export function draftGraphCalls(
   };
 
   const calls: TeamGraphCall[] = [];
-  const results = grouped(modelCalls).map((group) => {
+  const results = grouped(modelCalls.flatMap(withUpdates)).map((group) => {
     const call = translate(group);
     calls.push(call);
     const result = draft.apply(call, { author: agent, step, seconds });

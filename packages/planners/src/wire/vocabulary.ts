@@ -1,4 +1,5 @@
 import {
+  isAtJobLevel,
   JOB_DONE,
   type Request,
   type RobotState,
@@ -12,9 +13,14 @@ export function jobIds(request: Request): string[] {
   return scopeOf(request).jobs.map(({ id }) => id);
 }
 
-/** The robots that may be given a plan. */
-export function plannedRobots({ robots, wants }: Request): readonly RobotState[] {
-  return wants.plans ? robots.filter(({ broken }) => !broken) : [];
+/** The robots that may be given a plan of actions. */
+export function plannedRobots(request: Request): readonly RobotState[] {
+  return request.wants.plans && !isAtJobLevel(request) ? request.robots.filter(({ broken }) => !broken) : [];
+}
+
+/** The robots that a reply at the level of jobs may stop. */
+export function busyRobots({ robots }: Request): string[] {
+  return robots.filter(({ actions }) => actions.length > 0).map(({ id }) => id);
 }
 
 function idParameter(name: string, choices: readonly string[]): Signature['parameters'][number] {
@@ -56,6 +62,13 @@ export function intentSignatures(request: Request): Signature[] {
 }
 
 export const MAX_GRAPH_CALLS = 6;
+
+/** The graph calls by what they take beside their tasks, so that a model is asked for nothing that is not used. */
+export const GRAPH_CALLS = {
+  withJobs: ['open', 'edit', 'split', 'join'],
+  withText: ['update', 'attach'],
+  bare: ['close', 'depend'],
+};
 
 /** What a model calls the n-th task that it makes in one decision, from 1. */
 export function newTaskId(number: number): string {

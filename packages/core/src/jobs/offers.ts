@@ -1,0 +1,82 @@
+import type { JobId, RobotId } from '../contracts/json.ts';
+import type { Crew, Draft, Job, ScheduledAction } from '../contracts/observation.ts';
+import type { Request } from '../contracts/planner.ts';
+import { cheapestCrew } from '../crews.ts';
+import { scopeOf } from '../describe/scope.ts';
+import { candidatesFor, canFill, isInTime } from '../eligibility.ts';
+import { isInOtherHands, partnersOn } from './job-plans.ts';
+
+/** A job that the agent could take in this turn. */
+export interface Offer {
+  readonly job: Job;
+  /** For each role, the agent's robots that can fill it, and `null` if a partner from another team may. */
+  readonly candidates: readonly Crew[];
+  /** For a job that is ready: its quickest crew, and what that crew would do if it began now. */
+  readonly quickest?: { readonly crew: Crew; readonly actions: readonly ScheduledAction[] };
+}
+
+/** Whether the request is for a decision whose plans name jobs and crews. */
+export function isAtJobLevel({ loop, question }: Request): boolean {
+  return 'planLevel' in loop && loop.planLevel === 'jobs' && !question;
+}
+
+/** A partner is offered for a role that the team cannot fill, or that another team has filled without the rest. */
+function candidatesByType(request: Request, job: Job, holders: readonly RobotId[]): Crew[] | undefined {
+  const { robots, roster } = request;
+  const working = robots.filter(({ broken }) => !broken);
+  const partners = partnersOn(request, job).flatMap((id) => roster.robot(id) ?? []);
+  const isFilled = job.roles.map((role) => partners.some((robot) => canFill(robot, role)));
+  const own = job.roles.map((role) => candidatesFor(role, working, holders));
+  const ownRole = own.findIndex((ids, index) => ids.length > 0 && (!isFilled[index] || isFilled.every(Boolean)));
+  if (ownRole < 0) return undefined;
+  const others = roster.teams.filter(({ agent }) => agent !== request.agent);
+  const candidates = job.roles.map((role, index): Crew => {
+    const ids = own[index] ?? [];
+    const isShort =
+      !job.sharedRoles && own.slice(0, index).filter((rival) => rival.join() === ids.join()).length >= ids.length;
+    const isWanted = ids.length === 0 || isShort || (isFilled[index] && !isFilled.every(Boolean));
+    const exists = (): boolean => others.some((team) => team.robots.some((robot) => canFill(robot, role)));
+    return index !== ownRole && isWanted && exists() ? [...ids, null] : ids;
+  });
+  return candidates.every((ids) => ids.length > 0) ? candidates : undefined;
+}
+
+function readyOffer(request: Request, job: Job, newDraft: () => Draft): Offer | undefined {
+  const byType = candidatesByType(request, job, job.heldBy ?? []);
+  const draft = newDraft();
+  const best = byType && cheapestCrew(draft, job, byType);
+  if (!best || !isInTime(job, request.step, 0)) return undefined;
+  const { crew } = best;
+  const candidates = byType.map((ids, role) =>
+    ids.filter((id) => (id !== null && crew.includes(id)) || draft.cost(job, crew.with(role, id)) < Infinity),
+  );
+  return { job, candidates, quickest: { crew, actions: draft.add(job, crew) } };
+}
+
+const offersByRequest = new WeakMap<Request, readonly Offer[]>();
+
+/** Of the jobs that a request lists, those that its robots can do now, or after others that will be done. */
+export function offersOf(request: Request): readonly Offer[] {
+  const known = offersByRequest.get(request);
+  if (known) return known;
+  const { observation, loop, reports, focus } = request;
+  const newDraft = (): Draft => observation.draft({ waits: loop.waits, reports });
+  const canWait = loop.waits === 'until' || newDraft().waitsForPredecessors === true;
+  const offers = new Map<JobId, Offer>();
+  const willBeDone = (id: JobId): boolean => {
+    const earlier = observation.job(id);
+    if (!earlier) return true;
+    const isElsewhere = focus ? !focus.includes(id) : isInOtherHands(request, earlier);
+    if (isElsewhere) return canWait;
+    // Nothing can be laid after a job that stops for a partner.
+    return offers.get(id)?.candidates.every((ids) => ids.some((robot) => robot !== null)) ?? false;
+  };
+  for (const job of scopeOf(request).jobs) {
+    const candidates = job.after.length > 0 && job.after.every(willBeDone) && candidatesByType(request, job, []);
+    const offer = job.after.length === 0 ? readyOffer(request, job, newDraft) : candidates && { job, candidates };
+    if (offer) offers.set(job.id, offer);
+  }
+  const all = [...offers.values()];
+  offersByRequest.set(request, all);
+  return all;
+}
