@@ -1,13 +1,11 @@
 import type { ActionDefinition, Briefing, RobotType } from '@teamgraph/core';
-import { IDLE_STEPS } from './agent/script.ts';
 import { needsCarrier } from './model/crews.ts';
 import { REACH_CM } from './model/geometry.ts';
+import { STEP_SECONDS } from './model/pace.ts';
 import type { Verb } from './model/rules.ts';
 import { type RobotModel, toMetres } from './model/state.ts';
 import { CONDITIONS } from './model/waiting.ts';
 import type { Scenario } from './world/state.ts';
-
-const STEP_SECONDS = 0.05;
 
 const DESCRIPTIONS: Record<Verb, string> = {
   navigate_to: 'go to the nearest free spot in reach of where the target is known to be at departure',
@@ -46,11 +44,15 @@ function robotTypeOf(type: RobotModel): RobotType {
   };
 }
 
-export function briefingOf({ types, verbs, goals }: Scenario, mission: string): Briefing {
+export function briefingOf(
+  { house, types, verbs, goals, pace }: Scenario,
+  mission: string,
+  isLocal: boolean,
+): Briefing {
   const withHand = types.filter(({ lifts }) => lifts !== 'nothing').map(({ name }) => name);
   const usesCarriers = types.some(needsCarrier) && types.some(({ carries }) => carries);
   const rules = [
-    `Hand actions take 1 step and need the target in reach: in the same room, at most ${toMetres(REACH_CM)} m away. An object on furniture is in reach when the furniture is.`,
+    `Hand actions take ${pace.handSteps === 1 ? '1 step' : `${pace.handSteps} steps`} and need the target in reach: in the same room, at most ${toMetres(REACH_CM)} m away. An object on furniture is in reach when the furniture is.`,
     'Trips are straight lines, and a robot moves only when its trip ends. A hand holds one object, and only holding or carrying it claims it.',
     usesCarriers &&
       'An arm moves an object with a carrier, of any team: both navigate to it, the arm grasps and loads it, both navigate to the destination, the arm unloads and places it. The carrier must stand in reach of the arm (navigate_to the arm once it has arrived), and each must wait for the other.',
@@ -59,6 +61,14 @@ export function briefingOf({ types, verbs, goals }: Scenario, mission: string): 
       ? 'A job is credited when its goal holds after its predecessors are credited, and stays so.'
       : 'The mission is done when its whole goal holds at once. The jobs are one way to get there.',
     'You see objects and other robots only in rooms where your robots are.',
+    isLocal && 'You learn that another team has done a job only when you see its object or are told.',
+    isLocal &&
+      house.hidden.size > 0 &&
+      'Some objects have not been found. A robot that enters a room finds all that are in it.',
+    goals.nodes.some(({ releaseStep, announcedTo }) => releaseStep > 0 || (isLocal && announcedTo !== undefined)) &&
+      `More jobs may arrive${isLocal ? ', and only one agent may be told of each' : ''}.`,
+    goals.nodes.some(({ deadlineStep }) => deadlineStep !== undefined) &&
+      'A job that is not done by its deadline is lost, with the jobs after it.',
   ];
   const actionOf = (name: Verb): ActionDefinition => ({
     name,
@@ -73,6 +83,6 @@ export function briefingOf({ types, verbs, goals }: Scenario, mission: string): 
     actions: verbs.map(actionOf),
     conditions: CONDITIONS,
     stepSeconds: STEP_SECONDS,
-    idleSteps: IDLE_STEPS,
+    idleSteps: pace.idleSteps,
   };
 }

@@ -1,11 +1,21 @@
-import { InputError, type Json, type Place, type Task, teamsOf, type World, type WorldContext } from '@teamgraph/core';
+import {
+  defaultSettings,
+  InputError,
+  type Json,
+  type Place,
+  type Task,
+  teamsOf,
+  type World,
+  type WorldContext,
+} from '@teamgraph/core';
 import { briefingOf } from './briefing.ts';
-import type { JobSpec } from './goals/goals.ts';
+import type { Goals, JobSpec } from './goals/goals.ts';
 import { participation } from './goals/participation.ts';
 import { type Demand, liftersOf, rolesFor } from './model/crews.ts';
 import { Fleet, startingStates } from './model/fleet.ts';
 import { findSpot } from './model/geometry.ts';
 import { listAt } from './model/lists.ts';
+import { atSpeeds } from './model/pace.ts';
 import { type Body, type Entity, type RobotModel, type State, siteOf } from './model/state.ts';
 import type { Scenario } from './world/state.ts';
 import { HouseholdWorld } from './world/world.ts';
@@ -16,8 +26,10 @@ export interface TaskSource {
   readonly name: string;
   readonly mission: string;
   readonly scenario: Scenario;
-  /** For a task that each seed lays out anew. */
-  scenarioFor?(seed: number): Scenario;
+  /** The layout of one episode, which may be `scenario`. */
+  scenarioFor(seed: number, varyLayout: boolean): Scenario;
+  /** Where an object is written down. */
+  placeOfObject?(id: string): Place;
   readonly place: Place;
   readonly files: readonly string[];
   readonly notes?: readonly string[];
@@ -34,14 +46,14 @@ interface Prepared {
   readonly starts: Map<string, State[]>;
 }
 
-const preparations = new WeakMap<Scenario, Prepared>();
+const preparations = new WeakMap<Goals, Prepared>();
 
 function prepared(scenario: Scenario): Prepared {
-  let preparation = preparations.get(scenario);
+  let preparation = preparations.get(scenario.goals);
   if (!preparation) {
     const needed = scenario.goals.jobs.filter(({ isNeedless }) => !isNeedless);
     preparation = { demands: new Map(needed.reverse().map((job) => [job.demand, job])), starts: new Map() };
-    preparations.set(scenario, preparation);
+    preparations.set(scenario.goals, preparation);
   }
   return preparation;
 }
@@ -80,6 +92,20 @@ function checkAccess({ house, goals, types }: Scenario, place: Place): void {
   }
 }
 
+/** Throws if a hidden object lies where walls and furniture let no robot that could move it get at it. */
+function checkHidden({ house, types }: Scenario, placeOf: (id: string) => Place): void {
+  for (const object of house.hidden) {
+    const from = house.get(siteOf(house, object));
+    const lifters = liftersOf(types, object.heavy ? 'heavy' : 'light');
+    if (lifters.length === 0 || lifters.some((type) => findSpot({ type, from, room: from.room, target: from }, [])))
+      continue;
+    throw new InputError(
+      `${object.id} is hidden where no robot can go: walls and furniture in ${from.room.id} leave no spot in reach of it`,
+      placeOf(object.id),
+    );
+  }
+}
+
 /** Where the fleet's robots start, in its order. Throws if they cannot do the task. */
 function startsOf({ bodies }: Fleet, scenario: Scenario, place: Place): State[] {
   const byType = new Map<RobotModel, Body[]>(scenario.types.map((type) => [type, []]));
@@ -94,10 +120,11 @@ function startsOf({ bodies }: Fleet, scenario: Scenario, place: Place): State[] 
   return bodies.map(({ type }) => states.get(type)?.shift() as State);
 }
 
-function createWorld(scenario: Scenario, context: WorldContext, place: Place): World {
-  const fleet = new Fleet(scenario.house, scenario.types, context.robots);
+function createWorld(layout: Scenario, context: WorldContext, place: Place): World {
+  const scenario = { ...layout, ...atSpeeds(layout.types, context) };
+  const fleet = Fleet.of(scenario.house, scenario.types, context.robots);
   const key = fleet.bodies.map(({ type }) => type.name).join();
-  const { starts } = prepared(scenario);
+  const { starts } = prepared(layout);
   const states = starts.get(key) ?? startsOf(fleet, scenario, place);
   starts.set(key, states);
   return new HouseholdWorld(scenario, fleet, states, context);
@@ -112,19 +139,30 @@ function freeGoalNotes({ goals }: Scenario): string[] {
   return notes;
 }
 
+function localNotes({ house, goals }: Scenario): string[] {
+  const isSecretive = house.hidden.size > 0 || goals.nodes.some(({ announcedTo }) => announcedTo !== undefined);
+  return isSecretive
+    ? ['hidden objects and announcements to one agent take effect with knowledge=local or profile=field']
+    : [];
+}
+
 export function createTask(source: TaskSource): Task {
   const { name, scenario, place, files, maxSteps } = source;
   const { house, goals, types } = scenario;
   checkCrews(scenario, types, place);
+  checkHidden(scenario, source.placeOfObject ?? (() => place));
   checkAccess(scenario, place);
   const { nodes, edges, layers, P, C } = participation(goals, types);
+  const arrivals = goals.nodes.filter(({ releaseStep }) => releaseStep > 0).length;
+  const deadlines = goals.nodes.filter(({ deadlineStep }) => deadlineStep !== undefined).length;
+  const lastReleaseStep = goals.nodes.reduce((last, { releaseStep }) => Math.max(last, releaseStep), 0);
   return {
     name,
-    briefing: briefingOf(scenario, source.mission),
+    briefing: briefingOf(scenario, source.mission, false),
+    maxSteps: maxSteps ?? lastReleaseStep + defaultSettings.maxSteps,
     defaultRobots: source.defaultRobots ?? types.length,
-    maxSteps,
     files,
-    notes: [...(source.notes ?? []), ...freeGoalNotes(scenario)],
+    notes: [...(source.notes ?? []), ...freeGoalNotes(scenario), ...localNotes(scenario)],
     info: {
       P,
       C,
@@ -134,10 +172,25 @@ export function createTask(source: TaskSource): Task {
       rooms: house.rooms.length,
       objects: house.objects.length,
       heavyObjects: house.objects.filter(({ heavy }) => heavy).length,
+      ...(house.hidden.size > 0 && { hiddenObjects: house.hidden.size }),
+      ...(arrivals > 0 && { arrivals }),
+      ...(deadlines > 0 && { deadlines }),
       robotTypes: types.map((type) => type.name),
       ...source.info,
     },
     teams: teamsOf(...types.map((type) => type.name)),
-    create: (context) => createWorld(source.scenarioFor?.(context.seed) ?? scenario, context, place),
+    create: (context) => createWorld(source.scenarioFor(context.seed, context.varyLayout), context, place),
+    withSettings(settings) {
+      const speeds = atSpeeds(types, settings);
+      const isLocal = settings.knowledge !== 'given';
+      if (!isLocal && speeds.types === types && speeds.pace.handSteps === 1) return this;
+      return {
+        ...this,
+        briefing: briefingOf({ ...scenario, ...speeds }, this.briefing.mission, isLocal),
+        // Slower robots stretch the work, but not the wait for the last arrival.
+        maxSteps: (this.maxSteps ?? 0) + (speeds.pace.slowdown - 1) * (maxSteps ?? defaultSettings.maxSteps),
+        withSettings: this.withSettings?.bind(this),
+      };
+    },
   };
 }

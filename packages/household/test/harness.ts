@@ -1,7 +1,7 @@
 import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createRandom, simulate } from '@teamgraph/core';
+import { createRandom, simulate, worldSettingsOf } from '@teamgraph/core';
 import { shape } from '@teamgraph/patterns';
 import { rulePlanner } from '@teamgraph/planners';
 import { onTestFinished } from 'vitest';
@@ -40,7 +40,7 @@ export function parseAction(text) {
 }
 
 /** A world that a test drives by hand. */
-export function open(task, { layout = [TEAM], seed = 1, busy = [] } = {}) {
+export function open(task, { layout = [TEAM], seed = 1, busy = [], settings = {} } = {}) {
   const counts = new Map();
   const teams = layout.map((types, team) =>
     types.map((type) => {
@@ -50,7 +50,8 @@ export function open(task, { layout = [TEAM], seed = 1, busy = [] } = {}) {
     }),
   );
   const robots = teams.flat();
-  const world = task.create({
+  const world = task.withSettings(worldSettingsOf(settings)).create({
+    ...worldSettingsOf(settings),
     robots,
     teams,
     seed,

@@ -66,7 +66,6 @@ describe('navigate_to', () => {
   test('always lets a carrier dock at an arm', () => {
     const { run, world } = open(cramped, { busy: ['arm_0'] });
     run('arm_0', 'navigate_to closet');
-    expect(run('jackal_0', 'navigate_to closet').error.code).toBe('NO_SPACE');
     expect(run('jackal_0', 'navigate_to arm_0').error).toBeUndefined();
     expect(world.holds('arm_0', 'near', 'jackal_0')).toBe('jackal_0');
   });

@@ -5,7 +5,7 @@ import { listAt } from '../model/lists.ts';
 import { accepts, canLift, type Verb } from '../model/rules.ts';
 import { ancestorsOf, type Body, type Entity, type Point, type Room, siteOf, toMetres } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { WorldState } from '../world/state.ts';
+import type { TeamView } from '../world/state.ts';
 
 const MAX_JOBS = 40;
 const MAX_ROOMS = 12;
@@ -18,26 +18,26 @@ function formatPoint({ x, y }: Point): string {
 
 /** The part of the house that bears on some jobs, in a size that grows with neither the house nor the fleet. */
 export class Description {
-  readonly #world: WorldState;
+  readonly #world: TeamView;
   readonly #knowledge: Knowledge;
   readonly #own: readonly Body[];
   readonly #things = new Set<Entity>();
   readonly #rooms = new Set<Room>();
   readonly #others: Body[];
 
-  constructor(world: WorldState, knowledge: Knowledge, focus: readonly JobId[] | undefined) {
-    const { goals, progress, fleet, house, traffic } = world;
+  constructor(world: TeamView, knowledge: Knowledge, focus: readonly JobId[] | undefined) {
+    const { goals, fleet, house, traffic } = world;
     this.#world = world;
     this.#knowledge = knowledge;
     this.#own = fleet.teams[knowledge.team as number] ?? [];
     const jobs: readonly JobSpec[] =
-      focus?.flatMap((id) => goals.jobById.get(id) ?? []) ?? progress.unfinished.slice(0, MAX_JOBS);
+      focus?.flatMap((id) => goals.jobById.get(id) ?? []) ?? world.jobs.unfinished.slice(0, MAX_JOBS);
     const loads = this.#own.flatMap((robot) => knowledge.get(robot).load ?? []);
     for (const end of [...jobs.flatMap(({ object, target }) => [object, target]), ...loads]) {
       for (const entity of [end, ...ancestorsOf(knowledge, end), siteOf(knowledge, end)]) {
         if (entity.kind === 'object' || entity.kind === 'furniture') this.#things.add(entity);
       }
-      this.#rooms.add(knowledge.get(end).room);
+      if (!knowledge.isUnfound(end)) this.#rooms.add(knowledge.get(end).room);
     }
     const here = new Set(this.#own.map((robot) => knowledge.get(robot).room));
     const from = knowledge.get(this.#own[0] as Body);
@@ -54,7 +54,7 @@ export class Description {
 
   sections(): Section[] {
     const knowledge = this.#knowledge;
-    const { goals, progress } = this.#world;
+    const unsearched = this.#unsearchedRooms();
     const furniture = new Map<Room, string[]>(
       [...this.#rooms].sort((a, b) => a.index - b.index).map((room) => [room, []]),
     );
@@ -73,10 +73,10 @@ export class Description {
       const state = knowledge.get(robot);
       return `${robot.id} in ${state.room.id} ${formatPoint(state)}${state.load ? ` with ${state.load.id}` : ''}`;
     });
-    const isStuck = progress.unfinished.length === 0;
-    const unmet = isStuck ? goals.nodes.filter((node) => !progress.isMet(node)).slice(0, MAX_JOBS) : [];
+    const unmet = this.#world.unmetGoals.slice(0, MAX_JOBS);
     return [
       { title: 'Rooms and furniture (x,y in metres)', text: rooms.join('\n') },
+      { title: 'Nearest rooms that nobody is known to have searched', text: unsearched.map(({ id }) => id).join(', ') },
       { title: 'Objects, as last known', text: objects.join('\n') },
       { title: 'Other teams’ robots in sight', text: robots.join('\n') },
       { title: 'Goals that do not hold', text: unmet.map(({ text }) => text).join('\n') },
@@ -85,11 +85,21 @@ export class Description {
 
   choices(robot: Body, verb: Verb): string[] {
     if (verb !== 'navigate_to' && robot.type.lifts === 'nothing') return [];
-    return [...this.#things, ...this.#own, ...this.#others, ...this.#rooms]
-      .filter((target) => target !== robot && accepts(verb, target))
+    return [...this.#things, ...this.#own, ...this.#others, ...new Set([...this.#rooms, ...this.#unsearchedRooms()])]
+      .filter((target) => target !== robot && !this.#knowledge.isUnfound(target) && accepts(verb, target))
       .filter((target) => verb !== 'grasp' || (target.kind === 'object' && canLift(robot.type, target)))
       .filter((target) => verb !== 'place_on_top' || target.kind !== 'object' || this.#isSupport(target))
       .map(({ id }) => id);
+  }
+
+  #unsearchedRooms(): Room[] {
+    const knowledge = this.#knowledge;
+    if (![...this.#things].some((thing) => knowledge.isUnfound(thing))) return [];
+    const from = knowledge.get(this.#own[0] as Body);
+    return this.#world.house.rooms
+      .filter((room) => knowledge.lookedStep(room) === null)
+      .sort((a, b) => distance(from, a.bounds) - distance(from, b.bounds))
+      .slice(0, MAX_ROOMS);
   }
 
   #isSupport(object: Entity): boolean {
@@ -108,6 +118,7 @@ export class Description {
 
   #where(object: Entity): string {
     const knowledge = this.#knowledge;
+    if (knowledge.isUnfound(object)) return 'not found yet';
     const state = knowledge.get(object);
     const { parent, group, under, room } = state;
     let place = `${state.isInside ? 'inside' : 'on'} ${parent?.id}`;

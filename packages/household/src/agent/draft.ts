@@ -1,12 +1,21 @@
 import type { Crew, Draft, DraftOptions, Job, RobotReport, ScheduledAction } from '@teamgraph/core';
 import { play } from '../goals/arrange.ts';
-import type { JobSpec } from '../goals/goals.ts';
+import { isHalfDone, type JobSpec } from '../goals/goals.ts';
 import { distance, gap, REACH_CM } from '../model/geometry.ts';
 import { isMet } from '../model/predicates.ts';
 import { canLift } from '../model/rules.ts';
-import { ancestorsOf, type Body, type Entity, moveTo, type Point, siteOf, toCentimetres } from '../model/state.ts';
+import {
+  ancestorsOf,
+  type Body,
+  type Entity,
+  type Footprint,
+  moveTo,
+  type Point,
+  siteOf,
+  toCentimetres,
+} from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { WorldState } from '../world/state.ts';
+import type { TeamView } from '../world/state.ts';
 import { Moves } from './moves.ts';
 import { Projection } from './projection.ts';
 import { Script } from './script.ts';
@@ -24,7 +33,7 @@ function reportOf({ id }: Body, reports: readonly RobotReport[]): RobotReport | 
 }
 
 export class HouseholdDraft implements Draft {
-  readonly #world: WorldState;
+  readonly #world: TeamView;
   readonly #knowledge: Knowledge;
   readonly #reports: readonly RobotReport[] | undefined;
   readonly #view: Projection;
@@ -37,12 +46,12 @@ export class HouseholdDraft implements Draft {
   readonly #stalled = new Set<Entity>();
   readonly #moved = new Set<Entity>();
 
-  constructor(world: WorldState, knowledge: Knowledge, { waits, reports }: DraftOptions) {
+  constructor(world: TeamView, knowledge: Knowledge, { waits, reports }: DraftOptions) {
     this.#world = world;
     this.#knowledge = knowledge;
     this.#reports = reports;
     this.#view = new Projection(knowledge, world.traffic);
-    this.#script = new Script(this.#view, waits === 'until');
+    this.#script = new Script(this.#view, waits === 'until', world.pace);
     this.#moves = new Moves(world, knowledge, this.#view, this.#script);
   }
 
@@ -54,10 +63,11 @@ export class HouseholdDraft implements Draft {
       return Infinity;
     const view = this.#view;
     const lead = (worker ?? carrier) as Body;
-    const source = view.get(siteOf(view, spec.object));
+    const source = this.#siteOf(spec.object, spec.target, lead);
     const holder = view.get(spec.object).parent;
     const isLoaded = holder?.kind === 'robot' && holder.type.carries;
-    const destination = view.get(siteOf(view, spec.target));
+    const destination = this.#siteOf(spec.target, spec.object, lead);
+    const { handSteps, slowdown } = this.#world.pace;
     let steps = this.#readyStep(spec);
     let allTravel = 0;
     for (let role = 0; role < crew.length; role++) {
@@ -69,10 +79,10 @@ export class HouseholdDraft implements Draft {
       allTravel += travel;
     }
     if (!isLoaded) steps += (Math.max(0, distance(source, destination) - REACH_CM) / 100) * lead.type.stepsPerMetre;
-    if (this.#lostThing(spec)) steps += SEARCH_STEPS;
-    if (crew.length > 1 && !(worker && carrier) && holder?.kind !== 'robot') steps += UNKNOWN_PARTNER_STEPS;
+    if (this.#lostThing(spec)) steps += SEARCH_STEPS * slowdown;
+    if (crew.length > 1 && !(worker && carrier) && holder?.kind !== 'robot') steps += UNKNOWN_PARTNER_STEPS * slowdown;
     // Of crews that wait for the same slow member, the one that travels least is a fraction of a step cheaper.
-    return Math.ceil(steps) + 2 * crew.length + allTravel / (allTravel + 1);
+    return Math.ceil(steps) + 2 * crew.length * handSteps + allTravel / (allTravel + 1);
   }
 
   add(job: Job, crew: Crew): readonly ScheduledAction[] {
@@ -105,6 +115,14 @@ export class HouseholdDraft implements Draft {
     return this.#script.take();
   }
 
+  /** Where one end of a job is. One that has not been found is taken to be at the other end, or else at the robot. */
+  #siteOf(end: Entity, otherEnd: Entity, robot: Body): Footprint {
+    const view = this.#view;
+    const site = siteOf(view, end);
+    if (site.kind !== 'object' || view.get(site).parent) return view.get(site);
+    return end === otherEnd ? view.get(robot) : this.#siteOf(otherEnd, otherEnd, robot);
+  }
+
   /** True if the actions finish the job. */
   #write(spec: JobSpec, worker: Body | undefined, carrier: Body | undefined, lead: Body, isWhole: boolean): boolean {
     const moves = this.#moves;
@@ -115,9 +133,9 @@ export class HouseholdDraft implements Draft {
       moves.search(spec, lead, lost);
       return false;
     }
-    if (isMet(this.#view, spec.literal)) {
+    if (isMet(this.#view, spec.literal) && !isHalfDone(this.#view, spec)) {
       // Either earlier jobs bring it about, or the belief is wrong, which a look will show.
-      if (!this.#world.progress.isReady(spec) || this.#view.has(spec.object)) return true;
+      if (!this.#world.jobs.isReady(spec) || this.#view.has(spec.object)) return true;
       this.#script.putDown(lead);
       this.#script.navigate(lead, siteOf(this.#view, spec.object));
       return false;

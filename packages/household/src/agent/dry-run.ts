@@ -1,10 +1,10 @@
 import { type Action, formatAction, JOB_DONE, type Plan, WAIT, WAIT_UNTIL } from '@teamgraph/core';
 import { isMet } from '../model/predicates.ts';
-import { applyHand, refusalOf, unknownTarget, type Verb } from '../model/rules.ts';
+import { applyHand, notFound, refusalOf, unknownTarget, type Verb } from '../model/rules.ts';
 import { type Body, type Entity, siteOf } from '../model/state.ts';
 import { conditionHolds, type Motion } from '../model/waiting.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { WorldState } from '../world/state.ts';
+import type { TeamView } from '../world/state.ts';
 import { type ExpectedTrip, Projection } from './projection.ts';
 
 interface Run {
@@ -19,7 +19,7 @@ interface Run {
 
 /** Plays plans on what the agent believes, by the world's own rules, until the first failure. */
 class DryRun implements Motion {
-  readonly #world: WorldState;
+  readonly #world: TeamView;
   readonly #knowledge: Knowledge;
   readonly #view: Projection;
   readonly #runs = new Map<Body, Run>();
@@ -28,7 +28,7 @@ class DryRun implements Motion {
   #isUncertain = false;
   #step = 0;
 
-  constructor(world: WorldState, knowledge: Knowledge, plans: readonly Plan[]) {
+  constructor(world: TeamView, knowledge: Knowledge, plans: readonly Plan[]) {
     this.#world = world;
     this.#knowledge = knowledge;
     this.#view = new Projection(knowledge, world.traffic);
@@ -74,7 +74,8 @@ class DryRun implements Motion {
     let action = run.actions[run.cursor];
     while (action?.do === WAIT_UNTIL && this.#holds(run, action)) action = run.actions[++run.cursor];
     if (!action || action.do === WAIT_UNTIL) return;
-    run.endStep = this.#step + (action.do === WAIT ? Math.max(1, Number(action.steps) || 1) : 1);
+    const { handSteps } = this.#world.pace;
+    run.endStep = this.#step + (action.do === WAIT ? Math.max(1, Number(action.steps) || 1) : handSteps);
     if (action.do !== 'navigate_to') return;
     const target = this.#check(run, action);
     if (!target) return;
@@ -96,10 +97,10 @@ class DryRun implements Motion {
   }
 
   #holds(run: Run, { condition, target }: Action): boolean {
-    const { goals, progress, fleet } = this.#world;
+    const { goals, jobs, fleet } = this.#world;
     if (condition === JOB_DONE) {
       const job = goals.jobById.get(target as string);
-      const isDone = !job || progress.isDone(job) || (this.#view.has(job.object) && isMet(this.#view, job.literal));
+      const isDone = !job || !jobs.isOpen(job) || (this.#view.has(job.object) && isMet(this.#view, job.literal));
       this.#isUncertain ||= !isDone;
       return isDone;
     }
@@ -116,7 +117,13 @@ class DryRun implements Motion {
     const verb = action.do as Verb;
     const target = this.#world.fleet.entity(action.target);
     if (!this.#world.verbs.includes(verb)) return this.#fail(run, 'INVALID_ACTION: there is no such action');
-    const error = target ? refusalOf(view, run.robot, verb, target) : unknownTarget(action.target);
+    const isUnfound = target && !view.has(target) && this.#knowledge.isUnfound(target);
+    if (isUnfound && run.cursor > 0) return this.#giveUp(run);
+    const error = isUnfound
+      ? notFound(target)
+      : target
+        ? refusalOf(view, run.robot, verb, target)
+        : unknownTarget(action.target);
     if (target && !error) {
       const isGone =
         verb !== 'navigate_to' && target.kind === 'object' && !view.has(target) && this.#knowledge.isMissing(target);
@@ -128,6 +135,11 @@ class DryRun implements Motion {
     if (!(mayChange && run.actions.slice(0, run.cursor).some((earlier) => earlier.do === WAIT))) {
       return this.#fail(run, `${error?.code}: ${error?.message}`);
     }
+    return this.#giveUp(run);
+  }
+
+  /** What follows cannot be foreseen, and so passes. */
+  #giveUp(run: Run): undefined {
     this.#isUncertain = true;
     run.cursor = run.actions.length;
     return undefined;
@@ -138,6 +150,6 @@ class DryRun implements Motion {
   }
 }
 
-export function dryRun(world: WorldState, knowledge: Knowledge, plans: readonly Plan[]): string[] {
+export function dryRun(world: TeamView, knowledge: Knowledge, plans: readonly Plan[]): string[] {
   return new DryRun(world, knowledge, plans).play();
 }

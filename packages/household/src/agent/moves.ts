@@ -1,22 +1,24 @@
 import type { JobSpec } from '../goals/goals.ts';
 import { needsCarrier } from '../model/crews.ts';
-import { distance, isInReach } from '../model/geometry.ts';
+import { distance, gap, isInReach } from '../model/geometry.ts';
 import { canLift, isPlacing } from '../model/rules.ts';
 import { type Body, type Entity, type Room, siteOf, type View } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import type { WorldState } from '../world/state.ts';
+import type { TeamView } from '../world/state.ts';
 import type { Script } from './script.ts';
 
 const ROOMS_PER_SEARCH = 3;
 
 /** Turns a job and a crew into actions, from whatever state the job is in. */
 export class Moves {
-  readonly #world: WorldState;
+  readonly #world: TeamView;
   readonly #knowledge: Knowledge;
   readonly #view: View;
   readonly #script: Script;
+  /** The rooms that these plans search for hidden objects. */
+  readonly #searched = new Set<Entity>();
 
-  constructor(world: WorldState, knowledge: Knowledge, view: View, script: Script) {
+  constructor(world: TeamView, knowledge: Knowledge, view: View, script: Script) {
     this.#world = world;
     this.#knowledge = knowledge;
     this.#view = view;
@@ -97,6 +99,10 @@ export class Moves {
   /** Looks where the job leads first, then in rooms not seen since the thing was, then in those seen longest ago. */
   search(job: JobSpec, robot: Body, lost: Entity): void {
     const knowledge = this.#knowledge;
+    if (knowledge.isUnfound(lost)) {
+      this.#explore(robot);
+      return;
+    }
     const from = this.#view.get(robot);
     const lostStep = knowledge.seenStep(lost);
     const likely = knowledge.get(siteOf(knowledge, job.target)).room;
@@ -112,6 +118,26 @@ export class Moves {
     if (needsCarrier(robot.type)) this.#script.putDown(robot);
     const count = rooms[0]?.rank === -Infinity ? 1 : ROOMS_PER_SEARCH;
     for (const { room } of rooms.slice(0, count)) this.#script.navigate(robot, room);
+  }
+
+  /**
+   * Looks for hidden objects in the nearest room that nobody is known to have seen and no team-mate is bound for. It is
+   * one room at a time, since what is found there, or heard meanwhile, changes what is best to do next.
+   */
+  #explore(robot: Body): void {
+    const { house, fleet, traffic } = this.#world;
+    const knowledge = this.#knowledge;
+    const from = this.#view.get(robot);
+    const mates = (fleet.teams[robot.team] ?? []).filter((mate) => mate !== robot && traffic.isUnderWay(mate));
+    const taken = new Set([...this.#searched, ...mates.map((mate) => traffic.lastTargetOf(mate))]);
+    const age = (room: Room): number => knowledge.lookedStep(room) ?? (taken.has(room) ? -1 : -2);
+    const [room] = house.rooms
+      .filter((candidate) => candidate !== from.room)
+      .sort((a, b) => age(a) - age(b) || gap(from, 0, a.bounds) - gap(from, 0, b.bounds));
+    if (!room) return;
+    if (needsCarrier(robot.type)) this.#script.putDown(robot);
+    this.#script.navigate(robot, room);
+    this.#searched.add(room);
   }
 
   #pickUp(worker: Body, object: Entity): void {

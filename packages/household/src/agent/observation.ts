@@ -1,6 +1,7 @@
 import type {
   Draft,
   DraftOptions,
+  Fact,
   Job,
   JobId,
   Observation,
@@ -11,39 +12,53 @@ import type {
   Section,
 } from '@teamgraph/core';
 import type { JobSpec } from '../goals/goals.ts';
-import { rolesFor } from '../model/crews.ts';
-import { distance, travelSteps } from '../model/geometry.ts';
+import { distance, travelSteps, WALL_CM } from '../model/geometry.ts';
 import type { Verb } from '../model/rules.ts';
 import { type Body, type Entity, type Room, toMetres } from '../model/state.ts';
-import { HOLD_BELIEF_STEPS, type Knowledge } from '../world/knowledge.ts';
-import type { WorldState } from '../world/state.ts';
+import type { Knowledge } from '../world/knowledge.ts';
+import type { TeamView } from '../world/state.ts';
 import { Description } from './describe.ts';
 import { HouseholdDraft } from './draft.ts';
 import { dryRun } from './dry-run.ts';
-
-/** Rooms this close count as neighbours, which allows for a wall between them. */
-const WALL_CM = 30;
+import { jobOf } from './job.ts';
 
 export class HouseholdObservation implements Observation {
-  readonly #world: WorldState;
+  readonly #world: TeamView;
   readonly #knowledge: Knowledge;
   readonly #jobBySpec = new Map<JobSpec, Job>();
+  readonly #readFacts: (() => readonly Fact[]) | undefined;
+  readonly #freeze: (() => Observation) | undefined;
+  #snapshot: Observation | undefined;
+  #facts: readonly Fact[] | undefined;
   #jobs: Job[] | undefined;
   #description: { readonly focus: readonly JobId[] | undefined; readonly description: Description } | undefined;
 
-  constructor(world: WorldState, knowledge: Knowledge) {
+  /** One that is given no `freeze` reads nothing that can change. */
+  constructor(world: TeamView, knowledge: Knowledge, readFacts?: () => readonly Fact[], freeze?: () => Observation) {
+    this.#readFacts = readFacts;
+    this.#freeze = freeze;
     this.#world = world;
     this.#knowledge = knowledge;
   }
 
   get jobs(): readonly Job[] {
-    this.#jobs ??= this.#world.progress.unfinished.map((spec) => this.#jobOf(spec));
+    this.#jobs ??= this.#world.jobs.unfinished.map((spec) => this.#jobOf(spec));
     return this.#jobs;
+  }
+
+  get facts(): readonly Fact[] | undefined {
+    this.#facts ??= this.#readFacts?.();
+    return this.#facts;
+  }
+
+  snapshot(): Observation {
+    this.#snapshot ??= this.#freeze?.() ?? this;
+    return this.#snapshot;
   }
 
   job(id: JobId): Job | undefined {
     const spec = this.#world.goals.jobById.get(id);
-    return spec && !this.#world.progress.isDone(spec) ? this.#jobOf(spec) : undefined;
+    return spec && this.#world.jobs.isOpen(spec) ? this.#jobOf(spec) : undefined;
   }
 
   robot(id: RobotId): RobotReport | undefined {
@@ -99,24 +114,17 @@ export class HouseholdObservation implements Observation {
   #isAbandoned(object: Entity, holder: Entity): boolean {
     const knowledge = this.#knowledge;
     if (holder.kind !== 'robot' || !holder.type.carries || knowledge.isOwn(holder)) return false;
-    const isStill = knowledge.step - knowledge.get(object).sinceStep > HOLD_BELIEF_STEPS;
+    const isStill = knowledge.step - knowledge.get(object).sinceStep > this.#world.pace.holdBeliefSteps;
     return isStill && !this.#world.fleet.lacksPartner(knowledge.team as number);
   }
 
   #jobOf(spec: JobSpec): Job {
-    return this.#jobBySpec.get(spec) ?? this.#describe(spec);
-  }
-
-  #describe(spec: JobSpec): Job {
-    const { fleet, progress, types } = this.#world;
-    const { id, text, object, demand } = spec;
-    const holder = this.#knowledge.holderOf(object);
-    const isWithPair = holder?.kind === 'robot' && (holder.type.carries || !holder.type.movesWhileHolding);
-    // With every fitting robot broken, the job still names what it would take.
-    const roles = fleet.roles(demand, isWithPair && demand !== 'hand') ?? rolesFor(types, demand) ?? [];
-    const heldBy = holder && !this.#isAbandoned(object, holder) ? [holder.id] : undefined;
-    const job = { id, goal: text, roles, uses: [object.id], after: progress.awaitedIds(spec), heldBy };
-    this.#jobBySpec.set(spec, job);
+    let job = this.#jobBySpec.get(spec);
+    if (!job) {
+      const holder = this.#knowledge.holderOf(spec.object);
+      job = jobOf(this.#world, spec, holder, holder && !this.#isAbandoned(spec.object, holder));
+      this.#jobBySpec.set(spec, job);
+    }
     return job;
   }
 }

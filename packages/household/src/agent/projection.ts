@@ -2,7 +2,7 @@ import { distance, findSpot, isInReach, travelSteps } from '../model/geometry.ts
 import { listAt } from '../model/lists.ts';
 import { type Body, disc, type Entity, type Footprint, moveTo, Overlay, type Room, siteOf } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
-import { blocks, type Traffic } from '../world/traffic.ts';
+import { blocks, type TrafficView } from '../world/traffic.ts';
 
 /** A spot that a robot is expected to take up, from when it sets out for it until it has got to the next. */
 interface Stay {
@@ -23,11 +23,11 @@ export interface ExpectedTrip {
 /** What an agent expects of its plans: its beliefs, with its actions played over them. Steps count from now. */
 export class Projection extends Overlay {
   readonly #knowledge: Knowledge;
-  readonly #traffic: Traffic;
+  readonly #traffic: TrafficView;
   readonly #stays = new Map<Room, Stay[]>();
   readonly #lastStays = new Map<Body, Stay>();
 
-  constructor(knowledge: Knowledge, traffic: Traffic) {
+  constructor(knowledge: Knowledge, traffic: TrafficView) {
     super(knowledge);
     this.#knowledge = knowledge;
     this.#traffic = traffic;

@@ -1,10 +1,10 @@
 import { type Action, type ScheduledAction, wait, waitUntil } from '@teamgraph/core';
 import { distance, gap, isInReach, REACH_CM, travelSteps } from '../model/geometry.ts';
+import type { Pace } from '../model/pace.ts';
 import { applyHand, doorsBefore, type HandVerb } from '../model/rules.ts';
 import { type Body, type Entity, type Point, siteOf } from '../model/state.ts';
 import type { Projection } from './projection.ts';
 
-export const IDLE_STEPS = 600;
 /** Robots of other teams can take a foreseen spot, which makes a trip a little longer or shorter. */
 const MARGIN_STEPS = 4;
 
@@ -24,10 +24,12 @@ interface Lane {
 export class Script {
   readonly #view: Projection;
   readonly #mayWaitUntil: boolean;
+  readonly #pace: Pace;
   readonly #lanes = new Map<Body, Lane>();
   #actions: ScheduledAction[] = [];
 
-  constructor(view: Projection, mayWaitUntil: boolean) {
+  constructor(view: Projection, mayWaitUntil: boolean, pace: Pace) {
+    this.#pace = pace;
     this.#view = view;
     this.#mayWaitUntil = mayWaitUntil;
   }
@@ -156,10 +158,10 @@ export class Script {
       return;
     }
     if (!isNear) {
-      this.#holdUntil(carrier, armLane.goal ? armLane.freeStep + MARGIN_STEPS : 0);
+      this.#holdUntil(carrier, armLane.goal ? armLane.freeStep + MARGIN_STEPS * this.#pace.slowdown : 0);
       this.navigate(carrier, arm);
     }
-    this.#holdUntil(arm, lane.freeStep + MARGIN_STEPS);
+    this.#holdUntil(arm, lane.freeStep + MARGIN_STEPS * this.#pace.slowdown);
     lane.dock = { arm, goal: armLane.goal };
   }
 
@@ -180,7 +182,7 @@ export class Script {
   #flushed(robot: Body): Lane {
     const lane = this.#lane(robot);
     while (lane.freeStep < lane.heldStep) {
-      const steps = Math.min(IDLE_STEPS, lane.heldStep - lane.freeStep);
+      const steps = Math.min(this.#pace.idleSteps, lane.heldStep - lane.freeStep);
       this.#write(robot, wait(steps), steps);
     }
     return lane;
@@ -192,7 +194,7 @@ export class Script {
 
   #handle(robot: Body, verb: HandVerb, target: Entity): void {
     this.#flushed(robot);
-    this.#write(robot, { do: verb, target: target.id }, 1);
+    this.#write(robot, { do: verb, target: target.id }, this.#pace.handSteps);
     applyHand(this.#view, robot, verb, target);
   }
 

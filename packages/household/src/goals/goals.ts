@@ -25,8 +25,18 @@ import { type Move, play } from './arrange.ts';
 import { casesOf, solve, type Vocabulary } from './solve.ts';
 import { Turns } from './turns.ts';
 
+/** When a node arrives and falls due. */
+export interface Timing {
+  /** 0 for one that is there from the start. It is never before that of anything that the node waits for. */
+  releaseStep: number;
+  readonly deadlineStep?: number;
+  /** The one team that is told of it: an index, which wraps around, or a seeded one. */
+  readonly announcedTo?: number | 'random';
+}
+
 /** A condition that progress is measured by. */
-export interface GoalNode {
+export interface GoalNode extends Timing {
+  readonly condition: Condition;
   readonly index: number;
   readonly id: string;
   readonly text: string;
@@ -55,6 +65,17 @@ export interface JobSpec {
   readonly next: JobSpec[];
   /** It is not needed while all of these hold, in whatever way. */
   readonly serves: readonly GoalNode[];
+  readonly releaseStep: number;
+  readonly deadlineStep: number | undefined;
+  /** Whether one team alone is told of it. */
+  readonly isAnnounced: boolean;
+  /** Whether it waits for such a job, however indirectly. */
+  readonly followsAnnounced: boolean;
+}
+
+/** Lifting an object meets a goal that it should only leave its place, but the job lasts until it is put down. */
+export function isHalfDone(view: View, { literal, verb, object }: JobSpec): boolean {
+  return !literal.isWanted && isPlacing(verb) && view.get(object).parent?.kind === 'robot';
 }
 
 /** Nodes and jobs, each with predecessors first. */
@@ -71,13 +92,23 @@ export class Goals {
     this.isOrdered = isOrdered;
   }
 
-  addNode(id: string, condition: Condition, vocabulary: Vocabulary, after: GoalNode[]): GoalNode {
+  addNode(
+    id: string,
+    condition: Condition,
+    vocabulary: Vocabulary,
+    after: GoalNode[],
+    timing?: Partial<Timing>,
+  ): GoalNode {
     const entity = (name: string | undefined): Entity => vocabulary.entities.get(name ?? '') as Entity;
     const test = compileCondition(condition, vocabulary.objectsByType);
     const node: GoalNode = {
       index: this.nodes.length,
       id,
+      condition,
       text: formatCondition(condition),
+      releaseStep: after.reduce((step, { releaseStep }) => Math.max(step, releaseStep), timing?.releaseStep ?? 0),
+      deadlineStep: timing?.deadlineStep,
+      announcedTo: timing?.announcedTo,
       after,
       next: [],
       watched: [...new Set(namesIn(condition, vocabulary.objectsByType))].map(entity),
@@ -108,6 +139,10 @@ export class Goals {
       after,
       next: [],
       serves,
+      releaseStep: serves[0]?.releaseStep ?? 0,
+      deadlineStep: serves[0]?.deadlineStep,
+      isAnnounced: serves[0]?.announcedTo !== undefined,
+      followsAnnounced: after.some((earlier) => earlier.isAnnounced || earlier.followsAnnounced),
     };
     for (const earlier of after) earlier.next.push(job);
     for (const node of serves) node.jobs.push(job);
@@ -163,11 +198,11 @@ export function checkPredicates(condition: Condition, placeOf: (at: Place) => Pl
   }
 }
 
-export interface NodeSource {
+export interface NodeSource extends Partial<Timing> {
   readonly id: string;
   readonly condition: Condition;
   readonly after: readonly string[];
-  place(key: 'id' | 'goal' | 'after'): Place;
+  place(key: 'id' | 'goal' | 'after' | 'deadlineStep'): Place;
 }
 
 /** The sources with predecessors first, and otherwise as written. */
@@ -212,18 +247,27 @@ export function orderedGoals(house: House, vocabulary: Vocabulary, sources: read
   const nodes = new Map<string, GoalNode>();
   const store = new Overlay(house);
   const turns = new Turns<GoalNode>();
-  for (const { id, condition, after, place } of sorted(sources)) {
+  for (const { id, condition, after, place, ...timing } of sorted(sources)) {
     const earlier = [...new Set(after.map((name) => nodes.get(name.toLowerCase()) as GoalNode))];
-    const node = goals.addNode(id, condition, vocabulary, earlier);
+    const node = goals.addNode(id, condition, vocabulary, earlier, timing);
     nodes.set(id.toLowerCase(), node);
-    node.isFree = node.holds(house) && (earlier.length === 0 || node.watched.every((entity) => !store.has(entity)));
+    const isFirst = earlier.length === 0 && node.releaseStep === 0;
+    node.isFree = node.holds(house) && (isFirst || node.watched.every((entity) => !store.has(entity)));
     const moves = solve(house, vocabulary, store, [condition]);
     if (!Array.isArray(moves)) throw new InputError(`the goal of ${id} cannot be met: ${moves}`, place('goal'));
     const awaited = new Set(earlier);
     // A node that is credited at step 0 moves nothing.
-    for (const move of node.isFree && earlier.length === 0 ? [] : moves) {
+    for (const move of node.isFree && isFirst ? [] : moves) {
       for (const other of turns.take(node, move, store)) awaited.add(other);
       if (!move.isNeedless) play(store, move);
+    }
+    for (const other of awaited) node.releaseStep = Math.max(node.releaseStep, other.releaseStep);
+    if ((node.deadlineStep ?? Infinity) <= node.releaseStep) {
+      const cause = node.releaseStep === timing.releaseStep ? 'its release' : 'the release of a node that it waits for';
+      throw new InputError(
+        `the deadline of ${id}, step ${node.deadlineStep}, is not after ${cause}, step ${node.releaseStep}`,
+        place('deadlineStep'),
+      );
     }
     const gate = [...new Set([...awaited].flatMap(lastJobs))];
     const jobs = new Map<Move, JobSpec>();

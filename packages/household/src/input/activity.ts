@@ -5,6 +5,7 @@ import { z } from 'zod';
 import { EXTENDED_VERBS } from '../briefing.ts';
 import { checkPredicates, namesIn, plainGoals } from '../goals/goals.ts';
 import { House } from '../model/house.ts';
+import { STUDY_PACE } from '../model/pace.ts';
 import type { Entity } from '../model/state.ts';
 import { createTask } from '../task.ts';
 import type { Scenario } from '../world/state.ts';
@@ -67,7 +68,7 @@ export function taskFromActivity(file: string, { layoutSeed, heavyShare }: House
     const house = new House({ scene, objects, placeInScene: () => ({ file }), placeInObjects: () => ({ file }) });
     const entities = new Map([...ids].map(([name, id]) => [name, house.byId.get(id) as Entity]));
     const goals = plainGoals(house, { objectsByType, entities }, goal, placeOf(goal));
-    return { house, goals, types, verbs: EXTENDED_VERBS };
+    return { house, goals, types, verbs: EXTENDED_VERBS, pace: STUDY_PACE };
   }
 
   const firstSeed = layoutSeed ?? 1;

@@ -62,10 +62,18 @@ const objectSchema = z.strictObject({
   inside: id.optional(),
   nextTo: id.optional(),
   under: id.optional(),
+  hidden: z.boolean().optional(),
   ...traits,
 });
 
-const nodeSchema = z.strictObject({ id, goal: z.string(), after: z.union([z.array(id).readonly(), id]).optional() });
+const nodeSchema = z.strictObject({
+  id,
+  goal: z.string(),
+  after: z.union([z.array(id).readonly(), id]).optional(),
+  releaseStep: z.int().min(0).optional(),
+  deadlineStep: z.int().min(1).optional(),
+  announcedTo: z.union([z.int().min(0), z.literal('random')]).optional(),
+});
 
 export const taskSchema = z.strictObject({
   name: z.string().min(1).optional(),

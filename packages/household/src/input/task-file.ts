@@ -6,10 +6,13 @@ import type { z } from 'zod';
 import { BUILT_IN, builtInFile } from '../assets.ts';
 import { BASIC_VERBS, EXTENDED_VERBS } from '../briefing.ts';
 import { checkPredicates, type NodeSource, orderedGoals } from '../goals/goals.ts';
+import type { Vocabulary } from '../goals/solve.ts';
 import { modelOf } from '../model/crews.ts';
 import { House } from '../model/house.ts';
+import { STUDY_PACE } from '../model/pace.ts';
 import type { RobotModel } from '../model/state.ts';
 import { createTask } from '../task.ts';
+import type { Scenario } from '../world/state.ts';
 import {
   type HouseholdTaskDefinition,
   type PlaceOf,
@@ -18,6 +21,7 @@ import {
   sceneSchema,
   taskSchema,
 } from './definitions.ts';
+import { type Places, varyLayout } from './vary-layout.ts';
 
 const DEFAULT_MISSION = 'Finish every job in the house in as few steps as you can.';
 
@@ -83,14 +87,18 @@ export function taskFromDefinition(
   const parts = new Parts(placeOf, file === undefined ? '.' : dirname(file));
   const scene = parts.read('scene', definition.scene, sceneSchema, ['scene']);
   const types = parts.robotTypes(definition.robotTypes);
-  const house = new House({
-    scene: scene.value,
-    placeInScene: scene.placeOf,
-    objects: definition.objects ?? {},
-    placeInObjects: (path) => placeOf(['objects', ...path]),
-  });
-  const vocabulary = { objectsByType: house.idsByType, entities: house.byId };
-  const sources = definition.nodes.map(({ id, goal, after = [] }, index): NodeSource => {
+  const written: Places = { starts: scene.value.starts, objects: definition.objects ?? {} };
+  const houseOf = ({ starts, objects }: Places): House =>
+    new House({
+      scene: { ...scene.value, starts },
+      placeInScene: scene.placeOf,
+      objects,
+      placeInObjects: (path) => placeOf(['objects', ...path]),
+    });
+  const vocabularyOf = ({ idsByType, byId }: House): Vocabulary => ({ objectsByType: idsByType, entities: byId });
+  const house = houseOf(written);
+  const vocabulary = vocabularyOf(house);
+  const sources = definition.nodes.map(({ id, goal, after = [], ...timing }, index): NodeSource => {
     const place = (key: string): Place => placeOf(['nodes', index, key]);
     const placeInGoal = ({ line = 1, column = 1 }: Place): Place => {
       const start = place('goal');
@@ -98,15 +106,22 @@ export function taskFromDefinition(
     };
     const condition = readBddl(() => parseCondition(goal, vocabulary), placeInGoal, `the goal of ${id}: `);
     checkPredicates(condition, placeInGoal);
-    return { id, condition, after: [after].flat(), place };
+    return { id, condition, after: [after].flat(), place, ...timing };
   });
   const goals = orderedGoals(house, vocabulary, sources);
   const isBasic =
     goals.jobs.every(({ verb }) => BASIC_VERBS.includes(verb)) && house.states.every(({ isClosed }) => !isClosed);
+  const scenario = { house, goals, types, verbs: isBasic ? BASIC_VERBS : EXTENDED_VERBS, pace: STUDY_PACE };
+  const variedFor = (seed: number): Scenario => {
+    const varied = houseOf(varyLayout(scenario, written, seed));
+    return { ...scenario, house: varied, goals: orderedGoals(varied, vocabularyOf(varied), sources) };
+  };
   const task = createTask({
     name,
     mission: definition.mission ?? DEFAULT_MISSION,
-    scenario: { house, goals, types, verbs: isBasic ? BASIC_VERBS : EXTENDED_VERBS },
+    scenario,
+    scenarioFor: (seed, isVaried) => (isVaried ? variedFor(seed) : scenario),
+    placeOfObject: (id) => placeOf(['objects', id]),
     place: { file },
     files: file === undefined ? parts.files : [file, ...parts.files],
     defaultRobots: definition.defaultRobots,

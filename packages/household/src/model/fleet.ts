@@ -56,44 +56,47 @@ interface Crews {
   readonly smallest: readonly Role[] | undefined;
 }
 
-function typeNamed(name: string, types: readonly RobotModel[]): RobotModel {
-  for (const type of types) if (type.name === name) return type;
-  throw new InputError(`this task has no robot type "${name}"`);
+function bodiesOf(house: House, types: readonly RobotModel[], robots: readonly Robot[]): Body[] {
+  return robots.map(({ id, type: name, team }, rank) => {
+    if (house.byId.has(id)) throw new InputError(`"${id}" names both a robot and something in the house`);
+    const type = types.find((candidate) => candidate.name === name);
+    if (!type) throw new InputError(`this task has no robot type "${name}"`);
+    return { index: house.entities.length + rank, id, kind: 'robot', opens: false, switches: false, type, team };
+  });
 }
 
-/** The robots of one episode, and the crews that they can form. */
+/** The robots of one episode, and the crews that they can form. A breakdown gives a new fleet. */
 export class Fleet {
-  readonly bodies: Body[] = [];
+  readonly bodies: readonly Body[];
   readonly teams: Body[][] = [];
   readonly byId = new Map<string, Body>();
   readonly #house: House;
-  readonly #broken: Body[] = [];
+  readonly #broken: readonly Body[];
   readonly #crews = new Map<Demand, Crews>();
-  readonly #lacksPartner: boolean[] = [];
+  readonly #lacksPartner: readonly boolean[];
 
-  constructor(house: House, types: readonly RobotModel[], robots: readonly Robot[]) {
+  static of(house: House, types: readonly RobotModel[], robots: readonly Robot[]): Fleet {
+    return new Fleet(house, bodiesOf(house, types, robots), []);
+  }
+
+  private constructor(house: House, bodies: readonly Body[], broken: readonly Body[]) {
     this.#house = house;
-    for (const { id, type: name, team } of robots) {
-      if (house.byId.has(id)) throw new InputError(`"${id}" names both a robot and something in the house`);
-      const type = typeNamed(name, types);
-      const index = house.entities.length + this.bodies.length;
-      const body: Body = { index, id, kind: 'robot', opens: false, switches: false, type, team };
-      this.bodies.push(body);
-      this.byId.set(id, body);
-      while (this.teams.length <= team) this.teams.push([]);
-      this.teams[team]?.push(body);
+    this.#broken = broken;
+    this.bodies = bodies;
+    for (const body of bodies) {
+      this.byId.set(body.id, body);
+      while (this.teams.length <= body.team) this.teams.push([]);
+      this.teams[body.team]?.push(body);
     }
-    for (const team of this.teams) this.#lacksPartner.push(this.#isHalfAPair(team));
+    this.#lacksPartner = this.teams.map((team) => this.#isHalfAPair(team));
   }
 
   entity(id: unknown): Entity | undefined {
     return this.#house.byId.get(id as string) ?? this.byId.get(id as string);
   }
 
-  breakDown(robot: Body): void {
-    this.#broken.push(robot);
-    this.#crews.clear();
-    this.#lacksPartner[robot.team] = this.#isHalfAPair(this.teams[robot.team] as Body[]);
+  withBroken(robot: Body): Fleet {
+    return new Fleet(this.#house, this.bodies, [...this.#broken, robot]);
   }
 
   /** The smallest crew of working robots. `asPair` prefers an arm and a carrier, for cargo that one of them has. */

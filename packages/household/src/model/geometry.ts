@@ -11,6 +11,8 @@ import {
 
 export const REACH_CM = 70;
 export const GRID_CM = 10;
+/** Rooms this close count as neighbours, which allows for a wall between them. */
+export const WALL_CM = 30;
 
 function squaredDistance({ x, y }: Point, to: Footprint): number {
   const across = Math.max(0, Math.abs(x - to.x) - to.halfWidth);

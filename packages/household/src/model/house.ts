@@ -4,6 +4,7 @@ import { contains } from './geometry.ts';
 import { RoomIndex } from './room-index.ts';
 import { type Placing, put } from './rules.ts';
 import {
+  ancestorsOf,
   disc,
   type Entity,
   type Footprint,
@@ -51,6 +52,10 @@ export class House implements View {
   readonly byId = new Map<string, Entity>();
   readonly rooms: Room[] = [];
   readonly objects: Thing[] = [];
+  /** The objects that agents must find, with whatever is on or in them. */
+  readonly hidden = new Set<Thing>();
+  /** The objects, and the furniture that has a door or a switch. */
+  readonly changeable: readonly Entity[];
   readonly idsByType: Record<string, string[]> = Object.create(null);
   readonly starts: readonly { readonly point: Point; readonly room: Room }[];
   readonly roomIndex = new RoomIndex();
@@ -72,6 +77,10 @@ export class House implements View {
       room: this.#roomAt(at, 'the start', placeInScene, ['starts', index]),
     }));
     this.#addObjects(source);
+    const isHidden = ({ id, kind }: Entity): boolean => kind === 'object' && source.objects[id]?.hidden === true;
+    for (const object of this.objects)
+      if ([object, ...ancestorsOf(this, object)].some(isHidden)) this.hidden.add(object);
+    this.changeable = this.entities.filter(({ kind, opens, switches }) => kind === 'object' || opens || switches);
   }
 
   get(entity: Entity): Readonly<State> {

@@ -103,6 +103,10 @@ export function unknownTarget(id: unknown): ActionError {
   return refuse('INVALID_TARGET', `there is no ${JSON.stringify(String(id).slice(0, 80))}`);
 }
 
+export function notFound({ id }: Entity): ActionError {
+  return refuse('NOT_FOUND', `${id} has not been found yet; navigate to rooms to search for it`);
+}
+
 /** Puts an object in a robot's hand or on its deck, taking it from any robot that had it. */
 function give(store: Store, object: Thing, robot: Body): void {
   release(store, object);

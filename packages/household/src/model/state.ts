@@ -117,6 +117,29 @@ export function firstState(footprint: Footprint, room: Room, furniture?: Thing):
   };
 }
 
+/** Written out because spreading a state instead makes a rule-based sweep 8% slower. */
+export function copyOf(state: Readonly<State>): State {
+  return {
+    x: state.x,
+    y: state.y,
+    halfWidth: state.halfWidth,
+    halfDepth: state.halfDepth,
+    radius: state.radius,
+    room: state.room,
+    parent: state.parent,
+    isInside: state.isInside,
+    group: state.group,
+    under: state.under,
+    load: state.load,
+    isClosed: state.isClosed,
+    isOn: state.isOn,
+    isBroken: state.isBroken,
+    sinceStep: state.sinceStep,
+    previous: state.previous,
+    isPublic: state.isPublic,
+  };
+}
+
 export function moveTo(state: State, { x, y }: Point, room: Room): void {
   state.x = x;
   state.y = y;
@@ -137,7 +160,7 @@ export class Overlay implements Store {
   }
 
   edit(entity: Entity): State {
-    const state = { ...this.get(entity) };
+    const state = copyOf(this.get(entity));
     this.#states.set(entity, state);
     return state;
   }

@@ -1,4 +1,5 @@
 import type { Change } from '@teamgraph/core';
+import type { JobSpec } from '../goals/goals.ts';
 import { needsCarrier } from '../model/crews.ts';
 import { isInReach } from '../model/geometry.ts';
 import { type Body, type Entity, siteOf } from '../model/state.ts';
@@ -58,6 +59,19 @@ export class ChangeLog {
     const site = siteOf(truth, object);
     const text = `${robot.id} left ${object.id} ${site === object ? `in ${room.id}` : `at ${site.id}`}`;
     this.#tell('cargo', text, robot, witnesses);
+  }
+
+  jobsArrived(jobs: readonly JobSpec[], teams: readonly number[]): void {
+    if (jobs.length === 0) return;
+    this.#changes ??= [];
+    this.#changes.push({ kind: 'job', text: `new: ${jobs.map(({ id }) => id).join(', ')}`, teams, urgent: true });
+  }
+
+  found(robot: Body, objects: readonly Entity[]): void {
+    if (objects.length === 0) return;
+    const text = `${robot.id} found ${objects.map(({ id }) => id).join(', ')} in ${this.#world.truth.get(robot).room.id}`;
+    this.#changes ??= [];
+    this.#changes.push({ kind: 'found', text, teams: [robot.team], urgent: true });
   }
 
   displacement(robot: Body, displaced: Body): void {

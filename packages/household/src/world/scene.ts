@@ -47,7 +47,12 @@ export class Painter {
 
   constructor(world: WorldState) {
     this.#world = world;
-    this.#pooled = new Knowledge(world.truth, world.traffic.pooledSight, undefined);
+    this.#pooled = new Knowledge({
+      history: world.truth,
+      sight: world.traffic.pooledSight,
+      team: undefined,
+      holdBeliefSteps: world.pace.holdBeliefSteps,
+    });
     for (const { target, isNeedless } of world.goals.jobs) {
       if (target.kind !== 'furniture' || isNeedless) continue;
       const goal = { id: `goal:${target.id}`, role: 'goal', ...rectangleOf(world.house.get(target)) } as const;
@@ -62,13 +67,16 @@ export class Painter {
     const { house, fleet, truth, progress } = this.#world;
     const pooled = this.#pooled;
     const view: View = layer === 'truth' ? truth : pooled;
-    const shapes = [...house.entities, ...fleet.bodies].map((entity) => {
+    const shown = [...house.entities, ...fleet.bodies].filter(
+      (entity) => layer === 'truth' || !pooled.isUnfound(entity),
+    );
+    const shapes = shown.map((entity) => {
       const state = view.get(entity);
       const shape = this.#shapes.get(state) ?? shapeOf(entity, state);
       this.#shapes.set(state, shape);
       return layer === 'belief' && entity.kind === 'room' ? { ...shape, seenStep: pooled.lookedStep(entity) } : shape;
     });
-    const pending = new Set(progress.unfinished.map(({ target }) => target));
+    const pending = new Set(progress.jobs.unfinished.map(({ target }) => target));
     for (const [support, [open, done]] of this.#goals) shapes.push(pending.has(support) ? open : done);
     return shapes;
   }

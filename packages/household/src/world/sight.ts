@@ -1,4 +1,4 @@
-import type { Room } from '../model/state.ts';
+import type { Body, Room, State, View } from '../model/state.ts';
 
 interface Visits {
   headcount: number;
@@ -9,6 +9,28 @@ interface Visits {
 /** Which rooms some robots have been in, and when. */
 export class Sight {
   readonly #visits = new Map<Room, Visits>();
+
+  /** What robots have seen, each up to the step that `untilStep` gives for it. */
+  static upTo(truth: View, robots: readonly Body[], untilStep: (robot: Body) => number): Sight {
+    const moves: { readonly room: Room; readonly step: number; readonly enters: boolean }[] = [];
+    for (const robot of robots) {
+      let endStep = untilStep(robot) + 1;
+      for (let state: State | undefined = truth.get(robot); state; state = state.previous) {
+        const { room, sinceStep, isBroken } = state;
+        if (isBroken) endStep = Math.min(endStep, sinceStep + 1);
+        if (sinceStep >= endStep) continue;
+        moves.push({ room, step: sinceStep, enters: true });
+        if (endStep < Infinity) moves.push({ room, step: endStep, enters: false });
+        endStep = sinceStep;
+      }
+    }
+    const sight = new Sight();
+    for (const { room, step, enters } of moves.sort((a, b) => a.step - b.step || Number(b.enters) - Number(a.enters))) {
+      if (enters) sight.enter(room, step);
+      else sight.leave(room, step);
+    }
+    return sight;
+  }
 
   enter(room: Room, step: number): void {
     const visits = this.#visits.get(room);
@@ -25,6 +47,10 @@ export class Sight {
     return (this.#visits.get(room)?.headcount ?? 0) > 0;
   }
 
+  firstLook(room: Room): number | undefined {
+    return this.#visits.get(room)?.stays[0];
+  }
+
   /** The last step from `fromStep` up to `untilStep` at which the room was in sight, or -1. It is Infinity for now. */
   lastLook(room: Room, fromStep = 0, untilStep = Infinity): number {
     const stays = this.#visits.get(room)?.stays;
@@ -35,5 +61,11 @@ export class Sight {
       if ((stays[index] as number) < end) return end - 1;
     }
     return -1;
+  }
+
+  snapshot(): Sight {
+    const copy = new Sight();
+    for (const [room, { headcount, stays }] of this.#visits) copy.#visits.set(room, { headcount, stays: [...stays] });
+    return copy;
   }
 }

@@ -16,8 +16,13 @@ export interface Reservation {
   readonly spot: Footprint;
 }
 
+export interface TrafficView extends Motion {
+  /** The working robots in a room. */
+  robotsIn(room: Room): readonly Body[];
+}
+
 /** Where robots stand, which spots they have reserved, and so what each team sees. Rooms are its spatial index. */
-export class Traffic implements Motion {
+export class Traffic implements TrafficView {
   readonly sights: Sight[] = [];
   /** What all teams together see. */
   readonly pooledSight = new Sight();
@@ -37,7 +42,6 @@ export class Traffic implements Motion {
     for (const robot of fleet.bodies) this.#enter(robot, truth.get(robot).room);
   }
 
-  /** The working robots in a room. */
   robotsIn(room: Room): readonly Body[] {
     return this.#standing.get(room) ?? [];
   }
@@ -48,6 +52,17 @@ export class Traffic implements Motion {
 
   lastTargetOf(robot: Body): Entity | undefined {
     return this.#lastTargets.get(robot);
+  }
+
+  snapshot(): TrafficView {
+    const standing = new Map([...this.#standing].map(([room, robots]) => [room, [...robots]]));
+    const underWay = new Set(this.#trips.keys());
+    const lastTargets = new Map(this.#lastTargets);
+    return {
+      robotsIn: (room) => standing.get(room) ?? [],
+      isUnderWay: (robot) => underWay.has(robot),
+      lastTargetOf: (robot) => lastTargets.get(robot),
+    };
   }
 
   aim(robot: Body, target: Entity): void {
@@ -61,7 +76,7 @@ export class Traffic implements Motion {
     const spot =
       findSpot(query, robots) ??
       this.#makeWay(robot, query, displaced) ??
-      (docks ? squeezeIn(query, robots) : undefined);
+      (docks || this.#isTooTightForTwo(robot, query) ? squeezeIn(query, robots) : undefined);
     return spot ? this.#book(robot, room, spot) : this.#noSpace(robot, query);
   }
 
@@ -115,6 +130,15 @@ export class Traffic implements Motion {
     }
     for (const trip of listAt(this.#reserved, room)) if (blocks(trip.robot, robot)) obstacles.push(trip.spot);
     return obstacles;
+  }
+
+  /** Whether an arm or a carrier that could work with the robot leaves it no spot, even with nobody else there. */
+  #isTooTightForTwo(robot: Body, query: SpotQuery): boolean {
+    const standing = this.robotsIn(query.room).map((other) => ({ robot: other, spot: this.#truth.get(other) }));
+    const others = [...standing, ...(this.#reserved.get(query.room) ?? [])];
+    const isShutOutBy = ({ robot: other, spot }: (typeof others)[number]): boolean =>
+      blocks(other, robot) && isDocking(robot, other) && !findSpot(query, [spot]);
+    return others.some(isShutOutBy) && findSpot(query, []) !== undefined;
   }
 
   #makeWay(robot: Body, query: SpotQuery, displaced: Body[]): Footprint | undefined {

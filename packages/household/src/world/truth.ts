@@ -1,18 +1,38 @@
 import type { House } from '../model/house.ts';
 import { listAt, remove } from '../model/lists.ts';
-import { type Entity, moveTo, type State, type Store, type Thing } from '../model/state.ts';
+import {
+  copyOf,
+  type Entity,
+  firstState,
+  moveTo,
+  type Room,
+  type State,
+  type Store,
+  type Thing,
+  type View,
+} from '../model/state.ts';
 
-/** The true state, with every earlier state of each entity behind it. Beliefs are read from that history. */
-export class Truth implements Store {
+/** Each entity's latest state at some step, with every earlier one behind it. */
+export interface History extends View {
+  readonly step: number;
+}
+
+/** The true state and its history, from which beliefs are read. */
+export class Truth implements Store, History {
   /** The step that changes are dated with. */
   step = 0;
   readonly #states: State[];
   /** What rests on or in each object. */
   readonly #contents = new Map<Entity, Thing[]>();
 
-  constructor(house: House, robots: readonly State[]) {
+  /** Unless `isAllKnown`, what everybody knows of a hidden object is a state with no parent, which says nothing. */
+  constructor(house: House, robots: readonly State[], isAllKnown: boolean) {
     this.#states = house.states.concat(robots);
     for (const object of house.objects) this.#file(object, undefined, house.get(object).parent);
+    const room = house.rooms[0] as Room;
+    for (const object of isAllKnown ? [] : house.hidden) {
+      this.#states[object.index] = { ...house.get(object), isPublic: false, previous: firstState(room.bounds, room) };
+    }
   }
 
   get(entity: Entity): Readonly<State> {
@@ -21,14 +41,25 @@ export class Truth implements Store {
 
   edit(entity: Entity): State {
     const previous = this.#states[entity.index] as State;
-    const state = { ...previous, sinceStep: this.step, previous, isPublic: false };
+    const state = copyOf(previous);
+    state.sinceStep = this.step;
+    state.previous = previous;
+    state.isPublic = false;
     this.#states[entity.index] = state;
     return state;
   }
 
+  /** States are replaced and never changed, so a copy of the list shares them all. */
+  snapshot(): History {
+    const states = this.#states.slice();
+    return { step: this.step, get: ({ index }) => states[index] as State };
+  }
+
   /** Tells everybody where the entity and its contents are. */
   publish(entity: Entity): void {
-    this.#states[entity.index] = { ...this.get(entity), isPublic: true };
+    const state = copyOf(this.get(entity));
+    state.isPublic = true;
+    this.#states[entity.index] = state;
     for (const inner of this.#contents.get(entity) ?? []) this.publish(inner);
   }
 

@@ -1,7 +1,11 @@
 import type {
   Action,
   ActionError,
+  Fact,
+  Job,
+  JobId,
   Observation,
+  Position,
   Progress,
   Random,
   RobotId,
@@ -12,17 +16,30 @@ import type {
   WorldContext,
 } from '@teamgraph/core';
 import TinyQueue from 'tinyqueue';
-import { HouseholdObservation } from '../agent/observation.ts';
+import { jobOf } from '../agent/job.ts';
+import type { GoalNode, JobSpec } from '../goals/goals.ts';
 import type { Fleet } from '../model/fleet.ts';
 import { distance, findSpot, isInReach, travelSteps } from '../model/geometry.ts';
-import { applyHand, type HandVerb, isPlacing, put, refusalOf, unknownTarget, type Verb } from '../model/rules.ts';
-import { type Body, type Entity, moveTo, type State, siteOf } from '../model/state.ts';
+import { listAt } from '../model/lists.ts';
+import {
+  applyHand,
+  type HandVerb,
+  isPlacing,
+  notFound,
+  put,
+  refusalOf,
+  unknownTarget,
+  type Verb,
+} from '../model/rules.ts';
+import { type Body, type Entity, moveTo, type State, siteOf, toMetres } from '../model/state.ts';
 import { conditionHolds } from '../model/waiting.ts';
 import { ChangeLog } from './changes.ts';
-import { Knowledge } from './knowledge.ts';
+import { Observer } from './observer.ts';
 import { GoalProgress } from './progress.ts';
 import { Painter } from './scene.ts';
 import type { Scenario, WorldState } from './state.ts';
+import { TeamMemory } from './team-memory.ts';
+import { Timetable } from './timetable.ts';
 import { isDocking, Traffic } from './traffic.ts';
 import { Truth } from './truth.ts';
 
@@ -50,7 +67,11 @@ export class HouseholdWorld implements World {
   readonly #world: WorldState;
   readonly #random: Random;
   readonly #changes: ChangeLog;
-  readonly #knowledge: Knowledge[] = [];
+  readonly #timetable: Timetable;
+  readonly #observer: Observer;
+  readonly #memories: readonly TeamMemory[];
+  /** Whether teams know only what they see or are told. */
+  readonly #isLocal: boolean;
   readonly #running = new Map<Body, RunningAction>();
   readonly #endings = new TinyQueue<RunningAction>([], byEnding);
   /** Who last loaded or emptied each carrier. */
@@ -61,14 +82,16 @@ export class HouseholdWorld implements World {
   #painter: Painter | undefined;
 
   constructor(scenario: Scenario, fleet: Fleet, starts: readonly State[], context: WorldContext) {
-    const truth = new Truth(scenario.house, starts);
+    this.#isLocal = context.knowledge === 'local' || context.knowledge === 'described';
+    const truth = new Truth(scenario.house, starts, !this.#isLocal);
     const traffic = new Traffic(scenario.house, fleet, truth, (robot) => context.isIdle(robot.id));
-    const { house, goals, types, verbs } = scenario;
+    const { house, goals, types, verbs, pace } = scenario;
     this.#world = {
       house,
       goals,
       types,
       verbs,
+      pace,
       fleet,
       truth,
       traffic,
@@ -76,7 +99,10 @@ export class HouseholdWorld implements World {
     };
     this.#random = context.random('conflicts');
     this.#changes = new ChangeLog(this.#world);
-    for (const sight of traffic.sights) this.#knowledge.push(new Knowledge(truth, sight, this.#knowledge.length));
+    this.#observer = new Observer(this.#world, this.#isLocal);
+    this.#memories = fleet.teams.map((_, team) => new TeamMemory(this.#world, team));
+    this.#timetable = new Timetable(goals.nodes, fleet.teams.length, context.random('arrivals'));
+    for (const node of goals.nodes) if (node.releaseStep === 0) this.#announce(node);
   }
 
   start(id: RobotId, action: Action): void {
@@ -93,20 +119,33 @@ export class HouseholdWorld implements World {
     const robot = this.#body(id);
     this.#running.delete(robot);
     this.#world.traffic.cancel(robot);
+    this.#observer.worldChanged();
   }
 
   step(maxSteps: number): StepReport {
     const { truth } = this.#world;
+    const timetable = this.#timetable;
     const startStep = truth.step++;
+    this.#observer.worldChanged();
     if (this.#starting.length > 0) this.#launch(startStep);
     const hasReport = this.#changes.hasAny || this.#jobsDone !== undefined;
-    if (!hasReport) truth.step = Math.min(startStep + maxSteps, this.#nextEnding()?.endStep ?? Infinity);
+    if (!hasReport)
+      truth.step = Math.min(startStep + maxSteps, this.#nextEnding()?.endStep ?? Infinity, timetable.nextStep);
+    const timed = timetable.nextStep === truth.step ? timetable.take() : undefined;
+    if (timed) this.#release(timed.released);
     const ended: { robot: RobotId; error?: ActionError }[] = [];
     for (let running = this.#nextEnding(); running && running.endStep === truth.step; running = this.#nextEnding()) {
       this.#running.delete(running.robot);
       ended.push({ robot: running.robot.id, error: running.error ?? this.#finish(running) });
     }
-    const report = { steps: truth.step - startStep, ended, jobsDone: this.#jobsDone, changes: this.#changes.take() };
+    const jobsLost = timed && this.#expire(timed.due);
+    const report = {
+      steps: truth.step - startStep,
+      ended,
+      jobsDone: this.#jobsDone,
+      jobsLost,
+      changes: this.#changes.take(),
+    };
     this.#jobsDone = undefined;
     return report;
   }
@@ -116,14 +155,36 @@ export class HouseholdWorld implements World {
   }
 
   observe(team: number): Observation {
-    return new HouseholdObservation(this.#world, this.#knowledge[team] as Knowledge);
+    return this.#observer.observe(this.#memory(team));
+  }
+
+  learn(team: number, facts: readonly Fact[]): readonly Fact[] {
+    return this.#isLocal ? this.#memory(team).learn(facts) : [];
+  }
+
+  unfinishedJobs(): readonly Job[] {
+    const { goals, progress, truth, fleet, types } = this.#world;
+    const { jobs } = progress;
+    return goals.jobs
+      .filter((job) => !jobs.isOver(job))
+      .map((job) => jobOf({ fleet, jobs, types }, job, truth.get(job.object).parent));
+  }
+
+  positionOf(id: RobotId): Position {
+    const { x, y } = this.#world.truth.get(this.#body(id));
+    return [toMetres(x), toMetres(y)];
+  }
+
+  setContact(id: RobotId, isInContact: boolean): void {
+    const robot = this.#body(id);
+    this.#memory(robot.team).setContact(robot, isInContact);
   }
 
   holds(waiterId: RobotId, condition: string, id: RobotId): RobotId | undefined {
     const { truth, traffic } = this.#world;
     const waiter = this.#body(waiterId);
     const robot = this.#body(id);
-    const knowledge = this.#knowledge[waiter.team] as Knowledge;
+    const knowledge = this.#memory(waiter.team).robotsKnowledge;
     if (!knowledge.isOwn(robot) && !knowledge.sight.sees(truth.get(robot).room)) return undefined;
     if (!conditionHolds(knowledge, traffic, waiter, condition, robot)) return undefined;
     return condition === 'loaded' || condition === 'empty' ? (this.#handlers.get(robot) ?? robot).id : id;
@@ -136,7 +197,7 @@ export class HouseholdWorld implements World {
     const { load, room } = from;
     if (from.isBroken) return;
     this.abort(id);
-    fleet.breakDown(robot);
+    this.#world.fleet = fleet.withBroken(robot);
     truth.edit(robot).isBroken = true;
     if (load) {
       // Clear of furniture, so that robots on the ground can get at it.
@@ -161,6 +222,39 @@ export class HouseholdWorld implements World {
     return this.#world.fleet.byId.get(id) as Body;
   }
 
+  #memory(team: number): TeamMemory {
+    return this.#memories[team] as TeamMemory;
+  }
+
+  /** Returns the one team that is told of the node, unless all are. */
+  #announce(node: GoalNode): number | undefined {
+    const team = this.#isLocal ? this.#timetable.teamToldOf(node) : undefined;
+    if (team !== undefined) this.#memory(team).hearOf(node.jobs);
+    return team;
+  }
+
+  #release(nodes: readonly GoalNode[]): void {
+    const { progress, fleet } = this.#world;
+    this.#report(progress.release(nodes), null);
+    const jobsByTeam = new Map<number | undefined, JobSpec[]>();
+    for (const node of nodes) {
+      const team = this.#announce(node);
+      // A job that waits for one which was announced is known only to those who have heard of that one.
+      const open = node.jobs.filter(
+        (job) => progress.jobs.isOpen(job) && (team !== undefined || !this.#isLocal || !job.followsAnnounced),
+      );
+      listAt(jobsByTeam, team).push(...open);
+    }
+    for (const [team, jobs] of jobsByTeam)
+      this.#changes.jobsArrived(jobs, team === undefined ? [...fleet.teams.keys()] : [team]);
+  }
+
+  #expire(nodes: readonly GoalNode[]): JobId[] {
+    const { lost, finished } = this.#world.progress.expire(nodes);
+    this.#report(finished, null);
+    return lost.map(({ id }) => id);
+  }
+
   #nextEnding(): RunningAction | undefined {
     for (let next = this.#endings.peek(); next; next = this.#endings.peek()) {
       if (this.#running.get(next.robot) === next) return next;
@@ -175,10 +269,19 @@ export class HouseholdWorld implements World {
     if (actions.length > 1) this.#putInOrder(actions);
     for (const running of actions) {
       if (this.#running.get(running.robot) !== running) continue;
-      running.endStep = step + (running.isTrip ? this.#depart(running, running.target as Entity) : 1);
+      running.endStep =
+        step + (running.isTrip ? this.#depart(running, running.target as Entity) : this.#handSteps(running));
       running.turn = this.#turns++;
       this.#endings.push(running);
     }
+  }
+
+  /** A slow action that cannot even begin fails at once. Any is judged again when it ends. */
+  #handSteps(running: RunningAction): number {
+    const { pace, truth } = this.#world;
+    if (pace.handSteps > 1 && running.target)
+      running.error = refusalOf(truth, running.robot, running.verb, running.target);
+    return running.error ? 1 : pace.handSteps;
   }
 
   /** Teams go in a seeded order. Within a team carriers go last, so that its agent can foresee the spots. */
@@ -193,8 +296,9 @@ export class HouseholdWorld implements World {
   #depart(running: RunningAction, target: Entity): number {
     const { truth, traffic } = this.#world;
     const { robot } = running;
-    const knowledge = this.#knowledge[robot.team] as Knowledge;
+    const knowledge = this.#memory(robot.team).robotsKnowledge;
     running.error = refusalOf(truth, robot, 'navigate_to', target);
+    if (!running.error && knowledge.isUnfound(target)) running.error = notFound(target);
     if (running.error) return 1;
     traffic.aim(robot, target);
     if (isInReach(knowledge, robot, target)) return 1;
@@ -210,7 +314,16 @@ export class HouseholdWorld implements World {
 
   #finish({ robot, verb, target }: RunningAction): ActionError | undefined {
     if (verb !== 'navigate_to') return this.#handle(robot, verb, target as Entity);
-    this.#world.traffic.arrive(robot);
+    const { house, traffic } = this.#world;
+    const knowledge = this.#memory(robot.team).robotsKnowledge;
+    const unfound =
+      house.hidden.size > 0 ? [...house.hidden].filter((object) => knowledge.isUnfound(object)) : undefined;
+    traffic.arrive(robot);
+    if (unfound)
+      this.#changes.found(
+        robot,
+        unfound.filter((object) => !knowledge.isUnfound(object)),
+      );
     if (!robot.type.flies) this.#changes.arrival(robot, target as Entity);
     return undefined;
   }
@@ -234,13 +347,16 @@ export class HouseholdWorld implements World {
   #credit(robot: Body, entity: Entity, formerParent: Entity | undefined): boolean {
     const { truth, progress } = this.#world;
     const finished = progress.update(truth.settle(entity, formerParent));
-    let freesWork = false;
-    for (const job of finished) {
-      for (const later of job.next) freesWork ||= progress.isReady(later);
+    this.#report(finished, robot.id);
+    return finished.some(({ next }) => next.some((later) => progress.jobs.isReady(later)));
+  }
+
+  #report(finished: readonly JobSpec[], by: RobotId | null): void {
+    const { truth } = this.#world;
+    for (const { id, object, text } of finished) {
+      if (!this.#isLocal && siteOf(truth, object).kind !== 'robot') truth.publish(object);
       this.#jobsDone ??= [];
-      if (siteOf(truth, job.object).kind !== 'robot') truth.publish(job.object);
-      this.#jobsDone.push({ job: job.id, by: robot.id, evidence: `${job.text} at step ${truth.step}` });
+      this.#jobsDone.push({ job: id, by, evidence: `${text} at step ${truth.step}` });
     }
-    return freesWork;
   }
 }
