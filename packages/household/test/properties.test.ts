@@ -122,10 +122,7 @@ test.each(['timed', 'until'])('a team finishes from any state, with %s waits', a
       playAtRandom(game, turnList, () => {});
       // Two crews may race for objects of which one lies on the other. Nothing else makes a lone team fail.
       const isStacked = /: on (cup|crate)/.test(game.told(0));
-      const { end, failures } = await play(
-        { ...task, create: () => game.world },
-        { settings: { waits } },
-      );
+      const { end, failures } = await play({ ...task, create: () => game.world }, { settings: { waits } });
       expect(end).toBe('completed');
       expect(isStacked ? [] : failures).toEqual([]);
     }),
