@@ -38,6 +38,7 @@ module.exports = {
       from: { path: '^packages/([^/]+)/src/' },
       to: { path: '^packages/[^/]+/src/', pathNot: '^packages/$1/', dependencyTypes: ['local'] },
     },
+    { name: 'no-circle', severity: 'error', from: { path: '^packages/' }, to: { circular: true } },
     { name: 'resolvable', severity: 'error', from: { path: sourceOf(order) }, to: { couldNotResolve: true } },
   ],
   options: {

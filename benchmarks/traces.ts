@@ -33,16 +33,16 @@ function besideRelease(size: string, args: readonly string[], mb: number): Row[]
 
 const benchmark: Benchmark = async () => {
   const endlessMb = traceMb(todaysBin, ENDLESS);
-  const growth = endlessMb / traceMb(todaysBin, [...ENDLESS, '--max-steps', '2000']);
+  const growth = endlessMb / traceMb(todaysBin, [...ENDLESS, '--max-steps', '10000']);
   return [
     ...besideRelease('`comuros`, 20,000 steps', ENDLESS, endlessMb),
     {
       feature: 'Growth',
-      size: '2,000 to 20,000 steps',
+      size: '10,000 to 20,000 steps',
       value: growth,
       unit: 'times',
-      target: 'about 10',
-      met: growth <= 12,
+      target: 'about 2',
+      met: growth <= 2.2,
     },
     ...besideRelease('`chain`, 150 robots', CHAIN, traceMb(todaysBin, CHAIN)),
   ];
