@@ -14,7 +14,7 @@ export const REQUEST_TITLES = {
   robots: 'Your robots',
   reports: 'Reported robots',
   jobs: 'Jobs',
-  choices: 'Jobs and crews that you may name',
+  choices: 'Your choices',
   trips: 'Trips (expected steps for each, if the crew began the job now)',
   claims: 'Claims',
   graph: 'Task graph',

@@ -21,10 +21,11 @@ interface Queue {
   isClosed: boolean;
 }
 
-/** Whether another agent has the job, as far as this one knows. */
+/** Whether other agents alone have the job, as far as this one knows. */
 export function isInOtherHands({ agent, intents, robots }: JobSituation, { id, heldBy = [] }: Job): boolean {
-  const isTaken = intents.some((intent) => intent.job === id && intent.kind !== 'release' && intent.agent !== agent);
-  return isTaken || heldBy.some((holder) => !robots.some((robot) => robot.id === holder));
+  if (heldBy.length > 0) return !robots.some((robot) => heldBy.includes(robot.id));
+  const takers = intents.filter((intent) => intent.job === id && intent.kind !== 'release');
+  return takers.length > 0 && takers.every((intent) => intent.agent !== agent);
 }
 
 /** The robots that other agents have named for the job. */
