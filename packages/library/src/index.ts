@@ -21,6 +21,8 @@ export {
   type CostedCrew,
   type Crew,
   callsOf,
+  canFill,
+  canStaff,
   cheapestCrew,
   computeMetrics,
   countDoable,
