@@ -1,9 +1,9 @@
 // BDDL parsing and goal evaluation, beside the `bddl` package from PyPI on the same files. Needs python3.
-import { execFileSync } from 'node:child_process';
 import { existsSync, readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { evaluateGoal, type Fact, type Problem, parseBddl, predicatesOf } from '@teamgraph/bddl';
 import { count, medianMs, type Row } from './measure.ts';
+import { runPeer } from './python.ts';
 
 const PEER = 'bddl==3.6.0';
 const RUNS = 9;
@@ -41,14 +41,9 @@ async function timeOurs({ texts, rows }: Workload): Promise<Timings> {
 }
 
 function timePeer(workload: Workload): Timings {
-  const venv = pathOf('../.cache/bddl-venv');
-  const python = `${venv}/bin/python`;
-  if (!existsSync(python)) execFileSync('python3', ['-m', 'venv', venv], { stdio: 'inherit' });
-  execFileSync(python, ['-m', 'pip', 'install', '--quiet', '--disable-pip-version-check', PEER], { stdio: 'inherit' });
   const atoms = workload.texts.flatMap((text) => predicatesOf(parseBddl(text).goal));
   const arities = Object.fromEntries(atoms.map(({ predicate, args }) => [predicate, args.length]));
-  const input = JSON.stringify({ ...workload, arities, runs: RUNS });
-  return JSON.parse(execFileSync(python, [pathOf('bddl-peer.py')], { input, encoding: 'utf8' }));
+  return runPeer('bddl', PEER, { ...workload, arities, runs: RUNS });
 }
 
 function compare(feature: string, size: string, oursMs: number, peerMs: number, wantedRatio: number): Row[] {

@@ -98,7 +98,11 @@ export function createWorld(given: Problem, context: WorldContext): World {
       beliefsOf(team).setContact(robot, isInContact, whereabouts);
     },
     positionOf: (robot) => pointAt(unitOf(robot).whereabouts, field.step),
-    breakDown: (robot) => field.breakDown(unitOf(robot)),
+    breakDown(robot) {
+      const broken = unitOf(robot);
+      field.breakDown(broken);
+      for (const unit of field.units.values()) if (unit === broken || !unit.isBroken) look(unit);
+    },
     boundSteps: () => lowerBoundSteps(problem, fleet),
     unfinishedJobs: () =>
       jobsLeft(field.doneSteps).map((job) => ({

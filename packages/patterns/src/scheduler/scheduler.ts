@@ -15,9 +15,6 @@ import { type Booking, Layout } from './layout.ts';
 import { inSequence } from './legs.ts';
 import { searchSchedule } from './search.ts';
 
-/** A crew whose job keeps failing holds this much longer each time, in case something is in its way. */
-const BACK_OFF_STEPS = 10;
-
 interface Memory {
   bookings: readonly Booking[];
   /** The jobs that the last search knew of, and that its robots have not done since. */
@@ -135,8 +132,9 @@ export const scheduler = definePattern({
 
     const layout = new Layout(agent);
     for (const booking of memory.bookings) {
-      const repeats = (memory.failures.get(booking.job.id) ?? 1) - 1;
-      layout.add(booking, Math.min(briefing.idleSteps, BACK_OFF_STEPS * repeats));
+      // A crew whose job keeps failing holds twice as long each time, in case something is in its way.
+      const failures = memory.failures.get(booking.job.id) ?? 0;
+      layout.add(booking, failures < 2 ? 0 : Math.min(briefing.idleSteps, 2 ** failures));
     }
     if (layout.laid.size === jobs.length) layout.close();
     const keeping = fillIn(agent, layout);

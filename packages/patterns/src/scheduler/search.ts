@@ -1,4 +1,4 @@
-import { type Agent, type Job, membersOf, type Robot } from '@teamgraph/core';
+import { type Agent, type Crew, crewAmong, type Job, membersOf, type Robot } from '@teamgraph/core';
 import { anneal } from './anneal.ts';
 import { Forecast, type Outlook, type Schedule, type Verdict, verdictOf } from './forecast.ts';
 import { type Booking, Layout } from './layout.ts';
@@ -15,8 +15,8 @@ const MAX_LEGS_PLAYED = 4e7;
 /** Tables that only approximate the drafts deserve less search, and so does a schedule that has had one. */
 const INEXACT_SHARE = 0.05;
 const REPEAT_SHARE = 0.05;
-/** Then the search goes on with true drafts, for this many jobs laid. */
-const JOBS_DRAFTED = 1500;
+/** Then the search goes on with true drafts, for at most this many jobs laid. */
+const JOBS_DRAFTED = 2500;
 /** As shares of a leg's time. */
 const START_TEMPERATURE = 0.07;
 const END_TEMPERATURE = 0.007;
@@ -44,6 +44,12 @@ function feasible(jobs: readonly Job[], fleet: readonly Robot[]): Job[] {
   });
 }
 
+function indicesIn(fleet: readonly Robot[], crew: Crew): number[] {
+  return membersOf(crew)
+    .map((id) => fleet.findIndex((robot) => robot.id === id))
+    .filter((robot) => robot >= 0);
+}
+
 /** The earlier order and crews where there are any. A new leg comes last, with the robots that would end it soonest. */
 function firstSchedule(
   { legs, staffings, fleet }: Workload,
@@ -59,12 +65,10 @@ function firstSchedule(
   const crews: Members[] = [];
   forecast.restart();
   for (const leg of order) {
-    const kept = membersOf(known.get((legs[leg] as Leg).jobs[0].id)?.crew ?? []).map((id) =>
-      fleet.findIndex((robot) => robot.id === id),
-    );
+    const kept = indicesIn(fleet, known.get((legs[leg] as Leg).jobs[0].id)?.crew ?? []);
     const soonest = [...fleet.keys()].sort((a, b) => forecast.endWith(a, leg) - forecast.endWith(b, leg));
     const staffing = staffings[leg] as Staffing;
-    crews[leg] = staffing.from([...kept.filter((robot) => robot >= 0), ...soonest]) ?? (staffing.from([]) as Members);
+    crews[leg] = staffing.from([...kept, ...soonest]) ?? (staffing.from([]) as Members);
     forecast.play(leg, crews[leg]);
   }
   return { order, crews };
@@ -75,6 +79,25 @@ function bookingsOf({ legs, staffings }: Workload, { order, crews }: Schedule): 
     const crew = (staffings[leg] as Staffing).crewOf(crews[leg] as Members);
     return (legs[leg] as Leg).jobs.map((job) => ({ job, crew }));
   });
+}
+
+/** Each time the leg whose first job a true draft says can end soonest. It serves where the tables mislead. */
+function soonestFirst({ legs, staffings, fleet }: Workload, layout: Layout, fallback: Schedule): Schedule {
+  const order = new Set<number>();
+  const crews = [...fallback.crews];
+  for (;;) {
+    const [next] = legs
+      .flatMap(({ jobs, after }, leg) => {
+        const isReady = !order.has(leg) && after.every((earlier) => order.has(earlier));
+        const found = isReady ? crewAmong(layout.draft, jobs[0], fleet, []) : undefined;
+        return found ? { ...found, leg, jobs } : [];
+      })
+      .sort((a, b) => a.cost - b.cost);
+    if (!next) return { order: [...new Set([...order, ...fallback.order])], crews };
+    order.add(next.leg);
+    crews[next.leg] = staffings[next.leg]?.from(indicesIn(fleet, next.crew)) ?? (crews[next.leg] as Members);
+    for (const job of next.jobs) layout.add({ job, crew: next.crew });
+  }
 }
 
 /** A job that cannot be laid yet, as after a search, counts as ending one leg's time after all the others. */
@@ -98,19 +121,28 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
   const workload = { legs, staffings, fleet, newDraft: () => new Layout(agent, fixed).draft };
   const { routes } = new Layout(agent, fixed);
   const outlook = { step: agent.step, expectsMore };
+  const share = effort * (earlier.length > 0 ? REPEAT_SHARE : 1);
   const timings = timingsOf(
     workload,
     fleet.map(({ id }) => routes.get(id)?.endStep ?? 0),
+    legs.length ** 2 * 4 <= JOBS_DRAFTED * share,
   );
   const forecast = new Forecast(legs, timings, outlook);
   const legSteps = Math.max(1, forecast.meanLegSteps);
   const onTables = (schedule: Schedule): Verdict => forecast.judge(schedule);
-  const onDraft = (schedule: Schedule): Verdict =>
-    judgeOnDraft(new Layout(agent, [...fixed, ...bookingsOf(workload, schedule)]), workload, outlook, legSteps);
+  const drafted = new Map<string, Verdict>();
+  const onDraft = (schedule: Schedule): Verdict => {
+    // Orders that give each robot the same legs in the same order are one schedule.
+    const key = fleet.map((_, robot) => schedule.order.filter((leg) => schedule.crews[leg]?.includes(robot))).join(';');
+    const verdict =
+      drafted.get(key) ??
+      judgeOnDraft(new Layout(agent, [...fixed, ...bookingsOf(workload, schedule)]), workload, outlook, legSteps);
+    drafted.set(key, verdict);
+    return verdict;
+  };
 
   const start = firstSchedule(workload, forecast, earlier);
   const isExact = onTables(start).steps === onDraft(start).steps;
-  const share = effort * (earlier.length > 0 ? REPEAT_SHARE : 1);
   const moves =
     Math.min(MOVES_PER_PAIR_OF_LEGS * legs.length ** 2, MAX_LEGS_PLAYED / (legs.length + fleet.length / 4)) *
     share *
@@ -119,8 +151,14 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
   const found = anneal(workload, start, onTables, { moves, startTemperature, endTemperature }, agent.random);
   if (isExact) return bookingsOf(workload, found);
 
-  const better = onDraft(found).score < onDraft(start).score ? found : start;
+  const starts = [
+    start,
+    found,
+    ...(legs.length <= MIN_LEGS_AT_ONCE ? [soonestFirst(workload, new Layout(agent, fixed), start)] : []),
+  ];
+  const scores = starts.map((schedule) => onDraft(schedule).score);
+  const better = starts[scores.indexOf(Math.min(...scores))] as Schedule;
   const draftMoves = Math.min(moves, (JOBS_DRAFTED * share) / (fixed.length + legs.flatMap((leg) => leg.jobs).length));
-  const polishing = { moves: draftMoves, startTemperature: endTemperature, endTemperature };
+  const polishing = { moves: draftMoves, startTemperature, endTemperature };
   return bookingsOf(workload, anneal(workload, better, onDraft, polishing, agent.random));
 }

@@ -1,4 +1,4 @@
-import type { Draft, Robot, ScheduledAction } from '@teamgraph/core';
+import { type Draft, type Robot, type ScheduledAction, thingsOf } from '@teamgraph/core';
 import type { Leg } from './legs.ts';
 import type { Staffing } from './staffing.ts';
 
@@ -80,7 +80,31 @@ function timeType(workload: Workload, robot: number, lastAction: Float64Array): 
   return timings;
 }
 
-export function timingsOf(workload: Workload, busyUntil: readonly number[]): Timings {
+/**
+ * A leg that goes on with an object begins where the legs before it leave that object, which the passes above get right
+ * only by chance. So those are laid first, and the leg is costed after each other leg in turn.
+ */
+function timeSequels(workload: Workload, robot: number, { between }: TypeTimings): void {
+  const { legs, staffings } = workload;
+  const own = [...legs.keys()].filter((leg) => staffings[leg]?.canHelp(robot));
+  const thingsIn = (leg: number): string => String(thingsOf((legs[leg] as Leg).jobs[0]));
+  for (const to of own) {
+    const before = own.filter((leg) => leg < to && thingsIn(leg) === thingsIn(to));
+    if (before.length === 0) continue;
+    const draft = workload.newDraft();
+    const alone = (staffings[to] as Staffing).alone(robot);
+    for (const from of [...before, ...own.filter((leg) => thingsIn(leg) !== thingsIn(to))]) {
+      const staffing = staffings[from] as Staffing;
+      const crew = staffing.crewOf(staffing.around(robot));
+      const actions = (legs[from] as Leg).jobs.flatMap((job) => draft.add(job, crew));
+      const cost = draft.cost((legs[to] as Leg).jobs[0], alone);
+      if (actions.length > 0 && cost < Infinity) between[from * legs.length + to] = cost - endOf(actions);
+    }
+  }
+}
+
+/** A thorough reading lays a number of jobs that grows with the square of the legs. */
+export function timingsOf(workload: Workload, busyUntil: readonly number[], isThorough: boolean): Timings {
   const { legs, staffings, fleet } = workload;
   const count = legs.length;
   const draft = workload.newDraft();
@@ -96,7 +120,9 @@ export function timingsOf(workload: Workload, busyUntil: readonly number[]): Tim
   for (const type of new Set(fleet.map((robot) => robot.type))) {
     const robots = [...fleet.keys()].filter((robot) => fleet[robot]?.type === type);
     const sample = robots.find((robot) => costs[robot]?.some(Number.isFinite)) ?? (robots[0] as number);
-    const { between, closing, excess } = timeType(workload, sample, lastAction);
+    const timings = timeType(workload, sample, lastAction);
+    if (isThorough) timeSequels(workload, sample, timings);
+    const { between, closing, excess } = timings;
     const whole = between.map((steps, at) =>
       Math.max(1, Math.min(steps, unforeseenSteps) + (excess[at % count] as number)),
     );
