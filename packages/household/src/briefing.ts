@@ -51,17 +51,21 @@ export function briefingOf(
 ): Briefing {
   const withHand = types.filter(({ lifts }) => lifts !== 'nothing').map(({ name }) => name);
   const usesCarriers = types.some(needsCarrier) && types.some(({ carries }) => carries);
-  const rules = [
-    `Hand actions take ${pace.handSteps === 1 ? '1 step' : `${pace.handSteps} steps`} and need the target in reach: in the same room, at most ${toMetres(REACH_CM)} m away. An object on furniture is in reach when the furniture is.`,
+  const actionRules = [
+    `Hand actions take ${pace.handSteps === 1 ? '1 step' : `${pace.handSteps} steps`} and need the target in reach: in the same room, at most ${toMetres(REACH_CM)} m from edge to edge (coordinates are centres). An object on furniture is in reach when the furniture is.`,
     'Trips are straight lines, and a robot moves only when its trip ends. A hand holds one object, and only holding or carrying it claims it.',
     usesCarriers &&
-      'An arm moves an object with a carrier, of any team: both navigate to it, the arm grasps and loads it, both navigate to the destination, the arm unloads and places it. The carrier must stand in reach of the arm (navigate_to the arm once it has arrived), and each must wait for the other.',
+      'An arm moves an object with a carrier of any team: both navigate to it, the arm grasps and loads it, both navigate to the destination, the arm unloads and places it. Each must wait for the other. If the carrier is not in the arm’s reach, it must navigate_to the arm once that has arrived.',
     verbs.includes('open') && 'Contents move with their container. A closed one must be opened to reach into it.',
+    'You see objects and other robots only in rooms where your robots are.',
+  ].filter((rule) => rule !== false);
+  const jobRules = [
     goals.isOrdered
       ? 'A job is credited when its goal holds after its predecessors are credited, and stays so.'
       : 'The mission is done when its whole goal holds at once. The jobs are one way to get there.',
-    'You see objects and other robots only in rooms where your robots are.',
-    isLocal && 'You learn that another team has done a job only when you see its object or are told.',
+    isLocal
+      ? 'You learn that another team has done a job only when you see its object or are told.'
+      : 'You learn at once of every job that is done.',
     isLocal &&
       house.hidden.size > 0 &&
       'Some objects have not been found. A robot that enters a room finds all that are in it.',
@@ -69,7 +73,7 @@ export function briefingOf(
       `More jobs may arrive${isLocal ? ', and only one agent may be told of each' : ''}.`,
     goals.nodes.some(({ deadlineStep }) => deadlineStep !== undefined) &&
       'A job that is not done by its deadline is lost, with the jobs after it.',
-  ];
+  ].filter((rule) => rule !== false);
   const actionOf = (name: Verb): ActionDefinition => ({
     name,
     description: DESCRIPTIONS[name],
@@ -78,7 +82,8 @@ export function briefingOf(
   });
   return {
     mission,
-    rules: rules.filter((rule) => rule !== false),
+    rules: [...actionRules, ...jobRules],
+    jobRules,
     robotTypes: types.map(robotTypeOf),
     actions: verbs.map(actionOf),
     conditions: CONDITIONS,

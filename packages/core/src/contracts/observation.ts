@@ -127,6 +127,8 @@ export interface Observation {
    * time. With `focus`, only what bears on those jobs is needed.
    */
   describe(focus?: readonly JobId[], options?: DescribeOptions): readonly Section[];
+  /** For `knowledge: described`: the job's goal as a clause, such as "the cup is on the table". */
+  wordsFor?(job: Job): string;
   /** The last step at which the team saw this robot or thing, or has word of it. Older reports are not shown. */
   seenStep?(id: string): number | undefined;
   /** The ids that the robot may give for an action's argument, now or later in one plan. Any text when left out. */

@@ -2,6 +2,7 @@ import { formatAction, WAIT, WAIT_UNTIL } from '../contracts/action.ts';
 import type { Crew } from '../contracts/observation.ts';
 import type { Request } from '../contracts/planner.ts';
 import { membersOf } from '../crews.ts';
+import { isInOtherHands } from '../jobs/job-plans.ts';
 import { type Offer, offersOf } from '../jobs/offers.ts';
 import type { Signature } from './terms.ts';
 
@@ -10,7 +11,7 @@ export const PARTNER = 'partner';
 /** The name of the term that gives a job to a crew: `do(j1, arm_0, jackal_0)`. */
 export const DO_JOB = 'do';
 const MAX_FORMS_PER_JOB = 24;
-const MIN_TIMED_JOBS = 5;
+const MIN_TIMED_JOBS = 4;
 
 /** Lists of candidates for each role, such that no choice from one of them names a robot twice. */
 function disjointForms([first, ...rest]: readonly Crew[]): Crew[][] {
@@ -75,6 +76,7 @@ export function describeTrips(request: Request): string[] {
   const isOwn = ({ job }: Offer): boolean => request.robots.some(({ jobs }) => jobs.includes(job.id));
   const timed = offersOf(request)
     .filter(({ job, quickest }) => quickest && job.roles.length > 1)
+    .filter(({ job, quickest }) => quickest?.crew.includes(null) || !isInOtherHands(request, job))
     .sort((a, b) => Number(isOwn(b)) - Number(isOwn(a)) || stepsOf(a) - stepsOf(b))
     .slice(0, Math.max(MIN_TIMED_JOBS, request.robots.length));
   return timed.flatMap(({ job, quickest }) => {

@@ -1,11 +1,12 @@
 import type { Section } from '../contracts/json.ts';
 import type { Cause, Request } from '../contracts/planner.ts';
 import { isAtJobLevel } from '../jobs/offers.ts';
+import { describeInWords, isDescribed, withNames } from './described.ts';
 import { describeChoices, describeTrips } from './offers.ts';
 import { scopeOf } from './scope.ts';
 import { describeGraph, describeMessage, describeOrder, describePost, intentsOn } from './shared-state.ts';
 import { describeIntents, joinParts } from './text.ts';
-import { describeFailures, describeJobs, describeOtherRobots, describeRobot, standingReports } from './work.ts';
+import { describeFailures, describeJobs, describeOtherRobots, describeRobot, otherRobots } from './work.ts';
 
 /** The titles of the sections that come from neither the environment nor the pattern. */
 export const REQUEST_TITLES = {
@@ -14,8 +15,9 @@ export const REQUEST_TITLES = {
   robots: 'Your robots',
   reports: 'Reported robots',
   jobs: 'Jobs',
+  words: 'What is left to do (as far as you know)',
   choices: 'Your choices',
-  trips: 'Trips (expected steps for each, if the crew began the job now)',
+  trips: 'Trips (steps for each, if the job began now)',
   claims: 'Claims',
   graph: 'Task graph',
   board: 'Board',
@@ -49,15 +51,26 @@ function describeMoment({ agent, step, seconds, causes }: Request): string {
   return `You are ${agent}. Step ${step}, ${Math.round(seconds)} s${reasons && `: ${reasons}`}.`;
 }
 
+function describeWork(request: Request): Section {
+  const { jobs, omittedJobs } = scopeOf(request);
+  const inWords = isDescribed(request);
+  const lines = inWords ? describeInWords(jobs, request) : describeJobs(jobs, request);
+  return section(inWords ? REQUEST_TITLES.words : REQUEST_TITLES.jobs, [
+    request.focus && !request.question && 'Yours, in order. Take no others.',
+    ...(lines.length > 0 ? lines : ['None.']),
+    omittedJobs > 0 && `${omittedJobs} more will be listed as these get done.`,
+  ]);
+}
+
 /** The part of a request that changes from call to call, as text. Sections with nothing to say are left out. */
 export function describeRequest(request: Request): Section[] {
   const { graph, posts, question, wants, loop, orders = [] } = request;
   const planLevel = isAtJobLevel(request) ? 'jobs' : 'actions';
-  const { jobs, focus, omittedJobs } = scopeOf(request);
+  const { focus } = scopeOf(request);
   const standing = request.intents.filter(({ job }) => !focus || focus.includes(job));
   const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, standing)));
   return [
-    ...request.observation.describe(focus, { planLevel, reports: standingReports(request) }),
+    ...request.observation.describe(focus, { planLevel, reports: otherRobots(request) }),
     section(REQUEST_TITLES.now, [describeMoment(request)]),
     section(REQUEST_TITLES.operator, request.operator),
     section(
@@ -65,27 +78,41 @@ export function describeRequest(request: Request): Section[] {
       request.robots.map((robot) => describeRobot(robot, request)),
     ),
     section(REQUEST_TITLES.reports, describeOtherRobots(request)),
-    section(REQUEST_TITLES.jobs, [
-      request.focus && !question && 'Yours, in order. Take no others.',
-      ...(jobs.length > 0 ? describeJobs(jobs, request) : ['None.']),
-      omittedJobs > 0 && `${omittedJobs} more will be listed as these get done.`,
-    ]),
+    describeWork(request),
     section(REQUEST_TITLES.choices, wants.plans && planLevel === 'jobs' ? describeChoices(request) : []),
     section(
       REQUEST_TITLES.trips,
-      wants.plans && planLevel === 'actions' && loop.waits === 'timed' ? describeTrips(request) : [],
+      wants.plans && planLevel === 'actions' && loop.waits === 'timed' && !isDescribed(request)
+        ? describeTrips(request)
+        : [],
     ),
-    section(REQUEST_TITLES.claims, describeIntents(standing.filter((intent) => !onTasks.has(intent)))),
+    section(
+      REQUEST_TITLES.claims,
+      describeIntents(
+        withNames(
+          standing.filter((intent) => !onTasks.has(intent)),
+          request,
+        ),
+      ),
+    ),
     section(REQUEST_TITLES.graph, graph ? describeGraph(graph, standing, request) : []),
-    section(REQUEST_TITLES.board, posts?.length === 0 ? ['No posts.'] : (posts ?? []).map(describePost)),
+    section(
+      REQUEST_TITLES.board,
+      posts?.length === 0 ? ['No posts.'] : (posts ?? []).map((post) => describePost(post, request)),
+    ),
     section(
       REQUEST_TITLES.orders,
       orders.map((order) => describeOrder(order, request)),
     ),
-    section(REQUEST_TITLES.messages, request.messages.map(describeMessage)),
+    section(
+      REQUEST_TITLES.messages,
+      request.messages.map((message) => describeMessage(message, request)),
+    ),
     section(
       REQUEST_TITLES.changes,
-      request.changes.map(({ text }) => text),
+      request.changes.map(({ kind, text }) =>
+        kind === 'job' && isDescribed(request) ? 'What is left to do has changed.' : text,
+      ),
     ),
     section(REQUEST_TITLES.failures, describeFailures(request)),
     section(REQUEST_TITLES.refusals, request.refusals),

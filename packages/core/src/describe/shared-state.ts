@@ -1,6 +1,7 @@
 import type { JobId } from '../contracts/json.ts';
 import type { Intent, Message, Post, TeamGraphView, TeamTask } from '../contracts/message.ts';
 import type { Request } from '../contracts/planner.ts';
+import { isDescribed, THIS_TASK, withNames } from './described.ts';
 import { shownOf } from './scope.ts';
 import { describeIntents, joinParts, labelled, quote } from './text.ts';
 
@@ -11,9 +12,9 @@ function describeWords(text: string | undefined, intents: readonly Intent[] = []
   return joinParts(' ', [text && quote(text), phrases.length > 0 && `[${phrases.join('; ')}]`, JSON.stringify(data)]);
 }
 
-export function describeMessage({ from, kind, topic, text, intents, data }: Message): string {
+export function describeMessage({ from, kind, topic, text, intents = [], data }: Message, request: Request): string {
   if (kind === 'notification') return `${from} notified you`;
-  return `${from}${topic ? ` (${topic})` : ''}: ${describeWords(text, intents, data)}`;
+  return `${from}${topic ? ` (${topic})` : ''}: ${describeWords(text, withNames(intents, request), data)}`;
 }
 
 /** Its words alone: the assignments that still stand are listed with the claims. */
@@ -21,8 +22,8 @@ export function describeOrder({ from, text = '', sentSeconds }: Message, { agent
   return `${from === agent ? 'You' : from} said at ${Math.round(sentSeconds)} s: ${quote(text)}`;
 }
 
-export function describePost({ author, step, text, intents }: Post): string {
-  return `step ${step} ${author}: ${describeWords(text, intents)}`;
+export function describePost({ author, step, text, intents = [] }: Post, request: Request): string {
+  return `step ${step} ${author}: ${describeWords(text, withNames(intents, request))}`;
 }
 
 /** Of the standing intents, those that the task bears. */
@@ -44,8 +45,9 @@ function describeTask(task: TeamTask, standing: readonly Intent[], request: Requ
   const { id, version, evidence, after, lease, forkedFrom } = task;
   const { spec, state } = version;
   const note = describeWords(state.note, [], state.data?.detail);
-  const jobs = spec.data?.jobs ?? [];
-  const intents = intentsOn(task, standing);
+  const jobs = isDescribed(request) ? [] : (spec.data?.jobs ?? []);
+  const onItself = state.data?.intents?.filter(({ job, kind }) => job === THIS_TASK && kind !== 'release') ?? [];
+  const intents = withNames([...new Set([...onItself, ...intentsOn(task, standing)])], request);
   const repeatsJob = jobs.length === 1 && request.observation.job(jobs[0] as JobId)?.goal === spec.goal;
   const parts = joinParts('; ', [
     describeWords(repeatsJob && shownOf(jobs, request).length > 0 ? '' : spec.goal, [], spec.data?.detail),

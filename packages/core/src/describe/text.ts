@@ -26,14 +26,14 @@ const INTENT_VERBS = { claim: 'claims', assign: 'is assigned', release: 'gives u
 
 /** `agent_1 claims j1, j2 with drone_1`: intents that differ only in their job share a phrase. */
 export function describeIntents(intents: readonly Intent[]): string[] {
-  const phrases = new Map<string, { subject: string; rest: string; jobs: string[] }>();
+  const phrases = new Map<string, { subject: string; rest: string; jobs: Set<string> }>();
   for (const { kind, agent, job, robots, sinceSeconds } of intents) {
     const subject = `${agent} ${INTENT_VERBS[kind]}`;
     const since = sinceSeconds !== undefined && `since ${Math.round(sinceSeconds)} s`;
     const rest = joinParts(' ', [labelled('with', robots), since]);
-    const phrase = phrases.get(subject + rest) ?? { subject, rest, jobs: [] };
-    phrase.jobs.push(job);
+    const phrase = phrases.get(subject + rest) ?? { subject, rest, jobs: new Set<string>() };
+    phrase.jobs.add(job);
     phrases.set(subject + rest, phrase);
   }
-  return [...phrases.values()].map(({ subject, rest, jobs }) => joinParts(' ', [labelled(subject, jobs), rest]));
+  return [...phrases.values()].map(({ subject, rest, jobs }) => joinParts(' ', [labelled(subject, [...jobs]), rest]));
 }

@@ -2,6 +2,7 @@ import { formatAction, WAIT, wait } from '../contracts/action.ts';
 import type { Job, RobotReport } from '../contracts/observation.ts';
 import type { Failure, Request, RobotState } from '../contracts/planner.ts';
 import { isAtJobLevel, offersOf } from '../jobs/offers.ts';
+import { isDescribed, namesOf } from './described.ts';
 import { describeDuration } from './offers.ts';
 import { shownOf } from './scope.ts';
 import { describeWhereabouts, joinParts, labelled } from './text.ts';
@@ -20,6 +21,7 @@ function describeNeeds({ roles, sharedRoles, background }: Job): string {
 export function describeJobs(jobs: readonly Job[], request: Request): string[] {
   const offers = isAtJobLevel(request) && request.wants.plans ? offersOf(request) : [];
   const durations = new Map(offers.map((offer) => [offer.job.id, describeDuration(offer)]));
+  const reports = otherRobots(request);
   let lastNeeds: string | undefined;
   return jobs.flatMap((job) => {
     const { id, goal, after, heldBy, deadlineStep } = job;
@@ -30,7 +32,10 @@ export function describeJobs(jobs: readonly Job[], request: Request): string[] {
       `${id}: ${goal}`,
       labelled('after', after),
       deadlineStep !== undefined && `lost after step ${deadlineStep}`,
-      labelled('begun by', heldBy),
+      labelled(
+        'begun by',
+        heldBy?.filter((holder) => !reports.some(({ id, holding }) => id === holder && !holding?.length)),
+      ),
       durations.get(id),
     ]);
     return [...heading, line];
@@ -53,7 +58,8 @@ export function describeRobot(robot: RobotState, request: Request): string {
   const hasPlan = robot.actions.length > 0;
   const showsActions = !isAtJobLevel(request);
   const finished = (robot.finished ?? []).slice(-MAX_FINISHED_ACTIONS);
-  const jobsLabel = hasPlan ? 'working on' : 'stopped short of';
+  const closed = robot.jobs.filter((job) => !observation.job(job));
+  const jobsLabel = hasPlan ? 'working on' : 'last worked on';
   return joinParts('; ', [
     joinParts(' ', [robot.id, report && describeWhereabouts(report, showsActions)]),
     robot.broken && 'broken down for good',
@@ -61,35 +67,41 @@ export function describeRobot(robot: RobotState, request: Request): string {
     showsActions && labelled('still to do:', describeRemainder(robot, step)),
     robot.protocol && `delegated to ${robot.protocol}`,
     !hasPlan && !robot.protocol && !robot.broken && 'idle',
-    labelled(
-      'is through with',
-      robot.jobs.filter((job) => !observation.job(job)),
-    ),
-    labelled(jobsLabel, shownOf(robot.jobs, request)),
+    !isDescribed(request) && labelled('is through with', closed),
+    labelled(jobsLabel, namesOf(shownOf(robot.jobs, request), request)),
   ]);
 }
 
-/** The reports from other agents, without what has been seen since to be otherwise. */
-export function standingReports({ reports, observation }: Request): RobotReport[] {
-  return reports.flatMap((report) => {
-    const isOutdated = (id: string): boolean => (observation.seenStep?.(id) ?? -1) >= (report.step ?? 0);
-    if (isOutdated(report.id) && !report.broken) return [];
-    return { ...report, holding: report.holding?.filter((id) => !isOutdated(id)) };
-  });
-}
-
-/** The robots that others have reported, and all those that the agent may give work to, each with its date. */
-export function describeOtherRobots(request: Request): string[] {
-  const { wants, roster, observation, agent, step } = request;
-  const reports = new Map(standingReports(request).map((report) => [report.id, report]));
+/**
+ * The robots that others have reported, and all those that the agent may give work to, each as last known. A report
+ * loses whatever has since been seen, or reported, to be otherwise.
+ */
+export function otherRobots({ reports, observation, wants, roster, agent }: Request): RobotReport[] {
+  const seenStep = (id: string): number => observation.seenStep?.(id) ?? -1;
+  const isNews = (report: RobotReport): boolean => report.broken === true || (report.step ?? 0) > seenStep(report.id);
+  const known = new Map(reports.filter(isNews).map((report) => [report.id, report]));
   const led = (wants.assign ?? []).flatMap((other) => (other === agent ? [] : (roster.team(other)?.robots ?? [])));
   for (const { id } of led) {
-    const seen = reports.has(id) ? undefined : observation.robot(id);
-    if (seen) reports.set(id, { ...seen, step: observation.seenStep?.(id) });
+    const seen = known.has(id) ? undefined : observation.robot(id);
+    if (seen) known.set(id, { ...seen, step: observation.seenStep?.(id) });
   }
-  const lines = [...reports.values()].map((report) => {
-    const age = report.step === undefined ? '' : report.step === step ? ', now' : `, at step ${report.step}`;
-    return `${report.id} ${describeWhereabouts(report)}${age}`;
+  const holders = new Map<string, string>();
+  for (const report of [...known.values()].sort((a, b) => (a.step ?? 0) - (b.step ?? 0))) {
+    for (const thing of report.holding ?? []) {
+      const isAsSeen = observation.robot(report.id)?.holding?.includes(thing);
+      if (isAsSeen || (report.step ?? 0) > seenStep(thing)) holders.set(thing, report.id);
+    }
+  }
+  return [...known.values()].map((report) => ({
+    ...report,
+    holding: report.holding?.filter((thing) => holders.get(thing) === report.id),
+  }));
+}
+
+export function describeOtherRobots(request: Request): string[] {
+  const lines = otherRobots(request).map((report) => {
+    const age = report.step === request.step ? ', now' : `, at step ${report.step}`;
+    return `${report.id} ${describeWhereabouts(report, !isAtJobLevel(request))}${report.step === undefined ? '' : age}`;
   });
   const omitted = lines.length - MAX_OTHER_ROBOTS;
   return omitted > 0 ? [...lines.slice(0, MAX_OTHER_ROBOTS), `and ${omitted} more`] : lines;

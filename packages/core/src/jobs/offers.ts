@@ -2,6 +2,7 @@ import type { JobId, RobotId } from '../contracts/json.ts';
 import type { Crew, Draft, Job, ScheduledAction } from '../contracts/observation.ts';
 import type { Request } from '../contracts/planner.ts';
 import { cheapestCrew } from '../crews.ts';
+import { isDescribed } from '../describe/described.ts';
 import { scopeOf } from '../describe/scope.ts';
 import { candidatesFor, canFill, isInTime } from '../eligibility.ts';
 import { isInOtherHands, partnersOn } from './job-plans.ts';
@@ -16,8 +17,9 @@ export interface Offer {
 }
 
 /** Whether the request is for a decision whose plans name jobs and crews. */
-export function isAtJobLevel({ loop, question }: Request): boolean {
-  return 'planLevel' in loop && loop.planLevel === 'jobs' && !question;
+export function isAtJobLevel(request: Request): boolean {
+  const { loop, question } = request;
+  return 'planLevel' in loop && loop.planLevel === 'jobs' && !question && !isDescribed(request);
 }
 
 /** A partner is offered for a role that the team cannot fill, or that another team has filled without the rest. */

@@ -1,4 +1,5 @@
 import type {
+  DescribeOptions,
   Draft,
   DraftOptions,
   Fact,
@@ -17,7 +18,7 @@ import type { Verb } from '../model/rules.ts';
 import { type Body, type Entity, type Room, toMetres } from '../model/state.ts';
 import type { Knowledge } from '../world/knowledge.ts';
 import type { TeamView } from '../world/state.ts';
-import { Description } from './describe.ts';
+import { Description, inWords } from './describe.ts';
 import { HouseholdDraft } from './draft.ts';
 import { dryRun } from './dry-run.ts';
 import { jobOf } from './job.ts';
@@ -74,8 +75,18 @@ export class HouseholdObservation implements Observation {
     return new HouseholdDraft(this.#world, this.#knowledge, options);
   }
 
-  describe(focus?: readonly JobId[]): readonly Section[] {
-    return this.#descriptionOn(focus).sections();
+  describe(focus?: readonly JobId[], options?: DescribeOptions): readonly Section[] {
+    return this.#descriptionOn(focus).sections(options);
+  }
+
+  wordsFor({ id, goal }: Job): string {
+    const spec = this.#world.goals.jobById.get(id);
+    return spec ? inWords(spec.literal) : goal;
+  }
+
+  seenStep(id: string): number | undefined {
+    const entity = this.#world.fleet.byId.get(id) ?? this.#world.house.byId.get(id);
+    return entity && this.#knowledge.seenStep(entity);
   }
 
   choices(id: RobotId, action: string, _argument: string, focus?: readonly JobId[]): readonly string[] {

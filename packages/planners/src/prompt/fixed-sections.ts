@@ -1,7 +1,8 @@
 import type { ActionDefinition, Request, Section } from '@teamgraph/core';
-import { formatSignature, isAtJobLevel, PARTNER, signatureOf } from '@teamgraph/core';
+import { formatSignature, isAtJobLevel, isDescribed, PARTNER, signatureOf, THIS_TASK } from '@teamgraph/core';
 import { MAX_MESSAGE_CHARACTERS, MAX_TASK_CHARACTERS, type ReplyForm } from '../wire/decision-schema.ts';
 import { questionForm } from '../wire/question.ts';
+import { workKey } from '../wire/vocabulary.ts';
 
 export const FIXED_TITLES = ['Role', 'Mission', 'Rules', 'Robot types', 'Actions', 'Teams', 'Reply'] as const;
 
@@ -51,7 +52,7 @@ function describeNextTurn({ loop, briefing }: Request): string {
 function describePlans(request: Request): string {
   const { planLength } = request.loop;
   const limit = planLength === 'unlimited' ? 'strings' : `up to ${planLength} strings`;
-  return `"plans": by robot, null to let it carry on, or {"jobs": [ids it works on], "actions": [${limit} "name(arguments)"]} to replace its plan, which loses a trip under way. Robots act at the same time. A failure ends a robot's plan. ${describeNextTurn(request)}`;
+  return `"plans": by robot, null to let it carry on, or {"${workKey(request)}": [ids it works on], "actions": [${limit} "name(arguments)"]} to replace its plan, which loses a trip under way. Robots act at the same time. A failure ends a robot's plan. ${describeNextTurn(request)}`;
 }
 
 function describeJobOrders(request: Request): string {
@@ -65,25 +66,38 @@ function describeJobOrders(request: Request): string {
   );
 }
 
-const GRAPH_GUIDE = `"graph": calls on the task graph that all agents read; the tasks you make are new1, new2...
-{"call", "text", "jobs", "intents"}: open() makes a task with text (up to ${MAX_TASK_CHARACTERS} characters) as its goal, as do split(task), once a part, and join(task, other); edit(task) changes one.
-{"call", "text", "intents"}: update(task) sets its note; attach(task) adds evidence.
-Strings: "close(task)"; "depend(task, other)" puts it after other.`;
+function describeGraphCalls(request: Request): string {
+  const making = `open() makes a task with text (up to ${MAX_TASK_CHARACTERS} characters) as its goal, as do split(task), once a part, and join(task, other); edit(task) changes one.`;
+  const noting = 'update(task) sets its note; attach(task) adds evidence.';
+  return lines(
+    '"graph": calls on the task graph that all agents read; the tasks you make are new1, new2...',
+    isDescribed(request)
+      ? `{"call", "text", "intents"}: ${making} ${noting} Here an intent may name the task itself, as in "claim(${THIS_TASK})".`
+      : `{"call", "text", "jobs", "intents"}: ${making}\n{"call", "text", "intents"}: ${noting}`,
+    'Strings: "close(task)"; "depend(task, other)" puts it after other.',
+  );
+}
+
+function describeIntents(request: Request): string {
+  const { assign } = request.wants;
+  const work = isDescribed(request) ? 'object' : 'job';
+  const assigning = assign?.length ? ` "assign(${work}, agent)" for ${assign.join(', ')},` : '';
+  const covers = work === 'job' ? "the job's objects" : 'all that is left to do with it';
+  return `"intents": a list of "claim(${work})" for work you take,${assigning} and "release(${work})". A claim covers ${covers}. In a conflict, holding the object wins, then an assignment, the earlier claim, the lower agent number.`;
+}
 
 function describeDecision(request: Request, { thinkFirst, mayContinue }: ReplyForm): string {
   const { wants, graph, posts } = request;
   const words = `{"text" (up to ${MAX_MESSAGE_CHARACTERS} characters), "intents"}`;
-  const assign = wants.assign?.length ? ` "assign(job, agent)" for ${wants.assign.join(', ')},` : '';
   return lines(
     'One JSON object:',
     thinkFirst && '"thought": a few sentences, to think the decision through.',
-    graph && GRAPH_GUIDE,
+    graph && describeGraphCalls(request),
     graph && mayContinue && '"more": true to see their results before you give the rest; usually false.',
     wants.plans && (isAtJobLevel(request) ? describeJobOrders(request) : describePlans(request)),
     wants.message !== undefined && `"message": ${words}. ${wants.message}`,
     posts && `"post": ${words} for the board that all agents read, or null.`,
-    Boolean(graph ?? posts ?? wants.message !== undefined) &&
-      `"intents": a list of "claim(job)" for work you take,${assign} and "release(job)". A claim covers the job's objects. In a conflict, holding the object wins, then an assignment, the earlier claim, the lower agent number.`,
+    Boolean(graph ?? posts ?? wants.message !== undefined) && describeIntents(request),
     Boolean(wants.notify?.length) &&
       `"notify": which of ${wants.notify?.map(({ agent }) => agent).join(', ')} to interrupt. It costs them time: name only those who may want what you claim, or whose wait is over.`,
   );

@@ -1,5 +1,5 @@
 import type { Request } from '@teamgraph/core';
-import { isAtJobLevel, jobSignatures, termPatterns, wordPattern } from '@teamgraph/core';
+import { isAtJobLevel, isDescribed, jobSignatures, termPatterns, wordPattern } from '@teamgraph/core';
 import { closedObject, type JsonSchema, orNull, type ReplySchema } from './json-schema.ts';
 import {
   actionSignatures,
@@ -7,9 +7,10 @@ import {
   GRAPH_CALLS,
   graphSignatures,
   intentSignatures,
-  jobIds,
   MAX_GRAPH_CALLS,
   plannedRobots,
+  workKey,
+  workNames,
 } from './vocabulary.ts';
 
 /** Where a decision stands, and how its reply is to be written. */
@@ -33,7 +34,8 @@ const MIN_SHARED_CHARACTERS = 70;
 const text = (maxLength: number): JsonSchema => ({ type: 'string', maxLength });
 
 function matching(patterns: readonly string[]): JsonSchema | undefined {
-  return patterns.length > 0 ? { type: 'string', pattern: `^(${patterns.join('|')})$` } : undefined;
+  if (patterns.length === 0) return undefined;
+  return { type: 'string', pattern: patterns.length === 1 ? `^${patterns[0]}$` : `^(${patterns.join('|')})$` };
 }
 
 /** As an enum or a pattern, whichever is shorter. */
@@ -70,7 +72,7 @@ function plansSchema(request: Request, listIds: boolean, jobs: JsonSchema, defin
     action: matching(termPatterns(actionSignatures(request, robot), listIds)),
   }));
   const entries = robots.map(({ id, action }) => {
-    const plan = orNull(closedObject({ jobs, actions: listOf(action, maxActions) }));
+    const plan = orNull(closedObject({ [workKey(request)]: jobs, actions: listOf(action, maxActions) }));
     const uses = robots.filter((other) => other.action?.pattern === action?.pattern).length;
     return [id, definitions.shared(plan, uses)] as const;
   });
@@ -99,6 +101,11 @@ function graphCallSchema(request: Request, form: ReplyForm, jobs: JsonSchema, in
       ),
     ) as JsonSchema;
   const words = text(MAX_TASK_CHARACTERS);
+  if (isDescribed(request)) {
+    const own = listOf(matching(termPatterns(intentSignatures(request, true), form.listIds)), MAX_LISTED_JOBS);
+    const withText = call([...GRAPH_CALLS.withJobs, ...GRAPH_CALLS.withText]);
+    return { anyOf: [closedObject({ call: withText, text: words, intents: own }), call(GRAPH_CALLS.bare)] };
+  }
   return {
     anyOf: [
       closedObject({ call: call(GRAPH_CALLS.withJobs), text: words, jobs, intents }),
@@ -113,15 +120,16 @@ export function decisionSchema(request: Request, form: ReplyForm): ReplySchema {
   const { wants, graph, posts } = request;
   const { listIds } = form;
   const definitions = new Definitions();
-  const ids = jobIds(request);
+  const ids = workNames(request);
   const maxJobs = listIds ? Math.min(ids.length, MAX_LISTED_JOBS) : MAX_LISTED_JOBS;
   const job = listIds ? ids.length > 0 && oneOf(ids) : text(MAX_TASK_CHARACTERS);
   const jobs = definitions.shared(listOf(job || undefined, maxJobs), plannedRobots(request).length + (graph ? 1 : 0));
   // A job can be taken from one agent and given to another, or assigned to oneself and claimed.
   const maxIntents = wants.assign ? 2 * maxJobs : maxJobs;
+  const graphUses = graph && !isDescribed(request) ? 2 : 0;
   const intents = definitions.shared(
     listOf(matching(termPatterns(intentSignatures(request), listIds)), maxIntents),
-    [graph, graph, posts, wants.message].filter((part) => part !== undefined).length,
+    graphUses + [posts, wants.message].filter((part) => part !== undefined).length,
   );
   const words = closedObject({ text: text(MAX_MESSAGE_CHARACTERS), intents });
 

@@ -3,8 +3,10 @@ import {
   findName,
   type Intent,
   isAtJobLevel,
+  isDescribed,
   type JobOrder,
   jobSignatures,
+  jobsNamed,
   membersOf,
   PARTNER,
   type Plan,
@@ -18,7 +20,7 @@ import { z } from 'zod';
 import { MAX_MESSAGE_CHARACTERS } from './decision-schema.ts';
 import type { ModelGraphCall } from './graph-draft.ts';
 import { describeIssues } from './reply-text.ts';
-import { actionSignatures, graphSignatures, intentSignatures, jobIds, plannedRobots } from './vocabulary.ts';
+import { actionSignatures, graphSignatures, intentSignatures, plannedRobots, workNames } from './vocabulary.ts';
 
 /** A server that enforces no schema lets a model run over the length asked for, which is not worth another call. */
 const TEXT_SLACK = 3;
@@ -37,7 +39,9 @@ const wireDecision = z.strictObject({
     .max(MAX_LIST_ITEMS)
     .nullish(),
   more: z.boolean().nullish(),
-  plans: z.record(z.string(), z.strictObject({ jobs: texts.nullish(), actions: texts }).nullable()).nullish(),
+  plans: z
+    .record(z.string(), z.strictObject({ jobs: texts.nullish(), objects: texts.nullish(), actions: texts }).nullable())
+    .nullish(),
   jobs: texts.nullish(),
   stop: texts.nullish(),
   message: words.nullish(),
@@ -83,7 +87,7 @@ class Decoder {
       if (!robot) return [];
       const terms = this.#terms(robot.id, 'action', plan.actions, actionSignatures(request, robot));
       const actions = terms.map((term) => ({ do: term.name, ...term.values }));
-      return { robot: robot.id, actions, jobs: this.ids(robot.id, 'job', plan.jobs, jobIds(request)) };
+      return { robot: robot.id, actions, jobs: this.#jobs(robot.id, plan.jobs ?? plan.objects) };
     });
     return this.#plans;
   }
@@ -113,20 +117,28 @@ class Decoder {
         op: name,
         tasks: Object.values(values).map(String),
         text: text ?? '',
-        jobs: this.ids('graph', 'job', jobs, jobIds(this.#request)),
+        jobs: this.#jobs('graph', jobs),
         intents: this.#intents('graph', intents),
       })),
     );
   }
 
+  #jobs(where: string, given: readonly string[] | null | undefined): string[] {
+    const request = this.#request;
+    const names = this.ids(where, isDescribed(request) ? 'object' : 'job', given, workNames(request));
+    return [...new Set(names.flatMap((name) => jobsNamed(name, request)))];
+  }
+
   #intents(where: string, given: readonly string[] | null | undefined): Intent[] {
     const request = this.#request;
-    return this.#terms(where, 'intent', [...new Set(given)], intentSignatures(request)).map(({ name, values }) => {
-      const job = String(values.job);
-      const robots = name === 'claim' ? this.#crewOf(job) : [];
-      const intent = { kind: name as Intent['kind'], job, agent: String(values.agent ?? request.agent) };
-      return robots.length > 0 ? { ...intent, robots } : intent;
-    });
+    const signatures = intentSignatures(request, where === 'graph');
+    return this.#terms(where, 'intent', [...new Set(given)], signatures).flatMap(({ name, values }) =>
+      jobsNamed(String(values.job ?? values.object), request).map((job) => {
+        const robots = name === 'claim' ? this.#crewOf(job) : [];
+        const intent = { kind: name as Intent['kind'], job, agent: String(values.agent ?? request.agent) };
+        return robots.length > 0 ? { ...intent, robots } : intent;
+      }),
+    );
   }
 
   /** The agent's robots that will work on the job, by their new plans or else the ones that they resume. */

@@ -1,4 +1,5 @@
 import type { Intent, Request, TaskSpecData, TaskStateData, TeamGraphCall, TeamGraphView } from '@teamgraph/core';
+import { THIS_TASK } from '@teamgraph/core';
 import { TaskGraph, type TaskPart, type TaskSpec, type TaskState } from '@teamgraph/task-graph';
 import { newTaskId } from './vocabulary.ts';
 
@@ -83,7 +84,7 @@ export function draftGraphCalls(
           call.intents.some((n) => n.job === old.job && n.agent === old.agent);
         const standing =
           before?.state.data?.intents?.filter(
-            (old) => !isRestated(old) && old.kind !== 'release' && observation.job(old.job),
+            (old) => !isRestated(old) && old.kind !== 'release' && (old.job === THIS_TASK || observation.job(old.job)),
           ) ?? [];
         const data = { ...before?.state.data, intents: [...standing, ...call.intents] };
         return { op: 'update', version, state: { note: call.text ?? before?.state.note ?? '', data } };

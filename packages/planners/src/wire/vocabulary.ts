@@ -1,16 +1,28 @@
 import {
   isAtJobLevel,
+  isDescribed,
   JOB_DONE,
+  namesOf,
   type Request,
   type RobotState,
   type Signature,
   scopeOf,
   signatureOf,
+  THIS_TASK,
   WAIT_UNTIL,
 } from '@teamgraph/core';
 
-export function jobIds(request: Request): string[] {
-  return scopeOf(request).jobs.map(({ id }) => id);
+/** What a reply may call a piece of work: a job's id or, where the mission is described in words, an object. */
+export function workNames(request: Request): string[] {
+  return namesOf(
+    scopeOf(request).jobs.map(({ id }) => id),
+    request,
+  );
+}
+
+/** The key under which a plan lists its work. */
+export function workKey(request: Request): 'jobs' | 'objects' {
+  return isDescribed(request) ? 'objects' : 'jobs';
 }
 
 /** The robots that may be given a plan of actions. */
@@ -35,7 +47,10 @@ function waitUntilSignatures(request: Request): Signature[] {
     parameters: [idParameter('condition', conditions), idParameter('target', targets)],
   });
   const conditions = Object.keys(request.briefing.conditions ?? {});
-  return [form([JOB_DONE], [...jobs]), ...(conditions.length > 0 ? [form(conditions, robots)] : [])];
+  return [
+    ...(isDescribed(request) ? [] : [form([JOB_DONE], [...jobs])]),
+    ...(conditions.length > 0 ? [form(conditions, robots)] : []),
+  ];
 }
 
 /** What this robot may be told to do, with the ids that it may name. */
@@ -50,8 +65,10 @@ export function actionSignatures(request: Request, robot: RobotState): Signature
     });
 }
 
-export function intentSignatures(request: Request): Signature[] {
-  const job = idParameter('job', jobIds(request));
+export function intentSignatures(request: Request, isOnTask = false): Signature[] {
+  const job = isDescribed(request)
+    ? idParameter('object', [...workNames(request), ...(isOnTask ? [THIS_TASK] : [])])
+    : idParameter('job', workNames(request));
   const assignees = request.wants.assign ?? [];
   const agent = idParameter('agent', [...new Set([...assignees, request.agent])]);
   return [
