@@ -8,6 +8,7 @@ import {
   type World,
   type WorldContext,
 } from '@teamgraph/core';
+import { boundSteps } from './bound/bound.ts';
 import { briefingOf } from './briefing.ts';
 import type { Goals, JobSpec } from './goals/goals.ts';
 import { participation } from './goals/participation.ts';
@@ -44,6 +45,8 @@ interface Prepared {
   readonly demands: Map<Demand, JobSpec>;
   /** By the types of a fleet's robots. */
   readonly starts: Map<string, State[]>;
+  /** By the same, and the speeds. */
+  readonly bounds: Map<string, number>;
 }
 
 const preparations = new WeakMap<Goals, Prepared>();
@@ -52,7 +55,7 @@ function prepared(scenario: Scenario): Prepared {
   let preparation = preparations.get(scenario.goals);
   if (!preparation) {
     const needed = scenario.goals.jobs.filter(({ isNeedless }) => !isNeedless);
-    preparation = { demands: new Map(needed.reverse().map((job) => [job.demand, job])), starts: new Map() };
+    preparation = { demands: new Map(needed.reverse().map((job) => [job.demand, job])), starts: new Map(), bounds: new Map() };
     preparations.set(scenario.goals, preparation);
   }
   return preparation;
@@ -124,10 +127,13 @@ function createWorld(layout: Scenario, context: WorldContext, place: Place): Wor
   const scenario = { ...layout, ...atSpeeds(layout.types, context) };
   const fleet = Fleet.of(scenario.house, scenario.types, context.robots);
   const key = fleet.bodies.map(({ type }) => type.name).join();
-  const { starts } = prepared(layout);
+  const { starts, bounds } = prepared(layout);
   const states = starts.get(key) ?? startsOf(fleet, scenario, place);
   starts.set(key, states);
-  return new HouseholdWorld(scenario, fleet, states, context);
+  const boundKey = `${key} ${context.robotMetresPerSecond} ${context.handActionSeconds}`;
+  const bound = bounds.get(boundKey) ?? boundSteps(scenario, fleet, states);
+  bounds.set(boundKey, bound);
+  return new HouseholdWorld(scenario, fleet, states, context, bound);
 }
 
 function freeGoalNotes({ goals }: Scenario): string[] {

@@ -1,6 +1,6 @@
 import { createRandom, InputError, parametersInName, type Random, validate } from '@teamgraph/core';
 import { z } from 'zod';
-import type { HouseholdTaskDefinition, NodeDefinition, ObjectDefinition, SceneDefinition } from './definitions.ts';
+import { HOUSEHOLD_LIMITS, type HouseholdTaskDefinition, type NodeDefinition, type ObjectDefinition, type SceneDefinition } from './definitions.ts';
 
 const GENERATED_PREFIX = 'generated:';
 const MAX_ROBOTS = 1500;
@@ -13,6 +13,8 @@ const TOLERANCE = 0.0099;
 /** Enough for one team to do every node alone, with a rest before some of them. */
 const STEPS_PER_NODE = 600;
 
+const ARRIVAL_STEPS_PER_NODE = 20;
+
 const generatorSchema = z.strictObject({
   nodes: z.int().min(1).max(10_000).default(10),
   P: z.number().positive().default(1),
@@ -22,10 +24,18 @@ const generatorSchema = z.strictObject({
     .default(1 / 3),
   joins: z.number().min(0).max(1).default(0),
   robots: z.int().min(TEAM_SIZE).max(MAX_ROBOTS).optional(),
+  rooms: z.int().min(MIN_ROOMS).max(10_000).optional(),
+  columns: z.int().min(1).max(1000).optional(),
+  hidden: z.number().min(0).max(1).optional(),
+  arrivals: z.number().min(0).max(1).optional(),
+  arrivalSteps: z.int().min(1).optional(),
+  deadlineSteps: z.int().min(1).optional(),
   seed: z.int().min(0).default(1),
 });
 
 export type GeneratorOptions = z.input<typeof generatorSchema>;
+
+type Pair = readonly [number, number];
 
 interface Vertex {
   readonly route: number;
@@ -101,8 +111,10 @@ function weigh(routes: readonly Vertex[][], C: number, random: Random): void {
 }
 
 /** Rooms in a serpentine, so that consecutive rooms are neighbours. Each has a table near every corner. */
-function houseOf(roomCount: number): SceneDefinition {
-  const columns = Math.ceil(Math.sqrt(roomCount));
+function houseOf(roomCount: number, columns = Math.ceil(Math.sqrt(roomCount))): SceneDefinition {
+  if ((Math.max(columns, roomCount / columns) + 1) * ROOM_METRES > HOUSEHOLD_LIMITS.metres) {
+    throw new InputError(`${roomCount} rooms in ${columns} columns stretch over more than the limit of ${HOUSEHOLD_LIMITS.metres} m`);
+  }
   const rooms: SceneDefinition['rooms'] = {};
   const furniture: NonNullable<SceneDefinition['furniture']> = {};
   const starts: [number, number][] = [];
@@ -128,12 +140,26 @@ function nodeId({ route, layer }: Vertex): string {
   return `r${route + 1}n${layer + 1}`;
 }
 
+/** A seeded share of the routes, by index. */
+function someRoutes(routeCount: number, share: number, random: Random): number[] {
+  return random.shuffle([...Array(routeCount).keys()]).slice(0, Math.round(share * routeCount));
+}
+
+/** When each late route arrives: at a seeded step in its own part of the period, so that arrivals come evenly. */
+function releaseSteps(late: readonly number[], periodSteps: number, random: Random): Map<number, number> {
+  return new Map(late.map((route, rank) => [route, 1 + Math.floor(((rank + random.next()) * periodSteps) / late.length)]));
+}
+
 /**
  * A solvable task with the given number of nodes, P(T) and C(T), in a house with room for its robots. Throws an
  * `InputError` that names the nearest possible value if there is no such task.
  */
 export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefinition {
-  const { nodes, P, C, joins, robots, seed } = validate(generatorSchema, options);
+  const { nodes, P, C, joins, robots, seed, ...extras } = validate(generatorSchema, options);
+  const { rooms, columns, hidden = 0, arrivals = 0, arrivalSteps = nodes * ARRIVAL_STEPS_PER_NODE, deadlineSteps } = extras;
+  if (extras.arrivalSteps !== undefined && arrivals === 0) {
+    throw new InputError('arrivalSteps needs arrivals, the share of routes that arrive late, such as arrivals=0.5');
+  }
   if (robots !== undefined && robots % TEAM_SIZE !== 0) {
     const nearest = Math.round(robots / TEAM_SIZE) * TEAM_SIZE;
     throw new InputError(
@@ -143,32 +169,61 @@ export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefin
   const routes = routesFor(nodes, layersFor(nodes, P), joins, createRandom(seed, 'joins'));
   weigh(routes, C, createRandom(seed, 'weights'));
   const defaultRobots = robots ?? Math.min(MAX_ROBOTS, TEAM_SIZE * routes.length);
-  const roomCount = Math.max(MIN_ROOMS, routes.length, Math.ceil(defaultRobots / TEAM_SIZE / TEAMS_PER_ROOM));
-  const scene = houseOf(roomCount);
+  const teams = defaultRobots / TEAM_SIZE;
+  const leastRooms = Math.max(MIN_ROOMS, Math.ceil(teams / TEAMS_PER_ROOM));
+  if (rooms !== undefined && rooms < leastRooms) {
+    throw new InputError(`${rooms} rooms are too few for ${defaultRobots} robots. The nearest is rooms=${leastRooms}`);
+  }
+  const roomCount = rooms ?? Math.max(leastRooms, routes.length);
+  const scene = houseOf(roomCount, columns);
+  const centres = scene.starts;
+  // In a house of a given size, routes and teams are spread evenly.
+  const spread = (rank: number, count: number): number => (rooms ? Math.floor(((rank + 0.5) * rooms) / count) : rank);
+  if (rooms) scene.starts = Array.from({ length: teams }, (_, team) => centres[spread(team, teams)] as Pair);
+  const hiding = createRandom(seed, 'hidden');
+  const hiddenRoutes = new Set(someRoutes(routes.length, hidden, hiding));
+  const timing = createRandom(seed, 'arrivals');
+  const releases = releaseSteps(someRoutes(routes.length, arrivals, timing), arrivalSteps, timing);
+  const openSteps = new Map<Vertex, number>();
+  for (const vertex of routes.flat().sort((a, b) => a.layer - b.layer)) {
+    openSteps.set(vertex, Math.max(releases.get(vertex.route) ?? 0, ...vertex.after.map((earlier) => openSteps.get(earlier) ?? 0)));
+  }
   const random = createRandom(seed, 'routes');
   const objects: Record<string, ObjectDefinition> = {};
   const definitions: NodeDefinition[] = [];
   for (const [route, vertices] of routes.entries()) {
     // A route keeps to three rooms, so that the work of a node does not grow with the house.
-    const firstTable = 4 * Math.min(roomCount - 3, Math.max(0, route - 1));
+    const home = spread(route, routes.length);
+    const firstTable = 4 * Math.min(roomCount - 3, Math.max(0, home - 1));
     const tables = Array.from({ length: 12 }, (_, index) => firstTable + index);
     const isMixed = vertices.some(({ isHeavy }) => isHeavy) && vertices.some(({ isHeavy }) => !isHeavy);
     const lastTables = new Map<string, number>();
     for (const vertex of vertices) {
       const weight = vertex.isHeavy ? 'heavy' : 'light';
       const cargo = `cargo_${route + 1}${isMixed ? `_${weight}` : ''}`;
-      const [x, y] = scene.starts[route] as readonly [number, number];
-      objects[cargo] ??= { weight, at: [x + (random.integer(9) - 4) / 2, y + (random.integer(3) - 1) / 2] };
+      // A hidden object may be anywhere, so that its route gives no clue.
+      const isHidden = hiddenRoutes.has(route);
+      const [x, y] = isHidden ? hiding.pick(centres) : (centres[home] as Pair);
+      objects[cargo] ??= { weight, at: [x + (random.integer(9) - 4) / 2, y + (random.integer(3) - 1) / 2], ...(isHidden && { hidden: true }) };
       const table = random.pick(tables.filter((candidate) => candidate !== lastTables.get(cargo)));
       lastTables.set(cargo, table);
       const after = vertex.after.length > 0 ? { after: vertex.after.map(nodeId) } : {};
-      definitions.push({ id: nodeId(vertex), goal: `(ontop ${cargo} ${tableId(table)})`, ...after });
+      const releaseStep = vertex.layer === 0 ? releases.get(route) : undefined;
+      definitions.push({
+        id: nodeId(vertex),
+        goal: `(ontop ${cargo} ${tableId(table)})`,
+        ...after,
+        ...(releaseStep && { releaseStep, announcedTo: 'random' }),
+        ...(deadlineSteps && { deadlineStep: (openSteps.get(vertex) ?? 0) + (vertex.layer + 1) * deadlineSteps }),
+      });
     }
   }
-  const given = { nodes, P, C: format(C), joins: joins || undefined, robots, seed };
+  const given = { nodes, P, C: format(C), joins: joins || undefined, robots, ...extras, seed };
   const parameters = Object.entries(given).flatMap(([key, value]) => (value === undefined ? [] : `${key}=${value}`));
   const name = `${GENERATED_PREFIX}${parameters.join(',')}`;
-  return { name, defaultRobots, maxSteps: Math.max(10, nodes) * STEPS_PER_NODE, scene, objects, nodes: definitions };
+  const searchSteps = hidden > 0 ? roomCount * STEPS_PER_NODE : 0;
+  const maxSteps = Math.max(10, nodes) * STEPS_PER_NODE + searchSteps + (arrivals > 0 ? arrivalSteps : 0);
+  return { name, defaultRobots, maxSteps, scene, objects, nodes: definitions };
 }
 
 export function isGeneratedName(task: string): boolean {

@@ -25,6 +25,9 @@ import { type Places, varyLayout } from './vary-layout.ts';
 
 const DEFAULT_MISSION = 'Finish every job in the house in as few steps as you can.';
 
+/** A sweep plays each seed's layout under every pattern, so layouts are kept, up to this many things and nodes in all. */
+const MAX_KEPT_ITEMS = 20_000;
+
 const builtInParts = new Map<string, DataFile<unknown>>();
 
 /** Finds the scenes and robot types that a task names, and keeps a list of the files that it read. */
@@ -112,9 +115,14 @@ export function taskFromDefinition(
   const isBasic =
     goals.jobs.every(({ verb }) => BASIC_VERBS.includes(verb)) && house.states.every(({ isClosed }) => !isClosed);
   const scenario = { house, goals, types, verbs: isBasic ? BASIC_VERBS : EXTENDED_VERBS, pace: STUDY_PACE };
+  const layouts = new Map<number, Scenario>();
   const variedFor = (seed: number): Scenario => {
+    const known = layouts.get(seed);
+    if (known) return known;
     const varied = houseOf(varyLayout(scenario, written, seed));
-    return { ...scenario, house: varied, goals: orderedGoals(varied, vocabularyOf(varied), sources) };
+    const layout = { ...scenario, house: varied, goals: orderedGoals(varied, vocabularyOf(varied), sources) };
+    if (layouts.size * (house.entities.length + sources.length) < MAX_KEPT_ITEMS) layouts.set(seed, layout);
+    return layout;
   };
   const task = createTask({
     name,

@@ -76,12 +76,14 @@ export class HouseholdWorld implements World {
   readonly #endings = new TinyQueue<RunningAction>([], byEnding);
   /** Who last loaded or emptied each carrier. */
   readonly #handlers = new Map<Body, Body>();
+  readonly #boundSteps: number;
   #starting: RunningAction[] = [];
   #jobsDone: NonNullable<StepReport['jobsDone']>[number][] | undefined;
   #turns = 0;
   #painter: Painter | undefined;
 
-  constructor(scenario: Scenario, fleet: Fleet, starts: readonly State[], context: WorldContext) {
+  constructor(scenario: Scenario, fleet: Fleet, starts: readonly State[], context: WorldContext, boundSteps: number) {
+    this.#boundSteps = boundSteps;
     this.#isLocal = context.knowledge === 'local' || context.knowledge === 'described';
     const truth = new Truth(scenario.house, starts, !this.#isLocal);
     const traffic = new Traffic(scenario.house, fleet, truth, (robot) => context.isIdle(robot.id));
@@ -152,6 +154,10 @@ export class HouseholdWorld implements World {
 
   progress(): Progress {
     return this.#world.progress.summary;
+  }
+
+  boundSteps(): number {
+    return this.#boundSteps;
   }
 
   observe(team: number): Observation {
