@@ -55,7 +55,11 @@ function prepared(scenario: Scenario): Prepared {
   let preparation = preparations.get(scenario.goals);
   if (!preparation) {
     const needed = scenario.goals.jobs.filter(({ isNeedless }) => !isNeedless);
-    preparation = { demands: new Map(needed.reverse().map((job) => [job.demand, job])), starts: new Map(), bounds: new Map() };
+    preparation = {
+      demands: new Map(needed.reverse().map((job) => [job.demand, job])),
+      starts: new Map(),
+      bounds: new Map(),
+    };
     preparations.set(scenario.goals, preparation);
   }
   return preparation;

@@ -50,12 +50,20 @@ export function registerGenerate(task: Command): void {
     .option('-C, --heterogeneity <c>', 'C(T), from 1/3 to 2/3 (default: 1/3)', fraction)
     .option('--joins <share>', 'share of nodes that also wait for another route (default: 0)', fraction)
     .option('--robots <n>', 'robots that the house must hold, up to 1,500 (default: 3 a route)', wholeNumber(1))
-    .option('--rooms <n>', 'rooms of 6 m, over which routes and teams are spread (default: one a route)', wholeNumber(1))
+    .option(
+      '--rooms <n>',
+      'rooms of 6 m, over which routes and teams are spread (default: one a route)',
+      wholeNumber(1),
+    )
     .option('--columns <n>', 'rooms in a row (default: a square house)', wholeNumber(1))
     .option('--hidden <share>', 'share of routes whose cargo must be found (default: 0)', fraction)
     .option('--arrivals <share>', 'share of routes that arrive late, each at one agent (default: 0)', fraction)
     .option('--arrival-steps <n>', 'the period over which they arrive (default: 20 a node)', wholeNumber(1))
-    .option('--deadline-steps <n>', 'steps that each node of a route is allowed (default: no deadlines)', wholeNumber(1))
+    .option(
+      '--deadline-steps <n>',
+      'steps that each node of a route is allowed (default: no deadlines)',
+      wholeNumber(1),
+    )
     .option('--seed <n>', 'random seed (default: 1)', wholeNumber(0))
     .option('--out <file>', 'write a YAML or JSON file (default: print YAML)')
     .option('--json', 'print JSON')

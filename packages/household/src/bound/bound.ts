@@ -34,7 +34,10 @@ class LifterGroup implements Lifters {
   /** The least steps until one of them is in reach of the site. */
   approachSteps(site: Entity): number {
     const place = this.#scenario.house.get(site);
-    const nearest = this.#origins.reduce((least, start) => Math.min(least, gap(start, this.#radius + REACH_CM, place)), Infinity);
+    const nearest = this.#origins.reduce(
+      (least, start) => Math.min(least, gap(start, this.#radius + REACH_CM, place)),
+      Infinity,
+    );
     return Math.max(0, nearest) * this.stepsPerCm;
   }
 
@@ -44,7 +47,14 @@ class LifterGroup implements Lifters {
     const length = leastTrip(from, to);
     const isLoaded = length > 0 && this.robots.every(({ type }) => needsCarrier(type));
     const handSteps = (isLoaded ? 4 : 2) * this.#scenario.pace.handSteps;
-    return { object: job.object, from, to, way: length > 0 ? direction(from, to) : NO_DIRECTION, handSteps, steps: handSteps + length * this.stepsPerCm };
+    return {
+      object: job.object,
+      from,
+      to,
+      way: length > 0 ? direction(from, to) : NO_DIRECTION,
+      handSteps,
+      steps: handSteps + length * this.stepsPerCm,
+    };
   }
 
   #zoneOf(site: Entity): Zone {
@@ -63,9 +73,14 @@ export function boundSteps(scenario: Scenario, fleet: Fleet, starts: readonly St
   const { house, goals, pace } = scenario;
   const groupOf = (fits: (robot: Body) => boolean): LifterGroup =>
     new LifterGroup(scenario, fleet.bodies.filter(fits), ({ index }) => starts[index - house.entities.length] as State);
-  const lifts = (demand: Demand, { type }: Body): boolean => fleet.roles(demand)?.[0]?.robotTypes.includes(type.name) ?? false;
+  const lifts = (demand: Demand, { type }: Body): boolean =>
+    fleet.roles(demand)?.[0]?.robotTypes.includes(type.name) ?? false;
   const hands = groupOf(({ type }) => type.lifts !== 'nothing');
-  const groups = { light: groupOf((robot) => lifts('light', robot)), heavy: groupOf((robot) => lifts('heavy', robot)), hand: hands };
+  const groups = {
+    light: groupOf((robot) => lifts('light', robot)),
+    heavy: groupOf((robot) => lifts('heavy', robot)),
+    hand: hands,
+  };
 
   const carries = new Map(carriesOf(house, goals).map((carry) => [carry.node, carry]));
   const ends = new Map<GoalNode, number>();

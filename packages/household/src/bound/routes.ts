@@ -25,7 +25,9 @@ function comesAfter(node: GoalNode, earlier: GoalNode): boolean {
 /** The node that asks for just what the job does: its object at a piece of furniture. */
 function nodeOf({ serves, object, target, literal }: JobSpec): GoalNode | undefined {
   if (target.kind !== 'furniture' || !literal.isWanted) return undefined;
-  return serves.find(({ condition, watched }) => condition.kind === 'atom' && watched.includes(object) && watched.includes(target));
+  return serves.find(
+    ({ condition, watched }) => condition.kind === 'atom' && watched.includes(object) && watched.includes(target),
+  );
 }
 
 /**

@@ -32,7 +32,9 @@ export interface Lifters {
  */
 function soloBounds(legs: readonly Leg[], { starts, stepsPerCm }: Lifters): Float64Array {
   const count = legs.length;
-  const between = legs.map((earlier) => legs.map((later) => stepsPerCm * leastTrip(earlier.to, later.from, earlier.way, later.way)));
+  const between = legs.map((earlier) =>
+    legs.map((later) => stepsPerCm * leastTrip(earlier.to, later.from, earlier.way, later.way)),
+  );
   const earliest = legs.map(({ from, way, headSteps }) => headSteps + stepsPerCm * lowest(from, NO_DIRECTION, way));
   const toEnd = legs.map(({ to, way, tailSteps }) => tailSteps + stepsPerCm * lowest(to, way, NO_DIRECTION));
   const notBefore = legs.map(({ object }, leg) =>

@@ -1,6 +1,12 @@
 import { createRandom, InputError, parametersInName, type Random, validate } from '@teamgraph/core';
 import { z } from 'zod';
-import { HOUSEHOLD_LIMITS, type HouseholdTaskDefinition, type NodeDefinition, type ObjectDefinition, type SceneDefinition } from './definitions.ts';
+import {
+  HOUSEHOLD_LIMITS,
+  type HouseholdTaskDefinition,
+  type NodeDefinition,
+  type ObjectDefinition,
+  type SceneDefinition,
+} from './definitions.ts';
 
 const GENERATED_PREFIX = 'generated:';
 const MAX_ROBOTS = 1500;
@@ -113,7 +119,9 @@ function weigh(routes: readonly Vertex[][], C: number, random: Random): void {
 /** Rooms in a serpentine, so that consecutive rooms are neighbours. Each has a table near every corner. */
 function houseOf(roomCount: number, columns = Math.ceil(Math.sqrt(roomCount))): SceneDefinition {
   if ((Math.max(columns, roomCount / columns) + 1) * ROOM_METRES > HOUSEHOLD_LIMITS.metres) {
-    throw new InputError(`${roomCount} rooms in ${columns} columns stretch over more than the limit of ${HOUSEHOLD_LIMITS.metres} m`);
+    throw new InputError(
+      `${roomCount} rooms in ${columns} columns stretch over more than the limit of ${HOUSEHOLD_LIMITS.metres} m`,
+    );
   }
   const rooms: SceneDefinition['rooms'] = {};
   const furniture: NonNullable<SceneDefinition['furniture']> = {};
@@ -147,7 +155,9 @@ function someRoutes(routeCount: number, share: number, random: Random): number[]
 
 /** When each late route arrives: at a seeded step in its own part of the period, so that arrivals come evenly. */
 function releaseSteps(late: readonly number[], periodSteps: number, random: Random): Map<number, number> {
-  return new Map(late.map((route, rank) => [route, 1 + Math.floor(((rank + random.next()) * periodSteps) / late.length)]));
+  return new Map(
+    late.map((route, rank) => [route, 1 + Math.floor(((rank + random.next()) * periodSteps) / late.length)]),
+  );
 }
 
 /**
@@ -156,7 +166,14 @@ function releaseSteps(late: readonly number[], periodSteps: number, random: Rand
  */
 export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefinition {
   const { nodes, P, C, joins, robots, seed, ...extras } = validate(generatorSchema, options);
-  const { rooms, columns, hidden = 0, arrivals = 0, arrivalSteps = nodes * ARRIVAL_STEPS_PER_NODE, deadlineSteps } = extras;
+  const {
+    rooms,
+    columns,
+    hidden = 0,
+    arrivals = 0,
+    arrivalSteps = nodes * ARRIVAL_STEPS_PER_NODE,
+    deadlineSteps,
+  } = extras;
   if (extras.arrivalSteps !== undefined && arrivals === 0) {
     throw new InputError('arrivalSteps needs arrivals, the share of routes that arrive late, such as arrivals=0.5');
   }
@@ -186,7 +203,10 @@ export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefin
   const releases = releaseSteps(someRoutes(routes.length, arrivals, timing), arrivalSteps, timing);
   const openSteps = new Map<Vertex, number>();
   for (const vertex of routes.flat().sort((a, b) => a.layer - b.layer)) {
-    openSteps.set(vertex, Math.max(releases.get(vertex.route) ?? 0, ...vertex.after.map((earlier) => openSteps.get(earlier) ?? 0)));
+    openSteps.set(
+      vertex,
+      Math.max(releases.get(vertex.route) ?? 0, ...vertex.after.map((earlier) => openSteps.get(earlier) ?? 0)),
+    );
   }
   const random = createRandom(seed, 'routes');
   const objects: Record<string, ObjectDefinition> = {};
@@ -204,7 +224,11 @@ export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefin
       // A hidden object may be anywhere, so that its route gives no clue.
       const isHidden = hiddenRoutes.has(route);
       const [x, y] = isHidden ? hiding.pick(centres) : (centres[home] as Pair);
-      objects[cargo] ??= { weight, at: [x + (random.integer(9) - 4) / 2, y + (random.integer(3) - 1) / 2], ...(isHidden && { hidden: true }) };
+      objects[cargo] ??= {
+        weight,
+        at: [x + (random.integer(9) - 4) / 2, y + (random.integer(3) - 1) / 2],
+        ...(isHidden && { hidden: true }),
+      };
       const table = random.pick(tables.filter((candidate) => candidate !== lastTables.get(cargo)));
       lastTables.set(cargo, table);
       const after = vertex.after.length > 0 ? { after: vertex.after.map(nodeId) } : {};
