@@ -1,4 +1,4 @@
-import type { Robot } from './contracts/environment.ts';
+import type { Robot } from './contracts/briefing.ts';
 import type { AgentId } from './contracts/json.ts';
 import type { Intent } from './contracts/message.ts';
 import type { Draft, Job } from './contracts/observation.ts';

@@ -1,4 +1,4 @@
-import type { Robot } from './contracts/environment.ts';
+import type { Robot } from './contracts/briefing.ts';
 import type { RobotId } from './contracts/json.ts';
 import type { Crew, Draft, Job } from './contracts/observation.ts';
 import { candidatesFor } from './eligibility.ts';

@@ -1,5 +1,5 @@
 // Who may do what. Every allocator asks here, and keeps only its own policy for choosing among those who may.
-import type { Robot } from './contracts/environment.ts';
+import type { Robot } from './contracts/briefing.ts';
 import type { RobotId } from './contracts/json.ts';
 import type { Job, Role } from './contracts/observation.ts';
 

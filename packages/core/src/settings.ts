@@ -46,6 +46,27 @@ export function worldSettingsOf(settings: Partial<WorldSettings> = {}): WorldSet
   return { knowledge, varyLayout, robotMetresPerSecond, handActionSeconds };
 }
 
+const outageSchema = z
+  .strictObject({
+    groups: z.union([z.enum(['halves', 'each']), z.array(z.array(z.union([step, z.string()])).min(1)).min(1)]),
+    fromStep: step.optional(),
+    untilStep: step.optional(),
+    fromSeconds: amount.optional(),
+    untilSeconds: amount.optional(),
+  })
+  .refine(
+    (outage) =>
+      (outage.fromStep ?? outage.untilStep) === undefined || (outage.fromSeconds ?? outage.untilSeconds) === undefined,
+    'an outage is timed in steps or in seconds, not in both',
+  )
+  .refine(
+    (outage) => (outage.fromStep ?? outage.fromSeconds ?? 0) < (outage.untilStep ?? outage.untilSeconds ?? Infinity),
+    'an outage must end after it begins',
+  );
+
+/** A period in which groups of agents cannot reach each other. Without an end it lasts for good. */
+export type Outage = z.infer<typeof outageSchema>;
+
 /** Everything that the loop itself can be told. One flat namespace, so that any key can be set or swept. */
 export const settingsSchema = z
   .strictObject({
@@ -64,8 +85,16 @@ export const settingsSchema = z
     latencyBaseSeconds: amount.describe('Fixed part of the latency modelled from tokens'),
     inputTokensPerSecond: z.number().positive().describe('Reading speed in the latency modelled from tokens'),
     outputTokensPerSecond: z.number().positive().describe('Writing speed in the latency modelled from tokens'),
-    messageDelaySeconds: amount.describe('Mean of the seeded delay of each message'),
-    messageLoss: amount.max(1).describe('Chance that a message never reaches a recipient'),
+    messageDelaySeconds: amount.describe('Mean of the seeded delay of each transmission'),
+    messageLoss: amount.max(1).describe('Chance that a transmission does not reach a recipient'),
+    bytesPerSecond: z.number().positive().describe('How fast each agent or robot can send; the rest queues'),
+    radioRangeMetres: z.number().positive().describe('How far a radio carries; robots in range of each other relay'),
+    outages: z.array(outageSchema).describe('Periods in which groups of agents cannot reach each other'),
+    resendSeconds: z
+      .number()
+      .min(0.001)
+      .describe('How long a message waits to be acknowledged before it is sent again'),
+    robotLinks: z.enum(['perfect', 'radio']).describe('Whether plans and robots’ reports cross the network too'),
     brokenRobot: z.string().describe('A robot that breaks down: its id, `random` or `none`'),
     breakStep: step.describe('When it breaks down'),
     silentAgent: z.union([step, z.string()]).describe('An agent that goes silent: its index or id, `random` or `none`'),

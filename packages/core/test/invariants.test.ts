@@ -91,14 +91,17 @@ test('every message is accounted for: lost, or shown once by the next request af
     expect(metrics.messages ?? 0).toBe(of('message').flatMap(({ to }) => to).length);
   }));
 
+const opened = ({ call, result }) => (call.op === 'open' && result.ok ? result.made[0].task : []);
+
 test('the same settings give the same trace, and its graph entries replay', () =>
   forAllEpisodes(async ({ events, of }, { again }) => {
     expect(JSON.stringify((await again()).events)).toBe(JSON.stringify(events));
     const entries = JSON.parse(JSON.stringify(of('graph').map(({ entry }) => entry)));
     const made = entries.flatMap(({ result }) => result.made ?? []).map(({ task }) => task);
-    expect(
-      TaskGraph.fromLog(entries)
-        .view({ maxTasks: 1000 })
-        .tasks.map(({ id }) => id),
-    ).toEqual([...new Set(made)]);
+    const { isPerfect } = of('start')[0].network;
+    const graph = TaskGraph.fromLog(entries, isPerfect ? {} : { replica: 'reader' });
+    const tasks = graph.view({ maxTasks: 1000 }).tasks.map(({ id }) => id);
+    if (isPerfect) expect(tasks).toEqual([...new Set(made)]);
+    // A write that its author saw go through may have forked since.
+    else expect(tasks).toEqual(expect.arrayContaining(entries.flatMap(opened)));
   }));

@@ -2,7 +2,8 @@ import type { GraphResult, TaskId } from '@teamgraph/task-graph';
 import type { Random } from '../random.ts';
 import type { LoopOptions } from '../settings.ts';
 import type { ActionDefinition, Plan } from './action.ts';
-import type { Briefing, Change, Robot } from './environment.ts';
+import type { Briefing, Change, Robot } from './briefing.ts';
+import type { Fact } from './fact.ts';
 import type { AgentId, JobId, RobotId, Section } from './json.ts';
 import type {
   Intent,
@@ -15,8 +16,9 @@ import type {
   TeamGraphView,
   TeamTask,
 } from './message.ts';
+import type { NetworkConditions } from './network.ts';
 import type { Observation } from './observation.ts';
-import type { Pattern, TurnResult } from './pattern.ts';
+import type { PatternOver, TurnResult } from './pattern-over.ts';
 import type { Cause, Failure, Question, Request, RobotState, Roster } from './planner.ts';
 import type { Protocol } from './protocol.ts';
 
@@ -29,7 +31,7 @@ export interface Peer {
   /** Its place in the group that the pattern runs over, from 0. */
   readonly index: number;
   readonly robots: readonly Robot[];
-  /** In R or I. */
+  /** In R or I. On an imperfect network only the first turn is known of, until the peer is heard from. */
   readonly isDeciding: boolean;
 }
 
@@ -60,13 +62,13 @@ export interface SharedGraph {
 export interface SharedBoard {
   readonly name: string;
   readonly posts: readonly Post[];
-  post(text: string, intents?: readonly Intent[]): void;
+  post(text: string, intents?: readonly Intent[], facts?: readonly Fact[]): void;
 }
 
 /** What the planner is shown, beyond what its robots see and the messages that came. */
 export interface Showing {
   readonly instruction?: string;
-  /** A function is called only if somebody reads the text. */
+  /** A function saves the work when nobody reads the text, as with the rule-based planner. */
   readonly sections?: readonly Section[] | (() => readonly Section[]);
   /** In a decision, the planner may also write to the graph or post to the board. */
   readonly graph?: SharedGraph;
@@ -114,6 +116,8 @@ export interface News {
   readonly failures: readonly Failure[];
   readonly changes: readonly Change[];
   readonly jobsDone: readonly { readonly job: JobId; readonly by: RobotId; readonly evidence?: string }[];
+  /** Its writes to a graph that came out otherwise once other agents' writes had arrived. */
+  readonly overruled: readonly { readonly graph: string; readonly call: TeamGraphCall; readonly message: string }[];
 }
 
 /** All that a pattern can see and do during one agent's turn. A turn may await only the promises made here. */
@@ -125,6 +129,9 @@ export interface Agent extends Peer {
   readonly later: readonly Peer[];
   /** The other agents that the pattern's `links` let it send to. */
   readonly neighbours: readonly Peer[];
+  /** The other agents that its radio can reach now, directly or through relays. */
+  readonly reachable: readonly Peer[];
+  readonly network: NetworkConditions;
   readonly robots: readonly RobotState[];
   readonly roster: Roster;
   readonly briefing: Briefing;
@@ -169,5 +176,5 @@ export interface Agent extends Peer {
   /** This agent, with these options added to every `decide`. */
   with(options: DecideOptions): Agent;
   /** Takes this turn by another pattern, over this agent's group. */
-  run<Options, Memory>(pattern: Pattern<Options, Memory>, options?: Partial<Options>): Promise<TurnResult>;
+  run<Options, Memory>(pattern: PatternOver<Agent, Options, Memory>, options?: Partial<Options>): Promise<TurnResult>;
 }

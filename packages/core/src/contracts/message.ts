@@ -1,4 +1,5 @@
 import type { GraphCall, GraphView, TaskView } from '@teamgraph/task-graph';
+import type { Fact } from './fact.ts';
 import type { AgentId, JobId, Json, RobotId } from './json.ts';
 import type { RobotReport } from './observation.ts';
 
@@ -24,6 +25,8 @@ export interface MessageContent {
   readonly intents?: readonly Intent[];
   /** The sender's robots. The loop adds them to a message that a planner wrote. */
   readonly reports?: readonly RobotReport[];
+  /** Unless `knowledge` is `given`: when left out, the loop adds those that a recipient has not been told. */
+  readonly facts?: readonly Fact[];
   /** Lets a receiver wait for one kind of message. */
   readonly topic?: string;
   readonly data?: Json;
@@ -43,6 +46,7 @@ export interface Post {
   readonly step: number;
   readonly text: string;
   readonly intents?: readonly Intent[];
+  readonly facts?: readonly Fact[];
 }
 
 /** Beside its goal in words, a task in a shared graph names the jobs that it covers. */
@@ -56,6 +60,7 @@ export interface TaskStateData {
   readonly detail?: Json;
 }
 
-export type TeamGraphCall = GraphCall<TaskSpecData, TaskStateData>;
+/** `facts` travel with the call, as evidence that the graph's other holders learn from. */
+export type TeamGraphCall = GraphCall<TaskSpecData, TaskStateData> & { readonly facts?: readonly Fact[] };
 export type TeamGraphView = GraphView<TaskSpecData, TaskStateData>;
 export type TeamTask = TaskView<TaskSpecData, TaskStateData>;

@@ -1,16 +1,26 @@
 import type { z } from 'zod';
 import { validate } from '../input/validate.ts';
 import type { Random } from '../random.ts';
-import type { LoopOptions } from '../settings.ts';
+import type { LoopOptions, WorldSettings } from '../settings.ts';
 import type { Action, ActionDefinition, ActionError, Plan } from './action.ts';
-import type { Briefing, Change, Robot } from './environment.ts';
+import type { Briefing, Change, Robot } from './briefing.ts';
+import type { Fact } from './fact.ts';
 import type { AgentId, JobId, Json, RobotId, Section } from './json.ts';
 import type { Intent, Message, Post, TeamGraphCall, TeamGraphView } from './message.ts';
 import type { Crew, Observation, RobotReport } from './observation.ts';
 
 /** Why a turn came. */
 export type Cause =
-  'start' | 'plans-ended' | 'failure' | 'job-done' | 'change' | 'idle' | 'cadence' | 'operator' | 'message';
+  | 'start'
+  | 'plans-ended'
+  | 'failure'
+  | 'job-done'
+  | 'change'
+  | 'idle'
+  | 'cadence'
+  | 'operator'
+  | 'message'
+  | 'overruled';
 
 export interface Failure extends ActionError {
   readonly robot: RobotId;
@@ -27,6 +37,8 @@ export interface RobotState extends Robot {
   readonly runningSinceStep?: number;
   /** The actions of its latest plan that have ended well. */
   readonly finished?: readonly Action[];
+  /** With `robotLinks: radio`: it can get no plan now, and the rest is as last heard. */
+  readonly outOfContact?: boolean;
   /** The jobs of its latest plan, ended or not. */
   readonly jobs: readonly JobId[];
   readonly protocol?: string;
@@ -79,7 +91,7 @@ export interface Wants {
   readonly notify?: readonly Notifiable[];
 }
 
-/** All that a planner gets. It never holds the pattern's name or the true state of the world. */
+/** All that a planner gets, as a snapshot. It never holds the pattern's name or the true state of the world. */
 export interface Request {
   readonly agent: AgentId;
   readonly step: number;
@@ -89,9 +101,14 @@ export interface Request {
   /** The briefing's actions, with the waits that the loop options allow. */
   readonly actions: readonly ActionDefinition[];
   readonly loop: LoopOptions;
+  /** Whether the world stands still while the planner thinks. */
+  readonly worldStops?: boolean;
+  readonly knowledge?: WorldSettings['knowledge'];
   readonly roster: Roster;
   readonly robots: readonly RobotState[];
   readonly observation: Observation;
+  /** What the agent knows and has not yet put on the graph or board that it is shown, or else told every other agent. */
+  readonly untoldFacts?: readonly Fact[];
   /** When set, these are the agent's jobs, in the order to do them, and it takes no others. */
   readonly focus?: readonly JobId[];
   /** Messages, changes, failures and refused calls since the agent's last request. */
@@ -129,15 +146,23 @@ export interface JobOrder {
   readonly delaySteps?: number;
 }
 
+/** A message or a post, as a planner writes it. */
+export interface Statement {
+  readonly text: string;
+  readonly intents?: readonly Intent[];
+  /** When left out, the loop adds those that the readers have not been told. */
+  readonly facts?: readonly Fact[];
+}
+
 export interface Decision {
   /** For `planLevel: jobs`, in order. For the robots that they name, they come before `plans`. */
   readonly jobs?: readonly JobOrder[];
   /** A robot left out resumes. */
   readonly plans?: readonly Plan[];
-  readonly message?: { readonly text: string; readonly intents?: readonly Intent[] };
+  readonly message?: Statement;
   /** Applied in order. `$n` names the n-th version that they make. */
   readonly graphCalls?: readonly TeamGraphCall[];
-  readonly post?: { readonly text: string; readonly intents?: readonly Intent[] };
+  readonly post?: Statement;
   readonly notify?: readonly AgentId[];
 }
 

@@ -1,6 +1,6 @@
 import type { Random } from '../random.ts';
 import type { Action } from './action.ts';
-import type { Briefing, Robot } from './environment.ts';
+import type { Briefing, Robot } from './briefing.ts';
 import type { RobotId } from './json.ts';
 import type { Observation } from './observation.ts';
 

@@ -40,6 +40,7 @@ const CAUSE_WORDS: Readonly<Record<Cause, string>> = {
   cadence: 'a regular review is due',
   operator: 'the operator spoke',
   message: 'another agent interrupted you',
+  overruled: 'word from others has changed your leases',
 };
 
 function section(title: string, lines: readonly (string | false | undefined)[]): Section {

@@ -13,71 +13,89 @@ import type {
   SharedGraph,
   Showing,
 } from '../contracts/agent.ts';
-import type { Briefing } from '../contracts/environment.ts';
+import type { Briefing } from '../contracts/briefing.ts';
 import type { AgentId, RobotId } from '../contracts/json.ts';
 import type { Intent, Message, MessageContent } from '../contracts/message.ts';
+import type { NetworkConditions } from '../contracts/network.ts';
 import type { Observation } from '../contracts/observation.ts';
-import type { Pattern, TurnResult } from '../contracts/pattern.ts';
+import type { Pattern } from '../contracts/pattern.ts';
+import type { TurnResult } from '../contracts/pattern-over.ts';
 import type { Question, RobotState, Roster } from '../contracts/planner.ts';
 import type { Protocol } from '../contracts/protocol.ts';
-import { createRandom, type Random } from '../random.ts';
+import type { Random } from '../random.ts';
 import type { LoopOptions } from '../settings.ts';
-import { applyDecision } from './effects.ts';
-import { dated } from './ledger.ts';
+import { type AgentState, idsOf } from './agents/agent-state.ts';
+import type { Agents } from './agents/agents.ts';
+import { PeerView } from './agents/peers.ts';
+import type { Turns } from './agents/turns.ts';
+import { dated } from './claims.ts';
+import type { Context } from './context.ts';
+import type { Knowledge } from './knowledge.ts';
+import { contentOf } from './message-content.ts';
+import type { Inboxes } from './network/inboxes.ts';
+import type { Mail } from './network/mail.ts';
+import type { Network } from './network/network.ts';
+import { PatternLinks } from './network/pattern-links.ts';
+import type { Calls } from './planning/calls.ts';
+import { applyDecision } from './planning/effects.ts';
+import type { Requests } from './planning/request.ts';
 import { optionsFor } from './prepare.ts';
-import { buildRequest } from './request.ts';
-import type { Runtime } from './runtime.ts';
-import { Parked, type Seat, SeatPeer } from './seat.ts';
+import type { Protocols } from './robots/protocols.ts';
+import type { Stores } from './stores/stores.ts';
 
+/** The parts of the loop that a pattern's calls go to. */
+export interface AgentServices {
+  readonly context: Context;
+  readonly agents: Agents;
+  readonly turns: Pick<Turns, 'suspend' | 'after'>;
+  readonly knowledge: Pick<Knowledge, 'observe'>;
+  readonly network: Pick<Network, 'conditions' | 'reach'>;
+  readonly mail: Pick<Mail, 'send' | 'notify'>;
+  readonly inboxes: Pick<Inboxes, 'hear' | 'read'>;
+  readonly stores: Pick<Stores, 'graph' | 'board' | 'catchUp'>;
+  readonly requests: Requests;
+  readonly calls: Pick<Calls, 'make'>;
+  readonly protocols: Pick<Protocols, 'delegate'>;
+  /** Those of the episode's own pattern, which hold for every send. */
+  readonly links: PatternLinks;
+}
+
+/** The group that a pattern runs over. */
 interface Scope {
+  readonly members: readonly AgentState[];
   readonly group: readonly Peer[];
   readonly index: number;
   /** Keeps a smaller group's graphs and boards apart from everybody else's. */
   readonly suffix: string;
-  /** The pattern that runs over this group, whose links go by its indices. */
-  readonly pattern: Pattern | undefined;
-  readonly options: unknown;
-  readonly decideDefaults: DecideOptions | undefined;
+  readonly links?: PatternLinks;
+  readonly decideDefaults?: DecideOptions;
 }
-
-/** A received message may be passed on, so its envelope is allowed too. */
-const MESSAGE_KEYS = new Set<string>([
-  'text',
-  'intents',
-  'reports',
-  'topic',
-  'data',
-  'id',
-  'from',
-  'kind',
-  'interrupts',
-  'sentSeconds',
-] satisfies (keyof Message)[]);
 
 const NO_OBJECTS = new Set(['string', 'number', 'boolean', 'enum', 'literal', 'array', 'tuple']);
 
-/** With every key, so that the loop meets options of one shape, however patterns write them. */
-function spelledOut(options: DecideOptions): DecideOptions {
-  const { instruction, sections, graph, board, focus, actions, onRequest, plans, message, assign, notify } = options;
-  return {
-    instruction,
-    sections,
-    graph,
-    board,
-    focus,
-    actions,
-    onRequest,
-    plans,
-    message,
-    assign,
-    notify,
-  } satisfies Record<keyof DecideOptions, unknown>;
+/** On a perfect network every agent sees its peers alike. */
+function peersOf({ network }: AgentServices, members: readonly AgentState[], listener: AgentState): Peer[] {
+  return members.map((member, at) => new PeerView(member, at, network.conditions.isPerfect ? undefined : listener));
+}
+
+/** Gives each agent's view of the whole fleet, made when it is first needed. */
+export function agentViews(services: AgentServices): (agent: AgentState) => AgentView {
+  const { agents, network, links } = services;
+  const views: AgentView[] = [];
+  return (agent) => {
+    const known = views[agent.index];
+    if (known) return known;
+    const group = (network.conditions.isPerfect && views.find(Boolean)?.group) || peersOf(services, agents.all, agent);
+    const view = new AgentView(services, agent, { members: agents.all, group, index: agent.index, suffix: '', links });
+    views[agent.index] = view;
+    return view;
+  };
 }
 
 /** What a pattern holds of an agent. */
 export class AgentView implements Agent {
-  readonly #runtime: Runtime;
-  readonly #seat: Seat;
+  readonly #services: AgentServices;
+  readonly #agent: AgentState;
   readonly #scope: Scope;
   #others: Peer[] | undefined;
   readonly id: AgentId;
@@ -86,28 +104,24 @@ export class AgentView implements Agent {
   readonly roster: Roster;
   readonly briefing: Briefing;
   readonly loop: LoopOptions;
+  readonly network: NetworkConditions;
   readonly protocols: readonly Protocol[];
   readonly random: Random;
 
-  constructor(runtime: Runtime, seat: Seat, scope?: Scope) {
-    this.#runtime = runtime;
-    this.#seat = seat;
-    this.#scope = scope ?? {
-      group: runtime.peers,
-      index: seat.index,
-      suffix: '',
-      pattern: runtime.episode.pattern,
-      options: runtime.patternOptions,
-      decideDefaults: undefined,
-    };
-    this.id = seat.id;
-    this.index = this.#scope.index;
-    this.group = this.#scope.group;
-    this.roster = runtime.roster;
-    this.briefing = runtime.episode.task.briefing;
-    this.loop = runtime.loop;
-    this.protocols = runtime.episode.task.protocols ?? [];
-    this.random = seat.random;
+  constructor(services: AgentServices, agent: AgentState, scope: Scope) {
+    const { roster, episode, loop } = services.context;
+    this.#services = services;
+    this.#agent = agent;
+    this.#scope = scope;
+    this.id = agent.id;
+    this.index = scope.index;
+    this.group = scope.group;
+    this.roster = roster;
+    this.briefing = episode.task.briefing;
+    this.loop = loop;
+    this.network = services.network.conditions;
+    this.protocols = episode.task.protocols ?? [];
+    this.random = agent.random;
   }
 
   get others(): readonly Peer[] {
@@ -124,61 +138,70 @@ export class AgentView implements Agent {
   }
 
   get neighbours(): readonly Peer[] {
-    const links = this.#scope.pattern?.links;
-    if (links === undefined) return this.others;
-    return links === false
-      ? []
-      : this.others.filter((peer) => links(this, peer, this.group.length, this.#scope.options));
+    const { links, members } = this.#scope;
+    if (links?.pattern.links === undefined) return this.others;
+    return this.others.filter(({ index }) => links.judge(this.#agent, members[index] as AgentState) === 'linked');
+  }
+
+  get reachable(): readonly Peer[] {
+    const { canReach } = this.#services.network.reach;
+    return this.network.isPerfect ? this.others : this.others.filter(({ id }) => canReach(this.id, id));
   }
 
   get isDeciding(): boolean {
-    return this.#seat.isDeciding;
+    return this.#agent.isDeciding;
   }
 
   get robots(): readonly RobotState[] {
-    return this.#seat.robotStates();
+    return this.#agent.robotStates();
   }
 
   get observation(): Observation {
-    return this.#runtime.observe(this.#seat);
+    this.#services.stores.catchUp(this.#agent);
+    return this.#services.knowledge.observe(this.#agent);
   }
 
   get intents(): readonly Intent[] {
-    return this.#seat.ledger.standing(this.observation);
+    return this.#agent.claims.standing(this.observation);
   }
 
   get step(): number {
-    return this.#runtime.step;
+    return this.#services.context.clock.step;
   }
 
   get seconds(): number {
-    return this.#runtime.seconds;
+    return this.#services.context.clock.seconds;
   }
 
   get interrupted(): boolean {
-    return this.#seat.stage === 'I';
+    return this.#agent.stage === 'I';
   }
 
   get news(): News {
-    return this.#seat.news;
+    return this.#agent.news;
   }
 
   decide(given?: DecideOptions): Promise<Decided> {
-    const runtime = this.#runtime;
-    const seat = this.#inTurn();
-    const options = this.#withDefaults(given);
-    const request = buildRequest(runtime, seat, options);
-    return runtime.calls.make(seat, request, (outcome) => applyDecision(runtime, seat, options, request, outcome));
+    const { agents, knowledge, mail, links, stores, requests, calls } = this.#services;
+    const agent = this.#inTurn();
+    const options = { ...this.#scope.decideDefaults, ...given };
+    const notify = (to: readonly AgentState[]): boolean => mail.notify(agent, this.#within(links, to));
+    stores.catchUp(agent);
+    return calls.make(agent, requests.build(agent, options), (outcome, request) =>
+      applyDecision({ agents, knowledge, notify }, agent, options, request, outcome),
+    );
   }
 
   ask<Answer>(question: Question<Answer>, showing: Showing = {}): Promise<Answer | undefined> {
-    const seat = this.#inTurn();
+    const { stores, requests, calls } = this.#services;
+    const agent = this.#inTurn();
     if (NO_OBJECTS.has(question.schema.type)) {
       const problem = 'a model replies with an object, so put the question’s schema in one: z.object({ answer: … })';
-      this.#runtime.misuse(seat, 'BAD_QUESTION', problem);
+      this.#misuse('BAD_QUESTION', problem);
     }
-    const request = buildRequest(this.#runtime, seat, spelledOut(showing), question);
-    return this.#runtime.calls.make(seat, request, ({ answer }) => question.schema.safeParse(answer).data);
+    stores.catchUp(agent);
+    const asking = requests.build(agent, showing, question);
+    return calls.make(agent, asking, ({ answer }) => question.schema.safeParse(answer).data);
   }
 
   send(
@@ -186,134 +209,128 @@ export class AgentView implements Agent {
     given: MessageContent | string | undefined,
     { interrupt = true, topic }: SendOptions = {},
   ): void {
-    const recipients = this.#linked(to);
-    if (given === undefined || this.#seat.isSilent) return;
-    const content: MessageContent = typeof given === 'string' ? { text: given } : given;
-    for (const key in content) {
-      if (MESSAGE_KEYS.has(key)) continue;
-      const problem = `a message has text, intents, topic and data, but no "${key}". Put values of your own in data`;
-      this.#runtime.misuse(this.#seat, 'BAD_MESSAGE', problem);
-    }
-    const { text, intents, reports, topic: ownTopic } = content;
-    // A copy, or the receiver would see the sender's later changes without being told.
-    const data = typeof content.data === 'object' ? structuredClone(content.data) : content.data;
-    this.#runtime.mail.send(
-      this.#seat,
-      recipients,
-      { text, intents, reports, data, topic: topic ?? ownTopic },
-      interrupt,
-    );
+    const named = this.#services.agents.named(to, this.#inTurn());
+    if (given === undefined || this.#agent.isSilent) return;
+    const content = contentOf(given, topic);
+    if ('problem' in content) this.#misuse('BAD_MESSAGE', content.problem);
+    else this.#services.mail.send(this.#agent, this.#linked(named), content, interrupt);
   }
 
   notify(to: Recipients): boolean {
-    const recipients = this.#linked(to);
-    return !this.#seat.isSilent && this.#runtime.mail.notify(this.#seat, recipients);
+    const named = this.#services.agents.named(to, this.#inTurn());
+    return !this.#agent.isSilent && this.#services.mail.notify(this.#agent, this.#linked(named));
   }
 
   hear(from: Recipients, options: HearOptions = {}): Promise<Message | undefined> {
-    return this.#runtime.mail.hear(this.#inTurn(), this.#ids(from), options);
+    const { agents, inboxes } = this.#services;
+    const senders = this.#ids(from);
+    agents.countSignal(this.#agent);
+    return inboxes.hear(this.#agent, senders, options);
   }
 
   read({ from, topic }: { readonly from?: Recipients; readonly topic?: string } = {}): readonly Message[] {
-    return this.#runtime.mail.read(this.#inTurn(), from === undefined ? undefined : this.#ids(from), topic);
+    return this.#services.inboxes.read(this.#inTurn(), {
+      from: from === undefined ? undefined : this.#ids(from),
+      topic,
+    });
   }
 
   pause(seconds: number): Promise<void> {
-    const seat = this.#inTurn();
-    const { turns } = this.#runtime;
-    turns.countSignal(seat);
-    const parked = new Parked<void>(seat);
-    this.#runtime.after(seat, seconds, () => turns.resume(parked, undefined));
-    return parked.promise;
+    const { agents, turns } = this.#services;
+    const agent = this.#inTurn();
+    agents.countSignal(agent);
+    const { promise, resume } = turns.suspend<void>(agent);
+    turns.after(agent, seconds, resume);
+    return promise;
   }
 
   sleep(steps = Infinity): void {
-    if (!(steps > 0)) this.#runtime.misuse(this.#seat, 'BAD_TIME', `it cannot sleep ${steps} steps`);
+    if (!(steps > 0)) this.#misuse('BAD_TIME', `it cannot sleep ${steps} steps`);
     this.#inTurn().sleepSteps = Math.ceil(steps);
   }
 
   graph({ name = 'tasks', staleWrites }: GraphOptions = {}): SharedGraph {
-    return this.#runtime.shared.graph(this.#seat, name + this.#scope.suffix, staleWrites);
+    const { suffix, members } = this.#scope;
+    return this.#services.stores.graph(this.#agent, { name: name + suffix, staleWrites }, members);
   }
 
   board(name = 'board'): SharedBoard {
-    return this.#runtime.shared.board(this.#seat, name + this.#scope.suffix);
+    return this.#services.stores.board(this.#agent, name + this.#scope.suffix, this.#scope.members);
   }
 
   delegate(protocol: Protocol, robots: readonly RobotId[]): readonly Plan[] {
-    const runtime = this.#runtime;
-    const seat = this.#inTurn();
-    if (!seat.protocols.has(protocol.name)) {
-      const random = createRandom(runtime.seed, `protocol/${protocol.name}/${seat.index}`);
-      const next = protocol.start({ briefing: this.briefing, robots: seat.peer.robots, random });
-      seat.protocols.set(protocol.name, { next, members: [] });
-    }
-    const isNew = (robot: RobotId): boolean => runtime.robots.get(robot)?.state().protocol !== protocol.name;
-    return robots.filter(isNew).map((robot) => ({ robot, actions: [], protocol: protocol.name }));
+    return this.#services.protocols.delegate(this.#inTurn(), protocol, robots);
   }
 
   adopt(intents: readonly Intent[]): void {
-    this.#inTurn().ledger.add(dated(intents, this.intents, this.seconds));
+    this.#inTurn().claims.add(dated(intents, this.intents, this.seconds));
   }
 
   within(peers: readonly Peer[]): Agent {
-    const runtime = this.#runtime;
-    const index = peers.findIndex(({ id }) => id === this.id);
-    if (index < 0) runtime.misuse(this.#seat, 'NOT_IN_GROUP', 'within() needs a group that holds the agent itself');
-    const group = peers.map(({ id }, at) => {
-      const seat = runtime.seatOf(id) as Seat;
-      return new SeatPeer(seat, at, seat.peer.robots);
-    });
-    const suffix = `@${peers.map(({ id }) => id).join(',')}`;
-    return new AgentView(runtime, this.#seat, { ...this.#scope, group, index, suffix, pattern: undefined });
+    const members = peers.map((peer) => this.#services.agents.require(peer, this.#agent));
+    const index = members.indexOf(this.#agent);
+    if (index < 0) this.#misuse('NOT_IN_GROUP', 'within() needs a group that holds the agent itself');
+    const group = peersOf(this.#services, members, this.#agent);
+    return this.#rescoped({ members, group, index, suffix: `@${idsOf(members).join(',')}`, links: undefined });
   }
 
   with(given: DecideOptions): Agent {
-    const { group, index, suffix, pattern, options } = this.#scope;
-    const decideDefaults = this.#withDefaults(given);
-    return new AgentView(this.#runtime, this.#seat, { group, index, suffix, pattern, options, decideDefaults });
+    return this.#rescoped({ decideDefaults: { ...this.#scope.decideDefaults, ...given } });
   }
 
   async run<Options, Memory>(pattern: Pattern<Options, Memory>, given?: Partial<Options>): Promise<TurnResult> {
+    this.#inTurn();
     const options = optionsFor(pattern, given);
-    const nested = new AgentView(this.#runtime, this.#inTurn(), { ...this.#scope, pattern, options });
-    return nested.takeTurn(pattern, options);
+    const links = new PatternLinks(this.#services.network.reach, pattern, options, this.#scope.members);
+    return this.#rescoped({ links }).takeTurn(pattern, options);
   }
 
   takeTurn(pattern: Pattern, options: unknown): TurnResult | Promise<TurnResult> {
-    const { memories } = this.#seat;
+    const { memories } = this.#agent;
     const key = pattern.name + this.#scope.suffix;
     if (pattern.memory && !memories.has(key)) memories.set(key, pattern.memory(options));
     return pattern.turn(this, { options, memory: memories.get(key) });
   }
 
-  #inTurn(): Seat {
-    const seat = this.#seat;
-    if (this.#runtime.ending || !seat.turn)
-      this.#runtime.misuse(seat, 'OUT_OF_TURN', 'it used the agent after its turn had ended');
-    return seat;
+  #rescoped(changes: Partial<Scope>): AgentView {
+    return new AgentView(this.#services, this.#agent, { ...this.#scope, ...changes });
+  }
+
+  #misuse(code: string, problem: string): never {
+    return this.#services.context.recorder.misuse(this.id, code, problem);
+  }
+
+  #inTurn(): AgentState {
+    const isOver = this.#services.context.recorder.ending || !this.#agent.turn;
+    return isOver ? this.#misuse('OUT_OF_TURN', 'it used the agent after its turn had ended') : this.#agent;
   }
 
   #ids(recipients: Recipients): AgentId[] {
-    return this.#runtime.idsOf(recipients, this.#seat);
+    return idsOf(this.#services.agents.named(recipients, this.#inTurn()));
   }
 
-  #withDefaults(given: DecideOptions | undefined): DecideOptions {
-    const { decideDefaults } = this.#scope;
-    if (!decideDefaults) return spelledOut(given ?? {});
-    return given ? spelledOut(Object.assign({}, decideDefaults, given)) : decideDefaults;
+  /** A send must keep to the links of a nested pattern, and to those of the episode's own. */
+  #linked(recipients: readonly AgentState[]): readonly AgentState[] {
+    const { links } = this.#services;
+    const nested = this.#scope.links;
+    return this.#within(links, nested && nested !== links ? this.#within(nested, recipients) : recipients);
   }
 
-  /** The episode's own pattern has its links checked on every send; a nested one's are checked here. */
-  #linked(to: Recipients): Seat[] {
-    const runtime = this.#runtime;
-    const recipients = runtime.seatsOf(to, this.#inTurn());
-    const { pattern } = this.#scope;
-    if (pattern === runtime.episode.pattern || pattern?.links === undefined) return recipients;
-    const { neighbours } = this;
-    const stranger = recipients.find(({ id }) => !neighbours.some((peer) => peer.id === id));
-    if (!stranger) return recipients;
-    const problem = `nested pattern "${pattern.name}" sent to ${stranger.id}, which its links do not allow`;
-    return runtime.misuse(this.#seat, 'OUTSIDE_LINKS', problem);
+  #within(links: PatternLinks, recipients: readonly AgentState[]): readonly AgentState[] {
+    return recipients.filter((recipient) => {
+      const verdict = links.judge(this.#agent, recipient);
+      if (verdict === 'forbidden') {
+        const sender = links === this.#services.links ? 'it' : `nested pattern "${links.pattern.name}"`;
+        this.#misuse('OUTSIDE_LINKS', `${sender} sent to ${recipient.id}, which its links do not allow`);
+      }
+      if (verdict === 'too-far') {
+        this.#services.agents.refuse(
+          this.#agent,
+          'TOO_FAR',
+          `Nothing was sent to ${recipient.id}, which is too far away.`,
+        );
+      }
+      return verdict === 'linked';
+    });
   }
 }

@@ -12,6 +12,7 @@ import {
   settingsSchema,
   worldSettingsOf,
 } from '../settings.ts';
+import { sidesOf } from './network/outages.ts';
 import { lineUp, makeRoster } from './roster.ts';
 
 export interface Prepared {
@@ -51,14 +52,14 @@ export function preparerOf(episode: Episode): (seed?: number) => Prepared {
   const task = taskOf(episode);
   const chosen = chosenSettings(episode);
   const lineups = lineUp(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
+  for (const outage of chosen.outages ?? []) sidesOf(makeRoster(lineups), outage);
   const maxSteps = chosen.maxSteps ?? task.maxSteps ?? defaultSettings.maxSteps;
   const limits = {
     maxSteps,
     maxCallsPerAgent: Math.max(1000, Math.ceil(maxSteps / 3)),
     maxDecisionsPerStep: 20 + 2 * lineups.length,
   };
-  // A spread that gains keys gets a new hidden class each time, which slows every reader of it in V8.
-  const settings: FullSettings = Object.assign({}, defaultSettings, limits, chosen);
+  const settings = { ...defaultSettings, ...limits, ...chosen } as FullSettings;
   const { planLength, replan, waits, precheck, notifyBudget } = settings;
   return (seed = 1) => {
     if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);

@@ -1,4 +1,5 @@
-import type { Robot, Task } from '../contracts/environment.ts';
+import type { Robot } from '../contracts/briefing.ts';
+import type { Task } from '../contracts/environment.ts';
 import type { AgentId, RobotId } from '../contracts/json.ts';
 import type { Roster, Team } from '../contracts/planner.ts';
 import { InputError } from '../input/input-error.ts';
@@ -15,11 +16,6 @@ export interface Lineup {
   readonly members: readonly Member[];
 }
 
-/** The same text as a property's name, which V8 compares by address and not letter by letter. */
-function interned(text: string): string {
-  return Object.keys({ __proto__: null, [text]: true })[0] as string;
-}
-
 function nameRobots(task: Task, teams: readonly (readonly string[])[]): Member[][] {
   const counts = new Map<string, number>();
   return teams.map((types) =>
@@ -27,7 +23,7 @@ function nameRobots(task: Task, teams: readonly (readonly string[])[]): Member[]
       const prefix = task.briefing.robotTypes.find(({ name }) => name === type)?.idPrefix ?? type.toLowerCase();
       const number = counts.get(prefix) ?? 0;
       counts.set(prefix, number + 1);
-      return { id: interned(`${prefix}_${number}`), type };
+      return { id: `${prefix}_${number}`, type };
     }),
   );
 }
@@ -78,26 +74,20 @@ export function lineUp(
 ): Lineup[] {
   const groups = groupRobots(task, layout, robots);
   return (isSingle ? [groups.flat()] : groups).map((members, index) => ({
-    agent: interned(`agent_${index}`),
+    agent: `agent_${index}`,
     members,
   }));
 }
 
 /** Plug-ins get their hands on a roster, so each episode has its own. */
 export function makeRoster(lineups: readonly Lineup[]): Roster {
-  const teams: Team[] = [];
-  const teamsByAgent = new Map<AgentId, Team>();
+  const teams: Team[] = lineups.map(({ agent, members }, index) => ({
+    agent,
+    index,
+    robots: members.map(({ id, type }) => ({ id, type, team: index })),
+  }));
+  const teamsByAgent = new Map(teams.map((team) => [team.agent, team]));
   const robotsById = new Map<RobotId, Robot>();
-  for (const { agent, members } of lineups) {
-    const robots: Robot[] = [];
-    const team = { agent, index: teams.length, robots };
-    for (const { id, type } of members) {
-      const robot = { id, type, team: team.index };
-      robots.push(robot);
-      robotsById.set(id, robot);
-    }
-    teams.push(team);
-    teamsByAgent.set(agent, team);
-  }
+  for (const { robots } of teams) for (const robot of robots) robotsById.set(robot.id, robot);
   return { teams, team: (agent) => teamsByAgent.get(agent), robot: (id) => robotsById.get(id) };
 }

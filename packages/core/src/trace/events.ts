@@ -1,8 +1,10 @@
 import type { LogEntry } from '@teamgraph/task-graph';
 import type { Action, ActionError, Plan } from '../contracts/action.ts';
 import type { Stage } from '../contracts/agent.ts';
+import type { Fact } from '../contracts/fact.ts';
 import type { AgentId, JobId, Json, RobotId, Section } from '../contracts/json.ts';
 import type { Intent, MessageContent, TaskSpecData, TaskStateData } from '../contracts/message.ts';
+import type { NetworkConditions, TransmissionKind } from '../contracts/network.ts';
 import type { Cause, Outcome, Team } from '../contracts/planner.ts';
 import type { SceneLayer, Shape } from '../contracts/scene.ts';
 
@@ -18,6 +20,9 @@ export interface Stop {
   readonly agents?: readonly AgentId[];
 }
 
+/** What became of one recipient's copy of a transmission. `cut-off` was under way when the episode ended. */
+export type Fate = 'arrived' | 'lost' | 'unreachable' | 'cut-off';
+
 export type EventBody =
   | {
       readonly type: 'start';
@@ -26,6 +31,8 @@ export type EventBody =
       readonly worldStops: boolean;
       /** False if the pattern has no links, so that interruptions and messages do not apply. */
       readonly linked: boolean;
+      /** Left out in traces from before all traffic was counted. */
+      readonly network?: NetworkConditions;
       /** The environment's lower bound on the steps, if it offers one. */
       readonly boundSteps?: number;
     }
@@ -71,6 +78,40 @@ export type EventBody =
     }
   /** Only for a message that did not arrive at once. */
   | { readonly type: 'delivery'; readonly id: number; readonly to: AgentId; readonly fate: 'delayed' | 'lost' }
+  | {
+      readonly type: 'transmission';
+      readonly id: number;
+      readonly kind: TransmissionKind;
+      readonly from: AgentId | RobotId;
+      /** Left out on a perfect network for what goes to all the other holders of a store. */
+      readonly to?: readonly (AgentId | RobotId)[];
+      readonly recipients: number;
+      /** For each recipient. */
+      readonly bytes: number;
+      readonly store?: string;
+      /** The id of the message that it carries. */
+      readonly message?: number;
+    }
+  /** On an imperfect network, one for each recipient of each transmission. */
+  | { readonly type: 'reception'; readonly id: number; readonly to: AgentId | RobotId; readonly fate: Fate }
+  /** Who can reach whom, at the start and whenever that changes. Only with a range or outages. */
+  | { readonly type: 'reach'; readonly groups: readonly (readonly (AgentId | RobotId)[])[] }
+  /** Other agents' writes to a graph or posts have reached this agent's replica. Only on an imperfect network. */
+  | {
+      readonly type: 'replica';
+      readonly store: string;
+      readonly agent: AgentId;
+      readonly entries: readonly (readonly [author: AgentId, sequence: number])[];
+    }
+  /** A write of the agent's, or a lease that it held, came out otherwise once other agents' writes had arrived. */
+  | {
+      readonly type: 'overruled';
+      readonly graph: string;
+      readonly agent: AgentId;
+      readonly message: string;
+      /** For a lease that it lost: the jobs that its robots had been given under it. */
+      readonly duplicatedJobs?: readonly JobId[];
+    }
   | { readonly type: 'listen'; readonly agent: AgentId; readonly from: readonly AgentId[] }
   | {
       readonly type: 'heard';
@@ -86,8 +127,11 @@ export type EventBody =
       readonly type: 'post';
       readonly board: string;
       readonly agent: AgentId;
+      /** Counts the agent's posts on this board from 1. */
+      readonly sequence?: number;
       readonly text: string;
       readonly intents?: readonly Intent[];
+      readonly facts?: readonly Fact[];
     }
   /** Plans as they are released to the robots. */
   | { readonly type: 'plans'; readonly agent: AgentId; readonly plans: readonly Plan[] }

@@ -2,14 +2,15 @@ import { WAIT, WAIT_UNTIL } from '../contracts/action.ts';
 import type { AgentId, Json } from '../contracts/json.ts';
 import type { Metric } from '../contracts/metric.ts';
 import { callsOf } from '../contracts/planner.ts';
-import { pluginFailure } from '../episode-types.ts';
+import { pluginFailure } from '../episode-stop.ts';
 import { InputError } from '../input/input-error.ts';
 import { type CompletionCurve, completionCurveOf } from './completion-curve.ts';
 import type { EventOf, TraceEvent } from './events.ts';
 import { StageClock } from './stage-clock.ts';
+import { TrafficCount, type TrafficMetrics } from './traffic.ts';
 
 /** A measure that does not apply, or is unknown, is `null`. Times are virtual, and summed over agents. */
-export interface StandardMetrics {
+export interface StandardMetrics extends TrafficMetrics {
   readonly completionRate: number | null;
   readonly steps: number;
   readonly waitingSeconds: number | null;
@@ -107,6 +108,7 @@ function requireOwnNames(custom: readonly Metric[]): void {
 export class MetricFolds {
   readonly #custom: readonly CustomFold[];
   readonly #stages = new StageClock();
+  readonly #traffic = new TrafficCount();
   readonly #usage: Usage = { inputTokens: 0, outputTokens: 0, cachedTokens: 0, reasoningTokens: 0, cost: 0 };
   readonly #failedActions: Record<string, number> = {};
   readonly #counts = {
@@ -162,6 +164,12 @@ export class MetricFolds {
         break;
       case 'delivery':
         if (event.fate === 'lost') counts.lostMessages++;
+        this.#traffic.add(event, this.#start?.network?.isPerfect ?? true);
+        break;
+      case 'transmission':
+      case 'reception':
+      case 'overruled':
+        this.#traffic.add(event, false);
         break;
       case 'refusal':
         if (event.code === 'OVER_BUDGET') counts.refusedNotifications++;
@@ -228,6 +236,7 @@ export class MetricFolds {
       waitingSeconds: hasPeers ? times.stageMs.W / 1000 : null,
       interruptionSeconds: isLinked ? times.stageMs.I / 1000 : null,
       messages: isLinked || this.#messages > 0 ? this.#messages : null,
+      ...this.#traffic.totals(this.#start?.network !== undefined),
       frozenSeconds: times.frozenMs / 1000,
       missionSeconds: timeMs / 1000,
       boundSteps: this.#start?.boundSteps ?? null,

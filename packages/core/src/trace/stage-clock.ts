@@ -54,31 +54,22 @@ export class StageClock {
   }
 
   #enter(agent: AgentTimes, stage: Stage): void {
-    this.#count(agent.stage, -1);
+    if (agent.stage) this.#inStage[agent.stage]--;
     if (isDeciding(agent.stage)) agent.causedMs += this.#blameMs - agent.blameAtEntryMs;
     // A wait that the turn left behind ends with it.
     if (agent.listens > 0) this.#listeners--;
     agent.listens = 0;
     agent.blameAtEntryMs = this.#blameMs;
     agent.stage = stage;
-    this.#count(stage, 1);
-  }
-
-  /** By name, since V8 looks a varying key up slowly. */
-  #count(stage: Stage | undefined, change: number): void {
-    const inStage = this.#inStage;
-    if (stage === 'R') inStage.R += change;
-    else if (stage === 'W') inStage.W += change;
-    else if (stage === 'X') inStage.X += change;
-    else if (stage === 'I') inStage.I += change;
+    this.#inStage[stage]++;
   }
 
   #stopListening(agent: AgentTimes, from: readonly AgentId[]): void {
     if (agent.listens === 0) return;
     if (--agent.listens === 0) this.#listeners--;
     const shareMs = (this.#nowMs - agent.listenedAtMs) / from.length;
-    for (let index = 0; shareMs > 0 && index < from.length; index++) {
-      const sender = this.#agents.get(from[index] as AgentId);
+    for (const id of shareMs > 0 ? from : []) {
+      const sender = this.#agents.get(id);
       if (sender) sender.causedMs += shareMs;
     }
     agent.listenedAtMs = this.#nowMs;

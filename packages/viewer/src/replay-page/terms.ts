@@ -24,6 +24,7 @@ export const causeNames: Readonly<Record<Cause, string>> = {
   cadence: 'Regular turn',
   operator: 'The operator spoke',
   message: 'A message came',
+  overruled: 'Its leases changed',
 };
 
 export const endNames: Readonly<Record<EpisodeEnd, string>> = {

@@ -1,0 +1,75 @@
+import type { Plan } from '../../contracts/action.ts';
+import type { Decided, DecideOptions } from '../../contracts/agent.ts';
+import type { AgentId } from '../../contracts/json.ts';
+import type { MessageContent } from '../../contracts/message.ts';
+import type { Observation } from '../../contracts/observation.ts';
+import type { Decision, Outcome, Request } from '../../contracts/planner.ts';
+import type { AgentState } from '../agents/agent-state.ts';
+import type { Agents } from '../agents/agents.ts';
+import type { Knowledge } from '../knowledge.ts';
+import { pushRecent } from '../recent.ts';
+import type { GraphHandle } from '../stores/graph.ts';
+import { storeIn } from './request.ts';
+
+export interface EffectParts {
+  readonly agents: Agents;
+  readonly knowledge: Pick<Knowledge, 'observe'>;
+  /** Notifies them within the pattern's links and the budget. */
+  readonly notify: (recipients: readonly AgentState[]) => void;
+}
+
+function notifiable(
+  agents: Agents,
+  agent: AgentState,
+  options: DecideOptions,
+  wanted: readonly AgentId[],
+): AgentState[] {
+  const ids = new Set(wanted);
+  const recipients = agents.named(options.notify, agent).filter(({ id }) => ids.delete(id));
+  if (ids.size > 0) agents.refuse(agent, 'NOT_NOTIFIABLE', `${agent.id} may not notify ${[...ids].join(', ')}.`);
+  return recipients;
+}
+
+function ownPlans(agents: Agents, agent: AgentState, plans: readonly Plan[]): Plan[] {
+  return plans.filter(({ robot }) => {
+    const isOwn = agents.robots.get(robot)?.robot.team === agent.index;
+    if (!isOwn) agents.refuse(agent, 'NOT_YOUR_ROBOT', `${agent.id} does not plan for ${robot}.`);
+    return isOwn;
+  });
+}
+
+/** Its reports say where the robots are when it is written, which may be later than the request. */
+function messageOf(message: NonNullable<Decision['message']>, { robots }: Request, now: Observation): MessageContent {
+  const reports = robots.flatMap(({ id, broken }) => {
+    const report = now.robot(id);
+    return broken ? { id, place: report?.place ?? '', broken } : (report ?? []);
+  });
+  return {
+    text: message.text,
+    intents: message.intents ?? [],
+    reports,
+    ...(message.facts && { facts: message.facts }),
+  };
+}
+
+/** Applies a decision at the end of its call: graph calls and post, then the notification. The plans come last. */
+export function applyDecision(
+  { agents, knowledge, notify }: EffectParts,
+  agent: AgentState,
+  options: DecideOptions,
+  request: Request,
+  { decision, invalid }: Outcome,
+): Decided {
+  if (invalid) pushRecent(agent.unshown.refusals, `Your last reply was not used: ${invalid.join(' ')}`);
+  if (!decision || agent.isSilent) return { plans: [] };
+  const { graphCalls, post, message, plans } = decision;
+  if (graphCalls?.length) (options.graph as GraphHandle | undefined)?.applyDecided(graphCalls, request.intents);
+  if (post) options.board?.post(post.text, post.intents, post.facts);
+  storeIn(options)?.facts.share(agent);
+  if (decision.notify?.length) notify(notifiable(agents, agent, options, decision.notify));
+  return {
+    plans: request.wants.plans ? ownPlans(agents, agent, plans ?? []) : [],
+    message:
+      message && options.message !== undefined ? messageOf(message, request, knowledge.observe(agent)) : undefined,
+  };
+}
