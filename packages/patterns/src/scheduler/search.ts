@@ -10,7 +10,7 @@ import { timingsOf, type Workload } from './timings.ts';
 const MIN_LEGS_AT_ONCE = 64;
 const MAX_LEGS_AT_ONCE = 400;
 /** The moves of a search grow with the legs, until moves times legs reaches a limit. */
-const MOVES_PER_PAIR_OF_LEGS = 400;
+const MOVES_PER_PAIR_OF_LEGS = 300;
 const MAX_LEGS_PLAYED = 4e7;
 /** Tables that only approximate the drafts deserve less search, and so does a schedule that has had one. */
 const INEXACT_SHARE = 0.05;
