@@ -18,6 +18,7 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
   check: () => import('./commands/check.ts'),
   task: () => import('./commands/task.ts'),
   list: () => import('./commands/list.ts'),
+  schema: () => import('./commands/schema.ts'),
   init: () => import('./commands/init.ts'),
 };
 

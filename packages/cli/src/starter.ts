@@ -2,12 +2,12 @@ import { constants, copyFileSync, mkdirSync, readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { InputError } from '@teamgraph/core';
 
-const templates = new URL('../templates/', import.meta.url);
-
 /** Copies the starter files into the folder. One that is there already is the user's, and is kept. */
-export function writeStarter(folder: string): { written: string[]; kept: string[] } {
+export function writeStarter(folder: string, inPython = false): { written: string[]; kept: string[] } {
   const outcome = { written: [] as string[], kept: [] as string[] };
-  for (const name of readdirSync(templates).sort()) {
+  const templates = new URL(inPython ? '../templates/python/' : '../templates/', import.meta.url);
+  const files = readdirSync(templates, { withFileTypes: true }).filter((entry) => entry.isFile());
+  for (const name of files.map((entry) => entry.name).sort()) {
     const file = join(folder, name);
     try {
       mkdirSync(folder, { recursive: true });

@@ -5,7 +5,10 @@ export {
   defineScene,
   type HouseholdTaskDefinition,
   type RobotTypeDefinition,
+  robotTypeSchema,
   type SceneDefinition,
+  sceneSchema,
+  taskSchema,
 } from './input/definitions.ts';
 export { type GeneratorOptions, generateTask } from './input/generate.ts';
 export { formatHouseholdTask } from './input/write-task.ts';

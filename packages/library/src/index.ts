@@ -352,4 +352,5 @@ export {
   replayPage,
   writeReport,
 } from '@teamgraph/viewer';
+export { type ProgramCommand, startProgram } from '@teamgraph/wire';
 export { z } from 'zod';

@@ -67,7 +67,13 @@ export const stepReportSchema = z
     jobsDone: z.array(z.object({ job: name, by: name.nullable(), evidence: z.string().optional() })),
     jobsLost: names,
     changes: z.array(
-      z.object({ kind: name, text: name, teams: z.array(z.int().min(0)), urgent: z.boolean().optional() }),
+      z.object({
+        kind: name,
+        text: name,
+        teams: z.array(z.int().min(0)),
+        by: name.optional(),
+        urgent: z.boolean().optional(),
+      }),
     ),
     events: z.array(z.object({ name, data: z.custom<never>().optional() })),
   })
