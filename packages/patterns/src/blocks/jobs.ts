@@ -26,7 +26,7 @@ export function openJobs({ observation, intents }: Knowing): Job[] {
 
 /** Steps in which the agent's robots that have no plan could do the job; `Infinity` if they cannot. */
 export function stepsToDo({ observation, robots, loop }: Knowing, job: Job): number {
-  const free = robots.filter(({ broken, actions }) => !broken && actions.length === 0);
+  const free = robots.filter(({ broken, outOfContact, actions }) => !broken && !outOfContact && actions.length === 0);
   return crewAmong(observation.draft({ waits: loop.waits }), job, free)?.cost ?? Infinity;
 }
 

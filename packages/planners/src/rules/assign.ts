@@ -51,7 +51,7 @@ class Assigner {
       const team = roster.team(member);
       if (team) this.#teams.set(member, team);
     }
-    for (const { id, broken } of robots) if (broken) this.#takenRobots.add(id);
+    for (const { id, broken, outOfContact } of robots) if (broken || outOfContact) this.#takenRobots.add(id);
     for (const { id, broken } of reports) if (broken) this.#takenRobots.add(id);
   }
 

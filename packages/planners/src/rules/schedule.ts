@@ -78,7 +78,9 @@ export class Schedule {
     this.#request = request;
     const planLength = loop.planLength === 'unlimited' ? Infinity : loop.planLength;
     [this.#maxActions, this.#maxJobs] = isAtJobLevel(request) ? [Infinity, planLength] : [planLength, Infinity];
-    this.robots = robots.filter(({ broken, protocol }) => !broken && protocol === undefined);
+    this.robots = robots.filter(
+      ({ broken, outOfContact, protocol }) => !broken && !outOfContact && protocol === undefined,
+    );
     this.queues = this.robots.map((robot) => ({
       robot,
       actions: [],
