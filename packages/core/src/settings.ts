@@ -70,6 +70,7 @@ export type Outage = z.infer<typeof outageSchema>;
 /** Everything that the loop itself can be told. One flat namespace, so that any key can be set or swept. */
 export const settingsSchema = z
   .strictObject({
+    profile: z.enum(['paper', 'field']).describe('A named set of defaults for the other settings'),
     ...loopShape,
     ...worldShape,
     actionFailureRate: amount.lt(1).describe('Chance that an action fails and must be tried again'),

@@ -4,6 +4,7 @@ import type { Roster } from '../contracts/planner.ts';
 import type { Episode } from '../episode-types.ts';
 import { InputError } from '../input/input-error.ts';
 import { validate } from '../input/validate.ts';
+import { withProfile } from '../profiles.ts';
 import {
   defaultSettings,
   type FullSettings,
@@ -36,9 +37,7 @@ export function prepareEpisode(episode: Episode): Prepared {
 }
 
 function chosenSettings({ pattern, settings = {} }: Episode): Settings {
-  const given: Record<string, unknown> = { ...pattern.loop };
-  for (const [key, value] of Object.entries(settings)) if (value !== undefined) given[key] = value;
-  return validate(settingsSchema, given);
+  return { ...validate(settingsSchema, pattern.loop ?? {}), ...withProfile(validate(settingsSchema, settings)) };
 }
 
 /** The episode's task as its settings change it. */

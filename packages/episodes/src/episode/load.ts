@@ -11,6 +11,7 @@ import {
   type Settings,
   type Task,
   validate,
+  withProfile,
 } from '@teamgraph/core';
 import { type ModelHooks, type PlannerKind, resolvePlanner } from './planners.ts';
 import { isPluginFile, loadPlugins, PluginError, placeIn, pluginFiles } from './plugin-file.ts';
@@ -132,7 +133,9 @@ export async function loadEpisode(choice: EpisodeChoice = {}, hooks: ModelHooks 
   const patternOptions = optionsOf('pattern');
   const envDefaults = Object.entries(pattern.environmentOptions ?? {}).map(([key, value]) => [`env.${key}`, value]);
   const envOptions = optionsOf('env', Object.fromEntries(envDefaults));
-  const plannerOptions = optionsOf('planner');
+  // A latency that follows tokens needs counts, which a planner with no model makes only when asked.
+  const needsCounts = withProfile(settings).latency === 'tokens';
+  const plannerOptions = optionsOf('planner', needsCounts ? { 'planner.countTokens': true } : {});
   const planner = plannerKind.create(plannerOptions, hooks);
 
   const { task: taskChoice } = choice;
