@@ -2,7 +2,7 @@ import { definePattern } from '@teamgraph/core';
 import { z } from 'zod';
 import { LeaseGraph } from './lease-graph.ts';
 import { needsPlan, offerOf, releaseDisplaced, settleLeases } from './own-work.ts';
-import { holdRound } from './round.ts';
+import { awaitOffers, holdRound, isToHoldRound } from './round.ts';
 
 const ALARMS_PER_IDLE_TIME = 4;
 
@@ -28,12 +28,13 @@ export const lease = definePattern({
     const mayFindWork = graph.lastRound?.leftWork !== false && causes.includes('plans-ended');
     const isCalledFor = causes.includes('start') || causes.includes('idle') || changes.some(({ urgent }) => urgent);
     if (hasReleased || mayFindWork || isCalledFor) {
-      // Everybody whose turn it is publishes first. Then whoever comes first holds the round for all.
-      await agent.pause(0);
-      if (hasReleased || graph.lastRound?.seconds !== agent.seconds) {
+      const isInStep = causes.includes('start') || causes.includes('idle');
+      await awaitOffers(agent, graph);
+      if (hasReleased || isToHoldRound(agent, graph, isInStep)) {
         const winners = holdRound(agent, graph, options);
+        // Over a radio, the lease itself wakes its holder when it arrives.
         const sleepers = agent.others.filter(({ id, isDeciding }) => winners.has(id) && !isDeciding);
-        agent.send(sleepers, 'The task graph has leased you work.');
+        if (agent.network.isPerfect) agent.send(sleepers, 'The task graph has leased you work.');
       }
     }
     await agent.pause(0);

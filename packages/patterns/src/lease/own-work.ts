@@ -39,7 +39,7 @@ export function settleLeases(agent: Agent, graph: LeaseGraph): boolean {
 
 export function offerOf(agent: Agent, leases: readonly Lease[]): Offer {
   const engaged = engagedRobots(agent, leases);
-  const free = agent.robots.filter(({ id, broken }) => !broken && !engaged.has(id));
+  const free = agent.robots.filter(({ id, broken, outOfContact }) => !broken && !outOfContact && !engaged.has(id));
   const idle = free.flatMap(({ id, actions }) => (actions.length > 0 ? [] : (agent.observation.robot(id) ?? [])));
   return { robots: free.map(({ id }) => id), idle };
 }

@@ -8,6 +8,26 @@ export interface RoundOptions {
   readonly byCost: boolean;
 }
 
+/** An offer that has not come after this many times the network's delay, or a second for each, is not waited for. */
+const OFFER_TIMEOUT_DELAYS = 4;
+
+/** Lets the others whose turn it is publish. At the start, waits for the offers of all who are in reach. */
+export async function awaitOffers(agent: Agent, graph: LeaseGraph): Promise<void> {
+  const { network, news } = agent;
+  await agent.pause(0);
+  if (network.isPerfect || !news.causes.includes('start')) return;
+  const deadlineSeconds = agent.seconds + OFFER_TIMEOUT_DELAYS * Math.max(1, network.delaySeconds);
+  while (agent.seconds < deadlineSeconds && agent.reachable.some(({ id }) => !graph.offerOf(id))) {
+    await agent.pause(Math.max(0.25, network.delaySeconds / 2));
+  }
+}
+
+/** One round serves all whose turns came together. Over a radio they cannot see who began it, so the first does. */
+export function isToHoldRound(agent: Agent, graph: LeaseGraph, isInStep: boolean): boolean {
+  if (agent.network.isPerfect) return graph.lastRound?.seconds !== agent.seconds;
+  return !isInStep || !agent.reachable.some(({ id, index }) => index < agent.index && graph.offerOf(id)?.idle.length);
+}
+
 /**
  * Leases the open jobs to the robots on offer, with no planner call. It goes by what this agent has seen and the others
  * have published. Gives the agents that got work.
