@@ -8,6 +8,7 @@ const order = [
   'rescue',
   'coalitions',
   'planners',
+  'wire',
   'testing',
   'statistics',
   'episodes',
