@@ -24,7 +24,7 @@ export * from './episode-types.ts';
 export * from './input/input-error.ts';
 export * from './input/names.ts';
 export * from './input/validate.ts';
-export { type JobSituation, plansForJobs } from './jobs/job-plans.ts';
+export { canTakePlan, type JobSituation, plansForJobs } from './jobs/job-plans.ts';
 export { isAtJobLevel, type Offer, offersOf } from './jobs/offers.ts';
 export { stageMachine } from './loop/agents/stage-machine.ts';
 export { type Prepared, prepareEpisode } from './loop/prepare.ts';

@@ -6,6 +6,7 @@ export const profiles: Readonly<Record<NonNullable<Settings['profile']>, Setting
   field: {
     worldStops: false,
     latency: 'tokens',
+    planLevel: 'jobs',
     planLength: 'unlimited',
     replan: 'job',
     waits: 'until',

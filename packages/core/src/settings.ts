@@ -5,7 +5,8 @@ const step = z.int().min(0);
 const amount = z.number().min(0);
 
 const loopShape = {
-  planLength: z.union([count, z.literal('unlimited')]).describe('Most actions in one robot’s plan'),
+  planLevel: z.enum(['actions', 'jobs']).describe('A planner writes each action, or names jobs and crews'),
+  planLength: z.union([count, z.literal('unlimited')]).describe('Most actions, or jobs, in one robot’s plan'),
   replan: z.enum(['team', 'job']).describe('A turn comes when all the team’s plans have ended, or those of one job'),
   waits: z.enum(['timed', 'until']).describe('Whether a plan may also wait until a condition holds'),
   precheck: z.boolean().describe('Dry-run a plan against what the agent knows, and ask again if it fails'),
@@ -16,6 +17,7 @@ const loopShape = {
 export type LoopOptions = Readonly<z.infer<z.ZodObject<typeof loopShape>>>;
 
 export const defaultLoopOptions: LoopOptions = {
+  planLevel: 'actions',
   planLength: 6,
   replan: 'team',
   waits: 'timed',

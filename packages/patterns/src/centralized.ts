@@ -1,4 +1,4 @@
-import { definePattern, type Message } from '@teamgraph/core';
+import { definePattern, type MessageContent } from '@teamgraph/core';
 import { z } from 'zod';
 import { askAndGather, reply } from './blocks/conversation.ts';
 import { star } from './blocks/topologies.ts';
@@ -11,13 +11,15 @@ export const centralized = definePattern({
     replyTimeoutSeconds: z.number().min(0).default(30).describe('How long the leader waits for replies'),
     assignmentTimeoutSeconds: z.number().min(0).default(90).describe('How long a follower waits for its assignment'),
   }),
-  async turn(agent, { options }) {
+  memory: () => ({ words: '' }),
+  async turn(agent, { options, memory }) {
     const leader = agent.group[0];
-    let assignment: Message | undefined;
+    let assignment: MessageContent | undefined;
     if (agent.index === 0 && agent.others.length > 0) {
       const followers = agent.others;
       const instruction = 'You lead. Assign jobs to every agent, yourself included.';
       const { message } = await agent.decide({ plans: false, assign: followers, message: instruction });
+      assignment = message;
       await askAndGather(agent, followers, message, { timeoutSeconds: options.replyTimeoutSeconds });
     } else if (agent.index > 0) {
       const timeoutSeconds = options.assignmentTimeoutSeconds;
@@ -25,8 +27,10 @@ export const centralized = definePattern({
       if (leader?.isDeciding) assignment ??= await agent.hear(leader, { timeoutSeconds });
       if (assignment) await reply(agent, leader, 'Tell the leader where your robots are and which jobs you take.');
     }
-    // A model remembers nothing of the call in which it replied.
-    const { plans } = await agent.decide({ sections: [{ title: 'The leader said', text: assignment?.text ?? '' }] });
+    // A request shows assignments while they stand, but orders in words alone would be forgotten after one call.
+    if (assignment)
+      memory.words = assignment.intents?.some(({ kind }) => kind === 'assign') ? '' : (assignment.text ?? '');
+    const { plans } = await agent.decide({ sections: [{ title: 'The leader said', text: memory.words }] });
     return plans;
   },
 });

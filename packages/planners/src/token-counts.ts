@@ -1,4 +1,4 @@
-import type { ModelCall, Outcome, Planner, PlannerContext, Request } from '@teamgraph/core';
+import type { ModelCall, Outcome, Planner } from '@teamgraph/core';
 import { type Prompt, Prompter, type PromptOptions, recordOf } from './prompt/prompter.ts';
 import { encodeDecision } from './wire/encode.ts';
 
@@ -12,6 +12,7 @@ const MAX_REMEMBERED_LINES = 5000;
 const LINE_STARTS = /(?<=\n)(?=[^\s/])/;
 
 let loading: Promise<TokenCounter> | undefined;
+let loaded: TokenCounter | undefined;
 
 /** Counts in `o200k_base`, the encoding of OpenAI's models since GPT-4o. */
 export function loadTokenCounter(): Promise<TokenCounter> {
@@ -28,7 +29,8 @@ export function loadTokenCounter(): Promise<TokenCounter> {
       }
       return count;
     };
-    return (text) => text.split(LINE_STARTS).reduce((sum, line) => sum + countLine(line), 0);
+    loaded = (text) => text.split(LINE_STARTS).reduce((sum, line) => sum + countLine(line), 0);
+    return loaded;
   });
   return loading;
 }
@@ -45,20 +47,24 @@ export function promptTokens({ messages, schema }: Prompt, count: TokenCounter):
 /** The same planner, reporting what each of its calls would have cost a model. Its decisions do not change. */
 export function withTokenCounts(planner: Planner, options?: PromptOptions): Planner {
   const prompter = new Prompter(options);
-  const plan = async (request: Request, context: PlannerContext): Promise<Outcome> => {
-    const outcome = await planner.plan(request, context);
-    const count = await loadTokenCounter();
+  const plan: Planner['plan'] = (request, context) => {
+    const given = planner.plan(request, context);
+    // Before any wait, since a planner that reads at once gets no snapshot.
     const prompt = prompter.prompt(request);
-    const { decision = {}, answer = {} } = outcome;
-    const reply = JSON.stringify(
-      request.question ? answer : encodeDecision(decision, request, prompter.form().mayContinue),
-    );
-    const call: ModelCall = {
-      inputTokens: promptTokens(prompt, count),
-      outputTokens: count(reply),
-      ...(context.fullTrace && { record: recordOf(prompt, reply) }),
+    const counted = (outcome: Outcome, count: TokenCounter): Outcome => {
+      const { decision = {}, answer = {} } = outcome;
+      const reply = JSON.stringify(
+        request.question ? answer : encodeDecision(decision, request, prompter.form().mayContinue),
+      );
+      const call: ModelCall = {
+        inputTokens: promptTokens(prompt, count),
+        outputTokens: count(reply),
+        ...(context.fullTrace && { record: recordOf(prompt, reply) }),
+      };
+      return { ...outcome, calls: [call] };
     };
-    return { ...outcome, calls: [call] };
+    if (loaded && !(given instanceof Promise)) return counted(given, loaded);
+    return Promise.all([given, loadTokenCounter()]).then(([outcome, count]) => counted(outcome, count));
   };
   return { ...planner, settings: { ...planner.settings, countTokens: true, ...prompter.settings }, plan };
 }

@@ -49,14 +49,14 @@ async function promptOf(flags: PromptFlags): Promise<Prompt> {
     }
     return rules.plan(request, context);
   };
-  const episode = { ...loaded.episode, planner: { ...rules, plan } };
+  const episode = { ...loaded.episode, planner: { ...rules, cannotRead: false, plan } };
   const result = await playEpisode({ ...loaded, episode }, { seed: flags.seed, signal: found.signal }).catch(
     (error) => {
       if (!found.signal.aborted) throw error;
     },
   );
   if (!prompt) {
-    if (result?.end === 'error') throw new Error(result.stop?.message);
+    if (result?.end === 'error') throw new InputError(result.stop?.message ?? 'the episode failed');
     if (flags.agent && calls === 0 && !agents[Number(flags.agent)]) requireName('agent', flags.agent, agents);
     throw new InputError(
       `there is no call ${flags.call}: ${flags.agent ?? 'the episode'} made ${amount(calls, 'call')}`,

@@ -157,6 +157,8 @@ export interface Statement {
 export interface Decision {
   /** For `planLevel: jobs`, in order. For the robots that they name, they come before `plans`. */
   readonly jobs?: readonly JobOrder[];
+  /** With `jobs`: actions marked `isStandingOrder`, which every robot of the team takes first. */
+  readonly standingOrders?: readonly Action[];
   /** A robot left out resumes. */
   readonly plans?: readonly Plan[];
   readonly message?: Statement;
@@ -238,6 +240,8 @@ export interface Planner {
   readonly settings?: Readonly<Record<string, Json>>;
   /** Real time after which a call that has not returned fails the episode. 300 when left out. */
   readonly timeoutSeconds?: number;
+  /** It works from the list of jobs and understands no words, so `knowledge: described` refuses it. */
+  readonly cannotRead?: boolean;
   /** It reads a request only before `plan` returns, as rules do, which saves taking a snapshot. */
   readonly readsAtOnce?: boolean;
   /** An object schema with a default for every key. An experiment can sweep them. */

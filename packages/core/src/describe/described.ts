@@ -9,8 +9,8 @@ import { scopeOf } from './scope.ts';
 /** In an intent on a task of the graph, the task itself in place of a job. */
 export const THIS_TASK = 'this';
 
-export function isDescribed(request: Request): boolean {
-  return 'knowledge' in request && request.knowledge === 'described';
+export function isDescribed({ knowledge }: Request): boolean {
+  return knowledge === 'described';
 }
 
 /** What a model calls these jobs: their ids, or the objects of those that are still open. */

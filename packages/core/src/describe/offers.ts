@@ -11,7 +11,7 @@ export const PARTNER = 'partner';
 /** The name of the term that gives a job to a crew: `do(j1, arm_0, jackal_0)`. */
 export const DO_JOB = 'do';
 const MAX_FORMS_PER_JOB = 24;
-const MIN_TIMED_JOBS = 4;
+const MIN_TIMED_JOBS = 3;
 
 /** Lists of candidates for each role, such that no choice from one of them names a robot twice. */
 function disjointForms([first, ...rest]: readonly Crew[]): Crew[][] {

@@ -4,7 +4,14 @@ import { isAtJobLevel } from '../jobs/offers.ts';
 import { describeInWords, isDescribed, withNames } from './described.ts';
 import { describeChoices, describeTrips } from './offers.ts';
 import { scopeOf } from './scope.ts';
-import { describeGraph, describeMessage, describeOrder, describePost, intentsOn } from './shared-state.ts';
+import {
+  describeFacts,
+  describeGraph,
+  describeMessage,
+  describeOrder,
+  describePost,
+  intentsOn,
+} from './shared-state.ts';
 import { describeIntents, joinParts } from './text.ts';
 import { describeFailures, describeJobs, describeOtherRobots, describeRobot, otherRobots } from './work.ts';
 
@@ -23,6 +30,7 @@ export const REQUEST_TITLES = {
   board: 'Board',
   orders: 'Standing orders',
   messages: 'Messages',
+  untold: 'News that others lack (it goes with your message, post or graph calls)',
   changes: 'Changes',
   failures: 'Failures',
   refusals: 'Refused calls',
@@ -68,6 +76,7 @@ export function describeRequest(request: Request): Section[] {
   const { graph, posts, question, wants, loop, orders = [] } = request;
   const planLevel = isAtJobLevel(request) ? 'jobs' : 'actions';
   const { focus } = scopeOf(request);
+  const isTelling = !question && Boolean(graph ?? posts ?? wants.message !== undefined);
   const standing = request.intents.filter(({ job }) => !focus || focus.includes(job));
   const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, standing)));
   return [
@@ -115,6 +124,7 @@ export function describeRequest(request: Request): Section[] {
         kind === 'job' && isDescribed(request) ? 'What is left to do has changed.' : text,
       ),
     ),
+    section(REQUEST_TITLES.untold, isTelling ? [describeFacts(request.untoldFacts, request)] : []),
     section(REQUEST_TITLES.failures, describeFailures(request)),
     section(REQUEST_TITLES.refusals, request.refusals),
     ...request.sections(),

@@ -1,3 +1,4 @@
+import { type Fact, JOB_FACT } from '../contracts/fact.ts';
 import type { JobId } from '../contracts/json.ts';
 import type { Intent, Message, Post, TeamGraphView, TeamTask } from '../contracts/message.ts';
 import type { Request } from '../contracts/planner.ts';
@@ -5,16 +6,29 @@ import { isDescribed, THIS_TASK, withNames } from './described.ts';
 import { shownOf } from './scope.ts';
 import { describeIntents, joinParts, labelled, quote } from './text.ts';
 
-const SHOWN_HISTORY_ENTRIES = 3;
+const SHOWN_HISTORY_ENTRIES = 2;
+const SHOWN_FACTS = 6;
+
+/** The newest few, since the other sections hold what they come to. Those about jobs name ids that may be withheld. */
+export function describeFacts(facts: readonly Fact[] = [], request: Request): string {
+  const readable = isDescribed(request) ? facts.filter(({ kind }) => kind !== JOB_FACT) : facts;
+  const newest = readable.toSorted((a, b) => b.step - a.step).slice(0, SHOWN_FACTS);
+  const omitted = facts.length - newest.length;
+  return joinParts('; ', [...newest.map(({ text }) => text), omitted > 0 && `${omitted} more`]);
+}
 
 function describeWords(text: string | undefined, intents: readonly Intent[] = [], data?: unknown): string {
   const phrases = describeIntents(intents.map(({ sinceSeconds: _, ...intent }) => intent));
   return joinParts(' ', [text && quote(text), phrases.length > 0 && `[${phrases.join('; ')}]`, JSON.stringify(data)]);
 }
 
-export function describeMessage({ from, kind, topic, text, intents = [], data }: Message, request: Request): string {
+export function describeMessage(
+  { from, kind, topic, text, intents = [], data, facts }: Message,
+  request: Request,
+): string {
   if (kind === 'notification') return `${from} notified you`;
-  return `${from}${topic ? ` (${topic})` : ''}: ${describeWords(text, withNames(intents, request), data)}`;
+  const news = facts?.length ? ` News: ${describeFacts(facts, request)}` : '';
+  return `${from}${topic ? ` (${topic})` : ''}: ${describeWords(text, withNames(intents, request), data)}${news}`;
 }
 
 /** Its words alone: the assignments that still stand are listed with the claims. */

@@ -63,6 +63,7 @@ export function describeRobot(robot: RobotState, request: Request): string {
   return joinParts('; ', [
     joinParts(' ', [robot.id, report && describeWhereabouts(report, showsActions)]),
     robot.broken && 'broken down for good',
+    robot.outOfContact && 'out of contact, so as last heard, and it can get no plan',
     showsActions && labelled('has done:', finished.map(formatAction)),
     showsActions && labelled('still to do:', describeRemainder(robot, step)),
     robot.protocol && `delegated to ${robot.protocol}`,

@@ -1,7 +1,7 @@
 import { type Action, JOB_DONE, type Plan, wait, waitUntil } from '../contracts/action.ts';
 import type { JobId, RobotId } from '../contracts/json.ts';
 import type { Crew, Draft, Job } from '../contracts/observation.ts';
-import type { JobOrder, Request } from '../contracts/planner.ts';
+import type { Decision, JobOrder, Request, RobotState } from '../contracts/planner.ts';
 import { membersOf, partOfCrewAmong, thingsOf } from '../crews.ts';
 import { canFill } from '../eligibility.ts';
 
@@ -19,6 +19,10 @@ interface Queue {
   readonly jobs: JobId[];
   /** It has stopped for a partner from another team, so nothing can follow. */
   isClosed: boolean;
+}
+
+export function canTakePlan({ broken, outOfContact }: RobotState): boolean {
+  return !broken && !outOfContact;
 }
 
 /** Whether other agents alone have the job, as far as this one knows. */
@@ -59,7 +63,7 @@ class JobPlanner {
     // Timed waits count from the start of a trip, so only a plan without them can join one that is under way.
     const keepsRunning = loop.waits === 'until' || undefined;
     const plans = [...this.#queues].map(([robot, { actions, jobs }]): Plan => ({ robot, actions, jobs, keepsRunning }));
-    const busy = robots.filter(({ actions }) => actions.length > 0);
+    const busy = robots.filter((robot) => robot.actions.length > 0 && canTakePlan(robot));
     const dropped = busy.flatMap(({ id, jobs }) => (this.#queues.has(id) ? jobs : []));
     const isLeftAlone = (job: JobId): boolean => !dropped.includes(job) && !this.#robotsByJob.has(job);
     const stranded = busy.filter(({ id, jobs }) => !this.#queues.has(id) && !jobs.every(isLeftAlone));
@@ -72,7 +76,7 @@ class JobPlanner {
     if (!job || this.#tried.has(job.id) || depth > MAX_PREDECESSOR_DEPTH) return;
     this.#tried.add(job.id);
     const crew = this.#withPartners(job, order.crew);
-    const own = membersOf(crew).filter((id) => robots.some((robot) => robot.id === id && !robot.broken));
+    const own = membersOf(crew).filter((id) => robots.some((robot) => robot.id === id && canTakePlan(robot)));
     if (own.length === 0) return;
     for (const id of job.after) {
       const earlier = this.#orders.find((other) => other.job === id) ?? this.#impliedOrder(id, own);
@@ -88,7 +92,7 @@ class JobPlanner {
     if (!job || this.#tried.has(id) || this.#isSeenTo(job)) return undefined;
     const same = robots.filter((robot) => own.includes(robot.id));
     const free = robots.filter(
-      (robot) => same.includes(robot) || (robot.actions.length === 0 && !robot.broken && !robot.protocol),
+      (robot) => same.includes(robot) || (robot.actions.length === 0 && canTakePlan(robot) && !robot.protocol),
     );
     const crews = [same, free].map((among) => partOfCrewAmong(this.#draft, job, among)?.crew);
     const crew = crews.find((found) => found && !found.includes(null)) ?? crews.find(Boolean);
@@ -161,4 +165,19 @@ class JobPlanner {
  */
 export function plansForJobs(situation: JobSituation, orders: readonly JobOrder[]): Plan[] {
   return orders.length > 0 ? new JobPlanner(situation, orders).plans() : [];
+}
+
+/** All the plans of a decision that names jobs: those for its jobs, then its own, each after the standing orders. */
+export function plansOfDecision(situation: JobSituation, decision: Decision): Plan[] {
+  const { jobs = [], standingOrders = [] } = decision;
+  const written = plansForJobs(situation, jobs);
+  const plans = [
+    ...written,
+    ...(decision.plans ?? []).filter((plan) => !written.some(({ robot }) => robot === plan.robot)),
+  ];
+  if (standingOrders.length === 0) return plans;
+  const resumed = situation.robots
+    .filter((robot) => canTakePlan(robot) && !plans.some((plan) => plan.robot === robot.id))
+    .map(({ id, actions, jobs, protocol }): Plan => ({ robot: id, actions, jobs, protocol }));
+  return [...plans, ...resumed].map((plan) => ({ ...plan, actions: [...standingOrders, ...plan.actions] }));
 }

@@ -5,7 +5,7 @@ import { cheapestCrew } from '../crews.ts';
 import { isDescribed } from '../describe/described.ts';
 import { scopeOf } from '../describe/scope.ts';
 import { candidatesFor, canFill, isInTime } from '../eligibility.ts';
-import { isInOtherHands, partnersOn } from './job-plans.ts';
+import { canTakePlan, isInOtherHands, partnersOn } from './job-plans.ts';
 
 /** A job that the agent could take in this turn. */
 export interface Offer {
@@ -19,13 +19,13 @@ export interface Offer {
 /** Whether the request is for a decision whose plans name jobs and crews. */
 export function isAtJobLevel(request: Request): boolean {
   const { loop, question } = request;
-  return 'planLevel' in loop && loop.planLevel === 'jobs' && !question && !isDescribed(request);
+  return loop.planLevel === 'jobs' && !question && !isDescribed(request);
 }
 
 /** A partner is offered for a role that the team cannot fill, or that another team has filled without the rest. */
 function candidatesByType(request: Request, job: Job, holders: readonly RobotId[]): Crew[] | undefined {
   const { robots, roster } = request;
-  const working = robots.filter(({ broken }) => !broken);
+  const working = robots.filter(canTakePlan);
   const partners = partnersOn(request, job).flatMap((id) => roster.robot(id) ?? []);
   const isFilled = job.roles.map((role) => partners.some((robot) => canFill(robot, role)));
   const own = job.roles.map((role) => candidatesFor(role, working, holders));
@@ -43,16 +43,15 @@ function candidatesByType(request: Request, job: Job, holders: readonly RobotId[
   return candidates.every((ids) => ids.length > 0) ? candidates : undefined;
 }
 
-function readyOffer(request: Request, job: Job, newDraft: () => Draft): Offer | undefined {
+function draftedOffer(request: Request, job: Job, draft: Draft): Offer | undefined {
   const byType = candidatesByType(request, job, job.heldBy ?? []);
-  const draft = newDraft();
   const best = byType && cheapestCrew(draft, job, byType);
   if (!best || !isInTime(job, request.step, 0)) return undefined;
   const { crew } = best;
   const candidates = byType.map((ids, role) =>
     ids.filter((id) => (id !== null && crew.includes(id)) || draft.cost(job, crew.with(role, id)) < Infinity),
   );
-  return { job, candidates, quickest: { crew, actions: draft.add(job, crew) } };
+  return { job, candidates, quickest: job.after.length === 0 ? { crew, actions: draft.add(job, crew) } : undefined };
 }
 
 const offersByRequest = new WeakMap<Request, readonly Offer[]>();
@@ -65,17 +64,21 @@ export function offersOf(request: Request): readonly Offer[] {
   const newDraft = (): Draft => observation.draft({ waits: loop.waits, reports });
   const canWait = loop.waits === 'until' || newDraft().waitsForPredecessors === true;
   const offers = new Map<JobId, Offer>();
+  const isElsewhere = (id: JobId): boolean => {
+    const job = observation.job(id);
+    return !job || (focus ? !focus.includes(id) : isInOtherHands(request, job));
+  };
   const willBeDone = (id: JobId): boolean => {
-    const earlier = observation.job(id);
-    if (!earlier) return true;
-    const isElsewhere = focus ? !focus.includes(id) : isInOtherHands(request, earlier);
-    if (isElsewhere) return canWait;
+    if (isElsewhere(id)) return canWait;
     // Nothing can be laid after a job that stops for a partner.
     return offers.get(id)?.candidates.every((ids) => ids.some((robot) => robot !== null)) ?? false;
   };
   for (const job of scopeOf(request).jobs) {
-    const candidates = job.after.length > 0 && job.after.every(willBeDone) && candidatesByType(request, job, []);
-    const offer = job.after.length === 0 ? readyOffer(request, job, newDraft) : candidates && { job, candidates };
+    if (!job.after.every(willBeDone)) continue;
+    // A draft can judge a job only from the state that its own earlier jobs leave, so those are judged by type.
+    const followsOwn = job.after.some((id) => offers.has(id) && !isElsewhere(id));
+    const candidates = followsOwn ? candidatesByType(request, job, []) : undefined;
+    const offer = followsOwn ? candidates && { job, candidates } : draftedOffer(request, job, newDraft());
     if (offer) offers.set(job.id, offer);
   }
   const all = [...offers.values()];

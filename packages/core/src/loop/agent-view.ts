@@ -39,6 +39,7 @@ import { PatternLinks } from './network/pattern-links.ts';
 import type { Calls } from './planning/calls.ts';
 import { applyDecision } from './planning/effects.ts';
 import type { Requests } from './planning/request.ts';
+import { overlaid } from './planning/snapshot.ts';
 import { optionsFor } from './prepare.ts';
 import type { Protocols } from './robots/protocols.ts';
 import type { Stores } from './stores/stores.ts';
@@ -158,7 +159,13 @@ export class AgentView implements Agent {
 
   get observation(): Observation {
     this.#services.stores.catchUp(this.#agent);
-    return this.#services.knowledge.observe(this.#agent);
+    const observation = this.#services.knowledge.observe(this.#agent);
+    if (this.#services.context.settings.knowledge !== 'described') return observation;
+    const problem = 'it reads the list of jobs, which knowledge "described" withholds. Use knowledge "local" with it';
+    return overlaid(
+      observation,
+      Object.defineProperty({}, 'jobs', { get: () => this.#misuse('NO_JOB_LIST', problem), configurable: true }),
+    );
   }
 
   get intents(): readonly Intent[] {

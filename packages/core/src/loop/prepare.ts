@@ -40,6 +40,20 @@ function chosenSettings({ pattern, settings = {} }: Episode): Settings {
   return { ...validate(settingsSchema, pattern.loop ?? {}), ...withProfile(validate(settingsSchema, settings)) };
 }
 
+/** A mission in words needs a planner that can read, and has no jobs for a plan to name. */
+function describedSettings({ planner, settings }: Episode, chosen: Settings): Settings {
+  if (chosen.knowledge !== 'described') return chosen;
+  if (planner.cannotRead) {
+    throw new InputError(
+      `planner "${planner.name}" cannot read, and knowledge "described" gives the mission in words alone. Use a model (--planner llm), or knowledge "local"`,
+    );
+  }
+  if (settings?.planLevel === 'jobs') {
+    throw new InputError('planLevel "jobs" needs the list of jobs, which knowledge "described" withholds');
+  }
+  return { ...chosen, planLevel: 'actions' };
+}
+
 /** The episode's task as its settings change it. */
 export function taskOf(episode: Episode): Task {
   return episode.task.withSettings?.(worldSettingsOf(chosenSettings(episode))) ?? episode.task;
@@ -49,7 +63,7 @@ export function taskOf(episode: Episode): Task {
 export function preparerOf(episode: Episode): (seed?: number) => Prepared {
   const { pattern } = episode;
   const task = taskOf(episode);
-  const chosen = chosenSettings(episode);
+  const chosen = describedSettings(episode, chosenSettings(episode));
   const lineups = lineUp(task, chosen.teams ?? defaultSettings.teams, episode.robots, pattern.teams === 'single');
   for (const outage of chosen.outages ?? []) sidesOf(makeRoster(lineups), outage);
   const maxSteps = chosen.maxSteps ?? task.maxSteps ?? defaultSettings.maxSteps;
@@ -59,13 +73,13 @@ export function preparerOf(episode: Episode): (seed?: number) => Prepared {
     maxDecisionsPerStep: 20 + 2 * lineups.length,
   };
   const settings = { ...defaultSettings, ...limits, ...chosen } as FullSettings;
-  const { planLength, replan, waits, precheck, notifyBudget } = settings;
+  const { planLevel, planLength, replan, waits, precheck, notifyBudget } = settings;
   return (seed = 1) => {
     if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);
     return {
       seed,
       settings,
-      loop: { planLength, replan, waits, precheck, notifyBudget },
+      loop: { planLevel, planLength, replan, waits, precheck, notifyBudget },
       roster: makeRoster(lineups),
       patternOptions: optionsFor(pattern, episode.patternOptions),
     };

@@ -61,7 +61,7 @@ export function defineOrchestrator(definition: OrchestratorDefinition): Orchestr
     options: optionsSchema(defaults),
     environmentOptions,
     teams: 'single',
-    loop: { planLength: 'unlimited', replan: 'job', waits: 'until' },
+    loop: { planLevel: 'jobs', planLength: 'unlimited', replan: 'job', waits: 'until' },
     triggers: (options) => ({
       failure: true,
       jobDone: true,

@@ -60,7 +60,9 @@ function describeJobOrders(request: Request): string {
   const limit = loop.planLength === 'unlimited' ? '' : `, up to ${loop.planLength} a robot`;
   const types = new Set(robots.map(({ type }) => type));
   const mayNeedPartner = roster.teams.some((team) => team.robots.some(({ type }) => !types.has(type)));
+  const orders = request.actions.filter(({ isStandingOrder }) => isStandingOrder).map(describeAction);
   return lines(
+    orders.length > 0 && `"orders": new standing orders for all your robots, usually none. ${orders.join(' ')}`,
     `"jobs": a list of "do(job, robot for each role)", in order${limit}. The actions are written for you, also for earlier jobs that nobody has. A robot that you name drops its old jobs; others carry on, unless listed in "stop". ${describeNextTurn(request)}`,
     mayNeedPartner && `"${PARTNER}" is another team's robot, whose agent must take the same job.`,
   );

@@ -79,6 +79,7 @@ export function rulePlanner(options: RuleOptions = {}): Planner {
     name: 'rules',
     version: 1,
     readsAtOnce: true,
+    cannotRead: true,
     settings: { mistakeRate },
     plan: (request, { random }) =>
       request.question

@@ -9,6 +9,7 @@ import {
   intentSignatures,
   MAX_GRAPH_CALLS,
   plannedRobots,
+  standingOrderSignatures,
   workKey,
   workNames,
 } from './vocabulary.ts';
@@ -28,6 +29,7 @@ export const MAX_TASK_CHARACTERS = 120;
 const MAX_THOUGHT_CHARACTERS = 800;
 const MAX_UNLIMITED_ACTIONS = 60;
 const MAX_LISTED_JOBS = 30;
+const MAX_STANDING_ORDERS = 4;
 /** A shorter schema costs fewer tokens to repeat than to refer to. */
 const MIN_SHARED_CHARACTERS = 70;
 
@@ -86,9 +88,12 @@ function jobOrdersSchema(request: Request, listIds: boolean): Record<string, Jso
   const most = loop.planLength === 'unlimited' ? Infinity : loop.planLength * robots.length;
   const jobs = listOf(matching(termPatterns(signatures, listIds)), Math.min(most, listIds ? offered : MAX_LISTED_JOBS));
   const stoppable = listIds ? busyRobots(request) : robots.map(({ id }) => id);
-  return stoppable.length > 0
-    ? { jobs, stop: listOf({ type: 'string', enum: stoppable }, stoppable.length) }
-    : { jobs };
+  const order = matching(termPatterns(standingOrderSignatures(request), listIds));
+  return {
+    ...(order && { orders: listOf(order, MAX_STANDING_ORDERS) }),
+    jobs,
+    ...(stoppable.length > 0 && { stop: listOf({ type: 'string', enum: stoppable }, stoppable.length) }),
+  };
 }
 
 function graphCallSchema(request: Request, form: ReplyForm, jobs: JsonSchema, intents: JsonSchema): JsonSchema {

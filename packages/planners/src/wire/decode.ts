@@ -20,7 +20,14 @@ import { z } from 'zod';
 import { MAX_MESSAGE_CHARACTERS } from './decision-schema.ts';
 import type { ModelGraphCall } from './graph-draft.ts';
 import { describeIssues } from './reply-text.ts';
-import { actionSignatures, graphSignatures, intentSignatures, plannedRobots, workNames } from './vocabulary.ts';
+import {
+  actionSignatures,
+  graphSignatures,
+  intentSignatures,
+  plannedRobots,
+  standingOrderSignatures,
+  workNames,
+} from './vocabulary.ts';
 
 /** A server that enforces no schema lets a model run over the length asked for, which is not worth another call. */
 const TEXT_SLACK = 3;
@@ -44,6 +51,7 @@ const wireDecision = z.strictObject({
     .nullish(),
   jobs: texts.nullish(),
   stop: texts.nullish(),
+  orders: texts.nullish(),
   message: words.nullish(),
   post: words.nullish(),
   notify: texts.nullish(),
@@ -92,7 +100,8 @@ class Decoder {
     return this.#plans;
   }
 
-  orders(given: readonly string[], stop: WireDecision['stop']): Pick<Decision, 'jobs' | 'plans'> {
+  jobOrders({ jobs, stop, orders }: WireDecision): Pick<Decision, 'jobs' | 'plans' | 'standingOrders'> {
+    const given = jobs ?? [];
     const request = this.#request;
     const signatures = jobSignatures(request);
     if (signatures.length === 0 && given.length > 0) this.#refuse('jobs', 'there is no job that you can take now');
@@ -102,7 +111,9 @@ class Decoder {
     });
     const own = request.robots.map(({ id }) => id);
     this.#plans = this.ids('stop', 'robot of yours', stop, own).map((robot) => ({ robot, actions: [], jobs: [] }));
-    return { jobs: this.#orders, plans: this.#plans };
+    const terms = this.#terms('orders', 'order', orders ?? [], standingOrderSignatures(request));
+    const standingOrders = terms.map(({ name, values }) => ({ do: name, ...values }));
+    return { jobs: this.#orders, plans: this.#plans, ...(terms.length > 0 && { standingOrders }) };
   }
 
   words(where: string, given: z.infer<typeof words>): { text: string; intents: Intent[] } {
@@ -181,7 +192,7 @@ export function decodeDecision(
   if (!continues) {
     const key = isAtJobLevel(request) ? 'jobs' : 'plans';
     if (wants.plans && !wire[key]) problems.push(`"${key}" is missing`);
-    else if (wants.plans && key === 'jobs') Object.assign(decision, decoder.orders(wire.jobs ?? [], wire.stop));
+    else if (wants.plans && key === 'jobs') Object.assign(decision, decoder.jobOrders(wire));
     else if (wants.plans) decision.plans = decoder.plans(wire.plans ?? {});
     if (wants.message !== undefined && wire.message) decision.message = decoder.words('message', wire.message);
     else if (wants.message !== undefined) problems.push('"message" is missing');

@@ -63,10 +63,12 @@ function encodeGraphCalls(calls: readonly TeamGraphCall[], { graph, agent, wants
   });
 }
 
-function encodeOrders({ jobs = [], plans = [] }: Decision, request: Request): Pick<WireDecision, 'jobs' | 'stop'> {
+function encodeOrders({ jobs = [], plans = [], standingOrders = [] }: Decision, request: Request): WireDecision {
+  const mayOrder = request.actions.some(({ isStandingOrder }) => isStandingOrder);
   const isOwn = (id: string | null): id is string => request.robots.some((robot) => robot.id === id);
   const busy = busyRobots(request);
   return {
+    ...(mayOrder && { orders: standingOrders.map((action) => encodeAction(action, request)) }),
     jobs: jobs.map(({ job, crew }) => formatTerm(DO_JOB, [job, ...crew.map((id) => (isOwn(id) ? id : PARTNER))])),
     ...(busy.length > 0 && { stop: busy.filter((id) => plans.some(({ robot }) => robot === id)) }),
   };

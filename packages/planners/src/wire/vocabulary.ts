@@ -1,4 +1,5 @@
 import {
+  canTakePlan,
   isAtJobLevel,
   isDescribed,
   JOB_DONE,
@@ -27,12 +28,12 @@ export function workKey(request: Request): 'jobs' | 'objects' {
 
 /** The robots that may be given a plan of actions. */
 export function plannedRobots(request: Request): readonly RobotState[] {
-  return request.wants.plans && !isAtJobLevel(request) ? request.robots.filter(({ broken }) => !broken) : [];
+  return request.wants.plans && !isAtJobLevel(request) ? request.robots.filter(canTakePlan) : [];
 }
 
 /** The robots that a reply at the level of jobs may stop. */
 export function busyRobots({ robots }: Request): string[] {
-  return robots.filter(({ actions }) => actions.length > 0).map(({ id }) => id);
+  return robots.filter((robot) => robot.actions.length > 0 && canTakePlan(robot)).map(({ id }) => id);
 }
 
 function idParameter(name: string, choices: readonly string[]): Signature['parameters'][number] {
@@ -63,6 +64,13 @@ export function actionSignatures(request: Request, robot: RobotState): Signature
       if (action.name === WAIT_UNTIL) return waitUntilSignatures(request);
       return signatureOf(action, (argument) => observation.choices?.(robot.id, action.name, argument, focus));
     });
+}
+
+/** The standing orders that a reply at the level of jobs may give to all its robots. */
+export function standingOrderSignatures(request: Request): Signature[] {
+  const [robot] = request.robots;
+  const names = request.actions.flatMap(({ name, isStandingOrder }) => (isStandingOrder ? name : []));
+  return robot && names.length > 0 ? actionSignatures(request, robot).filter(({ name }) => names.includes(name)) : [];
 }
 
 export function intentSignatures(request: Request, isOnTask = false): Signature[] {

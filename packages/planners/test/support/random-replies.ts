@@ -1,7 +1,9 @@
-import { createRandom, type Random } from '@teamgraph/core';
+import { definePlanner, type Planner, type Random } from '@teamgraph/core';
 import fc from 'fast-check';
+import { Prompter } from '../../src/index.ts';
+import { readReply } from '../../src/llm/review.ts';
+import { UNKNOWN_USAGE } from '../../src/llm/usage.ts';
 import type { JsonSchema } from '../../src/wire/json-schema.ts';
-import { completion, type MockServer, startMockServer } from './mock-server.ts';
 
 /** A value that the schema admits, with each choice and each list's length drawn evenly. */
 export function randomValue(schema: JsonSchema, random: Random, root = schema): unknown {
@@ -31,10 +33,17 @@ export function randomValue(schema: JsonSchema, random: Random, root = schema): 
   }
 }
 
-/** A server whose "model" reads nothing but the schema. */
-export function startRandomServer(seed: number): Promise<MockServer> {
-  const random = createRandom(seed, 'replies');
-  return startMockServer(({ response_format }) =>
-    completion(randomValue(response_format?.json_schema?.schema ?? {}, random)),
-  );
+/** Reads nothing but the reply schema, and throws if a reply that the schema admits is refused. */
+export function randomPlanner(): Planner {
+  const prompter = new Prompter({ graphRounds: 0 });
+  return definePlanner({
+    name: 'random',
+    plan(request, { random }) {
+      const form = prompter.form();
+      const text = JSON.stringify(randomValue(prompter.schema(request, form).schema, random));
+      const reading = readReply({ ...UNKNOWN_USAGE, text, isCutOff: false }, request, form, []);
+      if (!('reply' in reading)) throw new Error(`${text} was refused: ${JSON.stringify(reading)}`);
+      return reading.reply;
+    },
+  });
 }

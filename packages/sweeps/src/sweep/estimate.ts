@@ -29,7 +29,11 @@ export async function estimateModelUse(pending: readonly Portion[], folder: stri
     const kept = Object.entries(source.settings).filter(([key]) => !modelOnlyKeys.includes(key));
     const settings = { ...Object.fromEntries(kept), countTokens: true };
     const { episode } = await loadEpisode(choiceFrom({ ...source, planner: 'rules', settings }, folder));
-    const { metrics } = await simulate({ ...episode, seed: seeds[0] });
+    const { metrics } = await simulate({
+      ...episode,
+      planner: { ...episode.planner, cannotRead: false },
+      seed: seeds[0],
+    });
     const weight = seeds.length * scale;
     totals.calls += metrics.plannerCalls * weight;
     totals.inputTokens += (metrics.inputTokens ?? 0) * weight;

@@ -71,6 +71,8 @@ export class AgentState {
   inbox: InboxItem[] = [];
   readonly claims = new Claims();
   readonly reports = new Map<RobotId, RobotReport>();
+  /** The latest message with assignments from each sender, itself included. */
+  readonly orders = new Map<AgentId, Message>();
   /** Who has sent it a message, and who one with intents. */
   readonly heardFrom = new Set<AgentId>();
   readonly heardIntentsFrom = new Set<AgentId>();
@@ -112,6 +114,10 @@ export class AgentState {
     const urgent = this.inbox.find(({ callsForTurn }) => callsForTurn);
     for (const item of this.inbox) item.callsForTurn = false;
     return urgent?.message;
+  }
+
+  keepIfOrder(message: Message): void {
+    if (message.intents?.some(({ kind }) => kind === 'assign')) this.orders.set(message.from, message);
   }
 
   dropCause(cause: Cause): void {

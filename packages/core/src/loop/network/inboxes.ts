@@ -41,7 +41,7 @@ export class Inboxes {
     this.#knowledge = knowledge;
   }
 
-  deliver(agent: AgentState, message: Message): void {
+  deliver(agent: AgentState, message: Message, sentStep: number): void {
     const { from, intents, reports = [], facts, interrupts } = message;
     this.#knowledge.learn(agent, facts, from);
     if (agent.isInFirstTurn) agent.heardFrom.add(from);
@@ -49,7 +49,8 @@ export class Inboxes {
       agent.claims.add(intents);
       agent.heardIntentsFrom.add(from);
     }
-    for (const report of reports) agent.reports.set(report.id, report);
+    for (const report of reports) agent.reports.set(report.id, { step: sentStep, ...report });
+    agent.keepIfOrder(message);
     const item: InboxItem = { message, isHeard: false, isShown: false, callsForTurn: interrupts && !!agent.turn };
     agent.inbox.push(item);
     const listener = agent.turn && [...agent.turn.listeners].find((filter) => matches(item, filter));

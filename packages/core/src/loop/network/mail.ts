@@ -91,7 +91,9 @@ export class Mail {
     recorder.emit({ type: 'message', id, from: sender.id, to: idsOf(recipients), kind, interrupts, content });
     const message: Message = { id, from: sender.id, kind, interrupts, sentSeconds: clock.seconds, ...content };
     const packet: Packet = { kind, from: sender, bytes: bytesOf(message), message: id };
-    this.#carry(id, packet, recipients, (to) => this.#parts.inboxes.deliver(to, message));
+    const sentStep = clock.step;
+    sender.keepIfOrder(message);
+    this.#carry(id, packet, recipients, (to) => this.#parts.inboxes.deliver(to, message, sentStep));
   }
 
   #carry(id: number, packet: Packet, recipients: readonly AgentState[], deliver: (to: AgentState) => void): void {

@@ -4,6 +4,7 @@ import type { AgentId } from '../../contracts/json.ts';
 import type { MessageContent } from '../../contracts/message.ts';
 import type { Observation } from '../../contracts/observation.ts';
 import type { Decision, Outcome, Request } from '../../contracts/planner.ts';
+import { plansOfDecision } from '../../jobs/job-plans.ts';
 import type { AgentState } from '../agents/agent-state.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Knowledge } from '../knowledge.ts';
@@ -52,23 +53,30 @@ function messageOf(message: NonNullable<Decision['message']>, { robots }: Reques
   };
 }
 
+/** Jobs are turned into actions when the call ends, from what the agent knows by then. */
+function plansOf(decision: Decision, request: Request, agent: AgentState, { knowledge }: EffectParts): readonly Plan[] {
+  if (!decision.jobs) return decision.plans ?? [];
+  return plansOfDecision({ ...request, observation: knowledge.observe(agent), robots: agent.robotStates() }, decision);
+}
+
 /** Applies a decision at the end of its call: graph calls and post, then the notification. The plans come last. */
 export function applyDecision(
-  { agents, knowledge, notify }: EffectParts,
+  parts: EffectParts,
   agent: AgentState,
   options: DecideOptions,
   request: Request,
   { decision, invalid }: Outcome,
 ): Decided {
+  const { agents, knowledge, notify } = parts;
   if (invalid) pushRecent(agent.unshown.refusals, `Your last reply was not used: ${invalid.join(' ')}`);
   if (!decision || agent.isSilent) return { plans: [] };
-  const { graphCalls, post, message, plans } = decision;
+  const { graphCalls, post, message } = decision;
   if (graphCalls?.length) (options.graph as GraphHandle | undefined)?.applyDecided(graphCalls, request.intents);
   if (post) options.board?.post(post.text, post.intents, post.facts);
   storeIn(options)?.facts.share(agent);
   if (decision.notify?.length) notify(notifiable(agents, agent, options, decision.notify));
   return {
-    plans: request.wants.plans ? ownPlans(agents, agent, plans ?? []) : [],
+    plans: request.wants.plans ? ownPlans(agents, agent, plansOf(decision, request, agent, parts)) : [],
     message:
       message && options.message !== undefined ? messageOf(message, request, knowledge.observe(agent)) : undefined,
   };

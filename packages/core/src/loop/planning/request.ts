@@ -1,5 +1,5 @@
 import type { DecideOptions } from '../../contracts/agent.ts';
-import type { Intent, Message, TeamGraphView } from '../../contracts/message.ts';
+import { type Intent, isSameIntent, type Message, type TeamGraphView } from '../../contracts/message.ts';
 import type { Observation } from '../../contracts/observation.ts';
 import type { Question, Reply, Request, Wants } from '../../contracts/planner.ts';
 import { type RequestData, requestData } from '../../request-data.ts';
@@ -53,6 +53,12 @@ function knownIntents(
   return [...agent.claims.standing(observation), ...onBoard, ...onTasks];
 }
 
+function standingOrders({ orders }: AgentState, shown: readonly Message[], known: readonly Intent[]): Message[] {
+  const stands = (intent: Intent): boolean =>
+    intent.kind === 'assign' && known.some((other) => isSameIntent(intent, other));
+  return [...orders.values()].filter((order) => !shown.includes(order) && order.intents?.some(stands));
+}
+
 function checkAnswer(question: Question, { answer }: Reply): readonly string[] {
   const parsed = question.schema.safeParse(answer);
   if (parsed.success) return question.check?.(parsed.data) ?? [];
@@ -90,6 +96,8 @@ export class Requests {
     const question = given && this.#blamingPattern(agent, given);
     const { failures, changes, refusals } = agent.unshown;
     agent.unshown = { failures: [], changes: [], refusals: [] };
+    const messages = takeUnshownMessages(agent);
+    const intents = knownIntents(agent, live, options.board as BoardHandle, graph);
     const request: Request & { toJSON(): RequestData } = {
       agent: agent.id,
       step: clock.step,
@@ -105,12 +113,13 @@ export class Requests {
       observation,
       untoldFacts: knowledge.isLocal ? knowledge.untold(agent, this.#listeners(agent, options)) : undefined,
       focus: options.focus?.slice(),
-      messages: takeUnshownMessages(agent),
+      messages,
+      orders: standingOrders(agent, messages, intents),
       changes,
       failures,
       refusals,
       operator: agents.operator.slice(),
-      intents: knownIntents(agent, live, options.board as BoardHandle, graph),
+      intents,
       reports: [...agent.reports.values()],
       graph,
       posts,

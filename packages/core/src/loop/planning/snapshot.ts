@@ -14,7 +14,7 @@ export interface SnapshotTerms {
 }
 
 /** An observation with some members replaced. Those that a world has added for its own use are kept. */
-function overlaid(observation: Observation, members: object): Observation {
+export function overlaid(observation: Observation, members: object): Observation {
   return new Proxy(members, {
     get(_, key) {
       const source = Object.hasOwn(members, key) ? members : observation;

@@ -63,7 +63,7 @@ export function malformed(
   return unknownName('condition', condition, [JOB_DONE, ...Object.keys(briefing.conditions ?? {})]);
 }
 
-export function cutToLength(plan: Plan, { planLength }: LoopOptions): Plan {
-  const fits = planLength === 'unlimited' || plan.actions.length <= planLength;
+export function cutToLength(plan: Plan, { planLevel, planLength }: LoopOptions): Plan {
+  const fits = planLevel === 'jobs' || planLength === 'unlimited' || plan.actions.length <= planLength;
   return fits ? plan : { ...plan, actions: plan.actions.slice(0, planLength) };
 }
