@@ -90,3 +90,14 @@ test.each([
 ])('%s is refused at load', (goal, message) => {
   expect(() => household.load(activity(goal), {})).toThrow(message);
 });
+
+test.each([
+  '(and (inside pear.n.01_3 bowl.n.01_1) (inside pear.n.01_3 lamp.n.02_1))',
+  '(and (inside pear.n.01_3 bowl.n.01_1) (not (inside pear.n.01_3 cabinet.n.01_1)))',
+  `(and (forall (?p - pear.n.01) (and (touching ?p table.n.02_1) (not (touching ?p floor.n.01_1))))
+    (not (ontop pear.n.01_2 table.n.02_1)) (nextto pear.n.01_1 pear.n.01_3))`,
+  '(and (not (touching pear.n.01_2 floor.n.01_1)) (exists (?s - shelf) (ontop pear.n.01_1 ?s)))',
+])('a goal that needs a carrier moved, or another way of touching, is met: %s', async (goal) => {
+  const file = activity(goal, { objects: 'shelf_* - shelf', init: '(inroom shelf_* kitchen)' });
+  expect((await play(file, { robots: 9 })).end).toBe('completed');
+});

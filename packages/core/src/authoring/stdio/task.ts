@@ -9,12 +9,14 @@ import { Channel, type ChildCommand } from './channel.ts';
 
 const PROTOCOL_VERSION = 1;
 
-async function openWorld(channel: Channel, choice: object, { seed, robots, teams }: WorldContext): Promise<World> {
+async function openWorld(channel: Channel, choice: object, context: WorldContext): Promise<World> {
+  const { seed, robots, teams, knowledge, varyLayout } = context;
   const replySchema = stepReportSchema.extend({
     ...progressSchema.shape,
+    boundSteps: z.int().min(0).nullish(),
     views: z.array(viewSchema).length(teams.length),
   });
-  let latest = await channel.request({ type: 'reset', ...choice, seed, robots }, replySchema);
+  let latest = await channel.request({ type: 'reset', ...choice, seed, robots, knowledge, varyLayout }, replySchema);
   let commands: { type: 'start' | 'abort' | 'break'; robot: RobotId; action?: Action }[] = [];
   return {
     start: (robot, action) => void commands.push({ type: 'start', robot, action }),
@@ -27,6 +29,7 @@ async function openWorld(channel: Channel, choice: object, { seed, robots, teams
       return latest;
     },
     progress: () => latest,
+    boundSteps: () => latest.boundSteps ?? null,
     observe: (team) => observationFromView(latest.views[team] as z.output<typeof viewSchema>),
     close: () => channel.close(),
   };
