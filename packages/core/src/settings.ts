@@ -100,7 +100,11 @@ export const settingsSchema = z
     robotLinks: z.enum(['perfect', 'radio']).describe('Whether plans and robots’ reports cross the network too'),
     brokenRobot: z.string().describe('A robot that breaks down: its id, `random` or `none`'),
     breakStep: step.describe('When it breaks down'),
-    silentAgent: z.union([step, z.string()]).describe('An agent that goes silent: its index or id, `random` or `none`'),
+    silentAgent: z
+      .union([step, z.string()])
+      .describe(
+        'An agent that goes silent: its index or id, `random`, `none`, or `random-team`, which spares a lone agent as often as any one of several',
+      ),
     silentStep: step.describe('When it goes silent'),
     operatorMessages: z
       .array(z.strictObject({ step, text: z.string().min(1) }))

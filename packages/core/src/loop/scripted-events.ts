@@ -24,7 +24,14 @@ export function scheduleSettings(
   if (broken) clock.stepAlarms.set(settings.breakStep, () => breakDown(broken));
 
   const silentName = String(settings.silentAgent).replace(/^\d+$/, 'agent_$&');
-  const silent = agents.get(choose(seed, 'silentAgent', silentName, idsOf(agents.all)));
+  const ids = idsOf(agents.all);
+  // A lone agent stands for the first of the teams that the fleet could have had, so it is as safe as any one of them.
+  const teamCount = (): number => (ids.length > 1 ? ids.length : episode.task.teams(agents.robots.size).length);
+  const silent = agents.get(
+    silentName.toLowerCase() === 'random-team'
+      ? (ids[createRandom(seed, 'silentAgent').integer(teamCount())] ?? 'none')
+      : choose(seed, 'silentAgent', silentName, ids),
+  );
   if (silent) {
     clock.stepAlarms.set(settings.silentStep, () => {
       silent.isSilent = true;
