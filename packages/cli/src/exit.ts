@@ -18,15 +18,28 @@ export function reportError(error: unknown): number {
 /** npx passes on the Ctrl-C that the terminal has already sent here. */
 const ECHO_MS = 500;
 
-/** Fires at the first Ctrl-C, so that a command can finish its files. A second one ends the process at once. */
+/** What has not ended this long after Ctrl-C is cut off. Every file that a command writes can bear that. */
+const GRACE_MS = 1500;
+const INTERRUPTS = ['SIGINT', 'SIGTERM'];
+
+/**
+ * Fires at the first Ctrl-C, so that a command can finish its files. A second one ends the process at once. Ctrl-C then
+ * waits for this thread, which must therefore do nothing long without a pause.
+ */
 export function interruptSignal(controller = new AbortController()): AbortSignal {
   let firstAtMs: number | undefined;
-  for (const name of ['SIGINT', 'SIGTERM']) {
+  for (const name of INTERRUPTS) {
     process.on(name, () => {
       firstAtMs ??= performance.now();
       if (performance.now() - firstAtMs > ECHO_MS) process.exit(EXIT.interrupted);
+      setTimeout(() => process.exit(EXIT.interrupted), GRACE_MS).unref();
       controller.abort();
     });
   }
   return controller.signal;
+}
+
+/** From here on there is nothing to finish, and Ctrl-C ends the process outright. */
+export function stopCatchingInterrupts(): void {
+  for (const name of INTERRUPTS) process.removeAllListeners(name);
 }

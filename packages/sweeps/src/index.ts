@@ -1,6 +1,8 @@
 import type { QueueWorkerOptions } from './queue/worker.ts';
 
 export * from './export-files.ts';
+export { describeDestination } from './model/destinations.ts';
+export type { Estimate } from './model/estimate.ts';
 export { csvLines } from './results/export.ts';
 export {
   type Manifest,
@@ -13,10 +15,9 @@ export * from './results/load-tables.ts';
 export { escapeLatex, latexFloats, toLatex, toMarkdown } from './results/markup.ts';
 export * from './results/rerun.ts';
 export { type LoadedResults, loadResults, sampler, tableOptionsOf } from './results/samples.ts';
-export * from './sweep/bench.ts';
+export { type BenchOptions, type BenchPreview, type BenchReport, type ModelPreview, runBench } from './sweep/bench.ts';
 export type { StoredResult } from './sweep/cell.ts';
-export type { Estimate } from './sweep/estimate.ts';
-export { presetNames, readExperiment } from './sweep/experiment-file.ts';
+export { experimentSchema, presetNames, readExperiment } from './sweep/experiment-file.ts';
 export { playGuarded } from './sweep/guarded.ts';
 
 /** Runs episodes for any `bench` on the same Redis server until `signal` fires. */

@@ -2,7 +2,8 @@ import * as fs from 'node:fs';
 import { describe, expect, it, vi } from 'vitest';
 import { replayTrace } from '../../episodes/src/index.ts';
 import { patternSource, scratch } from '../../episodes/test/support/scratch.ts';
-import { type BenchOptions, loadTables, readResults, rerunRow, runBench } from '../src/index.ts';
+import { type BenchOptions, loadTables, readManifest, readResults, rerunRow, runBench } from '../src/index.ts';
+import { withLock } from '../src/results/lock.ts';
 
 vi.mock('node:fs', async (original) => {
   const real = await original<typeof fs>();
@@ -13,7 +14,7 @@ function sweep(text: string, files: Record<string, string> = {}) {
   const place = scratch({ 'mine.ts': patternSource(), 'e.yaml': `env: ./chores.ts\n${text}`, ...files });
   const out = place.path('out');
   const bench = (options: Partial<BenchOptions> = {}) =>
-    runBench({ experiment: place.path('e.yaml'), out, workers: 1, ...options });
+    runBench({ experiment: place.path('e.yaml'), out, workers: 1, onNotice() {}, ...options });
   return { ...place, out, bench, rows: () => [...readResults(out)] };
 }
 
@@ -88,13 +89,61 @@ describe('a sweep', () => {
     expect(read('out/results.jsonl')).toBe(read('whole/results.jsonl'));
   });
 
-  it('refuses a second writer', async () => {
-    const { bench, rows } = sweep('seeds: 3');
-    const outcomes = await Promise.allSettled([bench(), bench()]);
-    expect(outcomes.filter(({ status }) => status === 'rejected')).toMatchObject([
-      { reason: { message: expect.stringContaining('another bench') } },
-    ]);
+  it('refuses a second writer, and takes over from one that was killed', async () => {
+    const { bench, rows, out, path } = sweep('seeds: 3');
+    await withLock(out, undefined, () => expect(bench()).rejects.toThrow(/another bench is writing here/));
+    fs.mkdirSync(path('out/bench.lock'));
+    fs.utimesSync(path('out/bench.lock'), 1, 1);
+    await bench();
     expect(rows()).toHaveLength(3);
+    expect(fs.readdirSync(out).sort()).toEqual(['manifest.json', 'results.jsonl']);
+  });
+
+  it.each([
+    ['a note', 'best run so far\n'],
+    ['another program’s JSON', '{"loss":0.3}\n'],
+    ['a last line of text', 'to do'],
+    ['a result of run', '{"format":1,"env":"x","pattern":"p","seed":1,"end":"completed","metrics":{}}\n'],
+  ])('leaves a folder untouched whose results hold %s', async (_, line) => {
+    const { bench, write, read, out } = sweep('seeds: 2');
+    await bench();
+    const [text, manifest] = [read('out/results.jsonl') + line, read('out/manifest.json')];
+    write('out/results.jsonl', text);
+    await expect(bench({ overrides: { seeds: 3 } })).rejects.toThrow(/results\.jsonl:3: bench did not write this line/);
+    expect([read('out/results.jsonl'), read('out/manifest.json')]).toEqual([text, manifest]);
+    expect(fs.readdirSync(out)).toHaveLength(2);
+  });
+
+  it('keeps its rows as an editor may save them', async () => {
+    const { bench, write, read, lines } = sweep('seeds: 3');
+    await bench();
+    const original = read('out/results.jsonl');
+    write('out/results.jsonl', `\ufeff${lines('out/results.jsonl').join('\r\n')}`);
+    expect(await bench()).toMatchObject({ ran: 0, reused: 3 });
+    expect(read('out/results.jsonl')).toBe(original);
+  });
+
+  it('names the code of a file, a row and a trace before loading it', async () => {
+    const { bench, out, path, write } = sweep('patterns: ./mine.ts\nseeds: 1');
+    await bench();
+    await rerunRow(out, 1, { trace: path('t.jsonl') });
+    write('mine.ts', 'throw new Error("it ran");');
+    const notices: string[] = [];
+    const onNotice = (notice: string) => notices.push(notice);
+    await expect(bench({ dryRun: true, onNotice })).rejects.toThrow('it ran');
+    await expect(rerunRow(out, 1, { onNotice })).rejects.toThrow('it ran');
+    await expect(replayTrace(path('t.jsonl'), { onNotice })).rejects.toThrow('it ran');
+    expect(notices).toEqual(Array(3).fill(expect.stringMatching(/^loading code .*: \.\/chores\.ts, \.\/mine\.ts$/)));
+  });
+
+  it('counts seeds from the first one, adds a pattern to every grid, and records what was changed', async () => {
+    const { bench, rows, out, path } = sweep(
+      'patterns: chain\ngrids: [{ name: a }, { name: b, seeds: [4, 9, 7] }]\nseeds: 2',
+    );
+    await bench({ overrides: { firstSeed: 100, messageLoss: 0.5 }, addPatterns: [path('mine.ts')] });
+    const seedsOf = (name: string) => rows().flatMap(({ pattern, seed }) => (pattern === name ? seed : []));
+    expect([seedsOf('chain'), seedsOf('mine')]).toEqual(Array(2).fill([100, 101, 100, 101, 102]));
+    expect(readManifest(out)?.overrides).toEqual({ messageLoss: 0.5 });
   });
 
   it.each([

@@ -1,6 +1,6 @@
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
@@ -10,14 +10,16 @@ import { completion, startMockServer } from '../../planners/test/support/mock-se
 const RESULTS = 'out/results.jsonl';
 
 /** A server of the test's own, on loopback. It keeps nothing over a restart. */
-async function startRedis() {
+async function startRedis(...options: string[]) {
   const probe = createServer().listen(0, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address() as AddressInfo;
   await once(probe.close(), 'close');
   let server: ChildProcess | undefined;
   const start = async () => {
-    const started = spawn('redis-server', ['--port', String(port), '--bind', '127.0.0.1', '--save', '']);
+    const started = spawn('redis-server', ['--port', String(port), '--bind', '127.0.0.1', '--save', '', ...options], {
+      cwd: scratch().folder,
+    });
     server = started;
     await once(started, 'spawn');
     let log = '';
@@ -33,13 +35,36 @@ async function startRedis() {
   };
   onTestFinished(stop);
   await start();
-  return { url: `redis://127.0.0.1:${port}`, start, stop };
+  return { port, url: `redis://127.0.0.1:${port}`, start, stop };
 }
 
 async function attach({ start }: ReturnType<typeof scratch>, url: string) {
   const worker = start('worker', '--queue', url, '--workers', '1');
   await vi.waitUntil(() => worker.stderr().includes('waits for jobs'), patiently);
   return worker;
+}
+
+/** The server holds its replies until `heldUntil` calls have been under way at once. */
+async function modelQueue(settings: object, heldUntil = 0) {
+  const { url } = await startRedis();
+  const load = { now: 0, most: 0 };
+  const server = await startMockServer(async () => {
+    load.most = Math.max(load.most, ++load.now);
+    await vi.waitUntil(() => load.most >= heldUntil, patiently);
+    await setTimeout(100);
+    load.now--;
+    return completion({});
+  });
+  const experiment = {
+    env: './chores.ts',
+    patterns: 'individual',
+    maxSteps: 15,
+    latency: 1,
+    planner: 'llm',
+    model: 'm',
+  };
+  const place = scratch({ 'e.json': JSON.stringify({ ...experiment, baseUrl: server.baseUrl, ...settings }) });
+  return { url, load, server, place, bench: () => place.start('bench', 'e.json', '--out', 'out', '--queue', url) };
 }
 
 describe('a sweep on a queue', () => {
@@ -147,5 +172,102 @@ describe('a sweep on a queue', () => {
     expect(server.received[0]?.headers.authorization).toContain('secret-of-the-test');
     expect(commands).toContain('./chores.ts');
     expect(commands + place.read(RESULTS)).not.toMatch(/secret-of-the-test|defineEnvironment/);
+  });
+
+  it.each(['SIGKILL', 'SIGHUP'] as const)(
+    'keeps to its budget over a bench that gets %s, and one that resumes',
+    async (signal) => {
+      const { place, server, bench, url } = await modelQueue({ seeds: 40, concurrency: 4, budget: { calls: 60 } });
+      await attach(place, url);
+      const first = bench();
+      await vi.waitUntil(() => server.received.length >= 20, patiently);
+      first.child.kill(signal);
+      await first.ended;
+      await setTimeout(1000);
+      expect(server.received.length).toBeLessThanOrEqual(JSON.parse(place.read('out/spending.json')).calls);
+      expect(await bench().ended).toMatchObject({ status: 0, stderr: expect.stringContaining('is used up') });
+      expect(server.received.length).toBeGreaterThan(55);
+      expect(server.received.length).toBeLessThanOrEqual(60);
+    },
+  );
+
+  it('makes no more calls for a job that it has lost, and the next worker goes on from the recorded ones', async () => {
+    const { place, server, bench, url } = await modelQueue({
+      seeds: 1,
+      robots: 1,
+      maxSteps: 400,
+      apiKeyVariable: 'WHO',
+    });
+    const callsBy = (name: string) =>
+      server.received.filter(({ headers }) => headers.authorization?.endsWith(name)).length;
+    vi.stubEnv('WHO', 'first');
+    const first = await attach(place, url);
+    const running = bench();
+    await vi.waitUntil(() => callsBy('first') >= 3, patiently);
+    first.child.kill('SIGSTOP');
+    vi.stubEnv('WHO', 'second');
+    await attach(scratch(), url);
+    await vi.waitUntil(() => callsBy('second') > 0, patiently);
+    const beforeWaking = callsBy('first');
+    first.child.kill('SIGCONT');
+    expect((await running.ended).status).toBe(0);
+    // It may have been stopped between getting leave for a call and sending it.
+    expect(callsBy('first')).toBeLessThanOrEqual(beforeWaking + 1);
+    const { plannerCalls } = JSON.parse(place.read(RESULTS)).metrics;
+    expect(plannerCalls).toBeGreaterThan(10);
+    expect(server.received.length).toBeLessThanOrEqual(plannerCalls + 1);
+    expect((await place.run('rerun', 'out', '1')).status).toBe(0);
+  });
+
+  it('shares one worker thread among as many calls as concurrency allows', async () => {
+    const { place, load, bench, url } = await modelQueue({ seeds: 12, robots: 1, maxSteps: 1, concurrency: 12 }, 12);
+    await attach(place, url);
+    expect((await bench().ended).status).toBe(0);
+    expect(load.most).toBe(12);
+  });
+});
+
+describe('a server that is not as expected', () => {
+  const sweepOn = (url: string) =>
+    scratch({ 'e.yaml': 'env: ./chores.ts' }).run('bench', 'e.yaml', '--queue', url, '--wait-seconds', '3');
+  const clearError = (cause: RegExp) => ({
+    status: 1,
+    stderr: expect.toSatisfy((text) => cause.test(text) && !/^\s+at /m.test(text)),
+  });
+
+  it.each([
+    [['--cluster-enabled', 'yes'], /cannot use Redis at .*cluster mode/],
+    [['--maxmemory', '1'], /cannot use Redis at .*OOM/],
+    [['--user', 'default', 'on', 'nopass', '~*', '+@all', '-@scripting'], /cannot use Redis at .*NOPERM/],
+  ])('is named, with the cause, when started with %j', async (options, cause) => {
+    const { url } = await startRedis(...options);
+    expect(await sweepOn(url)).toMatchObject(clearError(cause));
+  });
+
+  it('is refused when too old', async () => {
+    const { port } = await startRedis();
+    const older = (text: string) =>
+      text.replace(/redis_version:\d+\.\d/, (found) => found.replace(/\d/g, '0').replace('0.', '5.'));
+    const proxy = createServer((client) => {
+      const server = connect(port, '127.0.0.1').setEncoding('latin1');
+      server.on('data', (text: string) => client.write(older(text), 'latin1'));
+      client
+        .on('error', () => {})
+        .on('close', () => server.destroy())
+        .pipe(server);
+    }).listen(0, '127.0.0.1');
+    onTestFinished(() => void proxy.close());
+    await once(proxy, 'listening');
+    const url = `redis://127.0.0.1:${(proxy.address() as AddressInfo).port}`;
+    expect(await sweepOn(url)).toMatchObject(clearError(/version 0*5\.0.*6\.2 or later/));
+  });
+
+  it('works without CLIENT LIST, and takes no worker on another database for its own', async () => {
+    const { url } = await startRedis('--user', 'default', 'on', 'nopass', '~*', '+@all', '-client|list');
+    const place = scratch({ 'e.yaml': 'env: ./chores.ts' });
+    await attach(place, `${url}/1`);
+    expect(await sweepOn(url)).toMatchObject(clearError(/no worker is attached.*database 0.*gave up/));
+    expect(await sweepOn(`${url}/99`)).toMatchObject(clearError(/out of range/));
+    expect((await place.run('bench', 'e.yaml', '--queue', `${url}/1`)).status).toBe(0);
   });
 });

@@ -1,10 +1,7 @@
 import { basename, extname, join } from 'node:path';
-import { createInterface } from 'node:readline/promises';
-import { formatNumber } from '@teamgraph/statistics';
 import {
   type BenchPreview,
   type BenchReport,
-  type Estimate,
   type LoadedTables,
   loadTables,
   RESULTS_FILE,
@@ -12,47 +9,20 @@ import {
   SET_ASIDE_FILE,
 } from '@teamgraph/sweeps';
 import type { Command } from 'commander';
-import { optimiseSparingly } from '../compiler.ts';
-import {
-  addHangOption,
-  addSettingOptions,
-  MAX_WORKERS,
-  positiveNumber,
-  type SettingFlags,
-  settingsOf,
-  wholeNumber,
-} from '../episode-options.ts';
-import { EXIT, interruptSignal } from '../exit.ts';
+import { wholeNumber } from '../episode-options.ts';
+import { EXIT } from '../exit.ts';
 import { amount, print, printJson, printNote, shellWord } from '../output.ts';
 import { stopText } from '../print-result.ts';
 import { printTables } from '../print-tables.ts';
-import { startProgress } from '../progress.ts';
+import { addSweepOptions, printSpending, runSweepCommand, type SweepFlags } from '../sweep-command.ts';
 
-interface BenchFlags extends SettingFlags {
-  readonly out?: string;
-  readonly seeds?: number;
-  readonly workers?: number;
-  readonly queue?: string;
-  readonly waitSeconds?: number;
-  readonly hangSeconds?: number;
-  readonly budgetCalls?: number;
-  readonly budgetTokens?: number;
-  readonly budgetCost?: number;
-  readonly dryRun?: boolean;
-  readonly yes?: boolean;
-  readonly json?: boolean;
+interface BenchFlags extends SweepFlags {
+  readonly addPattern?: readonly string[];
 }
 
 const MAX_LISTED = 10;
 
-function estimateText({ episodes, calls, inputTokens, outputTokens, cost }: Estimate): string {
-  const tokens = `${amount(inputTokens, 'input token')} and ${amount(outputTokens, 'output token')}`;
-  const price = cost === null ? 'set inputPrice and outputPrice to see the cost' : `cost ${formatNumber(cost)}`;
-  const caveat = 'That is what the rule-based planner would use; a model often needs several times as much.';
-  return `estimate for ${amount(episodes, 'episode')}: ${amount(calls, 'model call')}, ${tokens}; ${price}.\n${caveat}`;
-}
-
-function printPreview({ name, episodes, reused, setAside, leftOut, notes, estimate }: BenchPreview, out: string): void {
+function printPreview({ name, episodes, reused, setAside, leftOut, notes }: BenchPreview, out: string): void {
   for (const { task, reason } of leftOut) printNote(`left out ${task}: ${reason}`);
   for (const note of notes.slice(0, MAX_LISTED)) printNote(`note: ${note}`);
   if (notes.length > MAX_LISTED) printNote(`and ${amount(notes.length - MAX_LISTED, 'more note')}, which --json lists`);
@@ -61,16 +31,6 @@ function printPreview({ name, episodes, reused, setAside, leftOut, notes, estima
   }
   const skipped = leftOut.length > 0 ? `, ${amount(leftOut.length, 'task')} left out` : '';
   printNote(`${name}: ${amount(episodes, 'episode')}${reused > 0 ? `, ${reused} stored already` : ''}${skipped}`);
-  if (estimate) printNote(estimateText(estimate));
-}
-
-async function confirm(signal: AbortSignal): Promise<boolean> {
-  const terminal = createInterface({ input: process.stdin, output: process.stderr, terminal: false });
-  try {
-    return /^y/i.test(await terminal.question('Call the model? [y/N] ', { signal }));
-  } finally {
-    terminal.close();
-  }
 }
 
 function printEnding(
@@ -83,52 +43,17 @@ function printEnding(
     printNote(`  ${count} × ${first.pattern}, as on ${first.task} with seed ${first.seed}: ${stopText(first)}`);
     printNote(`    npx teamgraph rerun ${shellWord(out)} ${shellWord(first.id)} --trace failed.jsonl`);
   }
-  if (spent) {
-    const cost = spent.cost > 0 ? `, cost ${formatNumber(spent.cost)}` : '';
-    printNote(`spent in all: ${amount(spent.calls, 'model call')}, ${amount(spent.tokens, 'token')}${cost}`);
-  }
-  if (stopped) printNote(`stopped with ${rows} of ${episodes} episodes done: ${stopped}. Raise it to go on.`);
+  printSpending(spent);
+  if (stopped) printNote(`stopped with ${rows} of ${episodes} episodes done: ${stopped}`);
 }
 
 async function bench(experiment: string, flags: BenchFlags): Promise<void> {
-  const { out = join('results', basename(experiment, extname(experiment)).toLowerCase()), planner, seeds } = flags;
-  const interruption = new AbortController();
-  const { signal } = interruption;
-  const progress = startProgress('episodes');
-  let isCalledOff = false;
-  let haveWorkersBegun = false;
-  const onPreview = async (preview: BenchPreview): Promise<boolean> => {
-    // Until here nothing has changed, and Ctrl-C may end the process outright, even while a plug-in hangs at load.
-    interruptSignal(interruption);
-    printPreview(preview, out);
-    const mustAsk = preview.estimate && !flags.yes && process.stdin.isTTY && process.stderr.isTTY;
-    isCalledOff = Boolean(flags.dryRun || (mustAsk && !(await confirm(signal))));
-    if (!isCalledOff) progress.update(preview.reused, preview.episodes);
-    return !isCalledOff;
-  };
-  let report: BenchReport;
-  try {
-    report = await runBench({
-      ...flags,
-      experiment,
-      out,
-      overrides: { ...settingsOf(flags), ...(seeds && { seeds }), ...(planner && { planner }) },
-      budget: { calls: flags.budgetCalls, tokens: flags.budgetTokens, cost: flags.budgetCost },
-      onPreview,
-      onProgress(stored, episodes) {
-        if (!haveWorkersBegun) optimiseSparingly();
-        haveWorkersBegun = true;
-        progress.update(stored, episodes);
-      },
-      onNotice: progress.note,
-      signal,
-    });
-  } catch (error) {
-    if (signal.aborted) progress.note('interrupted. Finished episodes are kept, and the same command resumes.');
-    throw error;
-  } finally {
-    progress.stop();
-  }
+  const { out = join('results', basename(experiment, extname(experiment)).toLowerCase()) } = flags;
+  const { report, isCalledOff } = await runSweepCommand(
+    flags,
+    (preview: BenchPreview) => printPreview(preview, out),
+    (options) => runBench({ ...options, experiment, out, addPatterns: flags.addPattern }),
+  );
   if (isCalledOff) return flags.json ? printJson(report) : undefined;
   const loaded = loadTables(out);
   const { tables, failed, failures } = loaded;
@@ -148,16 +73,11 @@ export function register(program: Command): void {
     .description('run a grid of episodes and compare them; run again, it resumes')
     .argument('<preset|file>', 'a preset (see "list presets") or an experiment file')
     .option('--out <dir>', 'the results folder (default: results/NAME)')
-    .option('--seeds <n>', 'run seeds 1 to N', wholeNumber(1))
-    .option('--workers <n>', 'threads (default: one per core)', wholeNumber(1, MAX_WORKERS))
-    .option('--queue <url>', 'let the workers on this Redis server run the episodes')
-    .option('--wait-seconds <s>', 'how long to wait for the queue’s server or a worker (default: 30)', positiveNumber);
-  addHangOption(addSettingOptions(command))
-    .option('--budget-calls <n>', 'limit on model calls for the whole sweep', wholeNumber(1))
-    .option('--budget-tokens <n>', 'limit on tokens for the whole sweep', wholeNumber(1))
-    .option('--budget-cost <amount>', 'limit on cost for the whole sweep', positiveNumber)
-    .option('--dry-run', 'check the experiment and estimate its model calls, and run nothing')
-    .option('--yes', 'call a model without asking first')
-    .option('--json', 'print the outcome and tables as JSON')
-    .action(bench);
+    .option('--seeds <n>', 'how many seeds to run', wholeNumber(1))
+    .option(
+      '--add-pattern <name|file>',
+      'rank one more pattern in every grid; may be repeated',
+      (one, earlier: string[] = []) => [...earlier, one],
+    );
+  addSweepOptions(command).action(bench);
 }

@@ -33,7 +33,7 @@ function printReport({ events, difference, result }: ReplayReport): void {
 }
 
 async function replay(trace: string, { env, task, pattern, json }: EpisodeFlags & { json?: boolean }): Promise<void> {
-  const report = await replayTrace(trace, { env, task, pattern });
+  const report = await replayTrace(trace, { env, task, pattern, onNotice: printNote });
   for (const change of report.changes) printNote(`note: ${change}`);
   if (json) printJson({ ...report, result: report.result && { ...report.result, stack: undefined } });
   else printReport(report);

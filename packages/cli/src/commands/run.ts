@@ -1,4 +1,4 @@
-import { loadEpisode, playEpisode, type Result } from '@teamgraph/episodes';
+import { type LoadedEpisode, loadEpisode, playEpisode, type Result } from '@teamgraph/episodes';
 import { playGuarded } from '@teamgraph/sweeps';
 import { type Command, Option } from 'commander';
 import { addEpisodeOptions, addHangOption, type EpisodeFlags, episodeChoiceOf } from '../episode-options.ts';
@@ -13,6 +13,14 @@ interface RunFlags extends EpisodeFlags {
   readonly json?: boolean;
 }
 
+const MAX_UNGUARDED_ROBOTS = 30;
+
+/** Any other episode may hang, or keep Ctrl-C waiting through one long step, and so is worth a thread's start. */
+function isKnownToBeResponsive({ codeFiles, source, episode }: LoadedEpisode): boolean {
+  const isBuiltInTask = episode.environment.tasks?.includes(source.task ?? '') === true;
+  return codeFiles.length === 0 && isBuiltInTask && (source.robots ?? 0) <= MAX_UNGUARDED_ROBOTS;
+}
+
 async function run(flags: RunFlags): Promise<void> {
   const loaded = await loadEpisode(episodeChoiceOf(flags), { onNotice: printNote });
   for (const note of loaded.notes) printNote(`note: ${note}`);
@@ -21,8 +29,7 @@ async function run(flags: RunFlags): Promise<void> {
   const show = (result: Result): void =>
     printResult(result, { json: flags.json, extraMetrics: loaded.episode.metrics?.map(({ name }) => name) });
   if (flags.watch) return (await import('../watch.ts')).playWatched(loaded, { seed, trace, signal }, show);
-  // Only the user's own code is worth the time that a thread takes to start.
-  const play = loaded.codeFiles.length > 0 ? playGuarded : playEpisode;
+  const play = isKnownToBeResponsive(loaded) ? playEpisode : playGuarded;
   show(await play(loaded, { seed, trace, hangSeconds, signal, onNotice: printNote }));
 }
 

@@ -13,7 +13,10 @@ import { z } from 'zod';
 import { isPluginFile, loadPlugin } from './plugin-file.ts';
 
 /** How the LLM planner fetches replies. The user's own `cache` setting comes first. */
-export type ModelHooks = Pick<LlmPlannerOptions, 'gate' | 'onNotice' | 'cache' | 'needsKey'>;
+export type ModelHooks = Pick<
+  LlmPlannerOptions,
+  'gate' | 'onNotice' | 'cache' | 'needsKey' | 'replies' | 'keepsOutputMode'
+>;
 
 /** A planner before its options are known. */
 export interface PlannerKind {

@@ -27,6 +27,20 @@ export function isPluginFile(reference: string): boolean {
   return isCodeFile(reference);
 }
 
+/** The parts of an episode or a grid that may be code files. Each may be a list. */
+type PluginParts = Partial<Record<'env' | 'pattern' | 'planner' | 'metrics', unknown>>;
+
+export function pluginFilesOf({ env, pattern, planner, metrics }: PluginParts): string[] {
+  const references = [env, pattern, planner, metrics].flat();
+  return [...new Set(references.filter((reference) => typeof reference === 'string').filter(isPluginFile))];
+}
+
+/** A file that names code may come from anyone, so the user hears of that code before any of it is loaded. */
+export function announceCode(parts: PluginParts, namedBy: string, onNotice: (notice: string) => void): void {
+  const files = pluginFilesOf(parts);
+  if (files.length > 0) onNotice(`loading code that ${namedBy} names: ${files.join(', ')}`);
+}
+
 let loader: Promise<Jiti> | undefined;
 
 /** A plug-in gets the running `teamgraph` and its zod wherever it lies, so that no second copy is ever loaded. */

@@ -4,6 +4,7 @@ import { InputError, type TraceEvent, validate } from '@teamgraph/core';
 import { replayPlanner } from '@teamgraph/planners';
 import { z } from 'zod';
 import { choiceFrom, type EpisodeChoice, loadEpisode } from '../episode/load.ts';
+import { announceCode } from '../episode/plugin-file.ts';
 import { differences, identityOf, recordOf } from '../episode/record.ts';
 import { playEpisode, type Result } from '../episode/run-episode.ts';
 import { openTrace } from './read.ts';
@@ -21,6 +22,11 @@ export interface ReplayReport {
   readonly changes: readonly string[];
   /** Only when it matches. */
   readonly result?: Result;
+}
+
+export interface ReplayOptions extends Pick<EpisodeChoice, 'env' | 'task' | 'pattern' | 'metrics'> {
+  /** Hears which code files the trace names, before they are loaded. */
+  readonly onNotice?: (notice: string) => void;
 }
 
 const reference = z.string().nullable();
@@ -50,12 +56,12 @@ function agreesWith(recorded: TraceEvent | null, replayed: TraceEvent): boolean 
 }
 
 /**
- * Runs a traced episode again from its recorded decisions, with no model, and compares every event. `overrides` give
+ * Runs a traced episode again from its recorded decisions, with no model, and compares every event. The options give
  * the plug-ins that were objects, or files that have moved.
  */
 export async function replayTrace(
   file: string,
-  overrides: Pick<EpisodeChoice, 'env' | 'task' | 'pattern' | 'metrics'> = {},
+  { onNotice = console.warn, ...overrides }: ReplayOptions = {},
 ): Promise<ReplayReport> {
   const { header, events } = openTrace(file);
   validate(headerSchema, header, () => ({ file, line: 1 }));
@@ -71,7 +77,9 @@ export async function replayTrace(
   }
   const like = { name: header.planner, version: header.versions.planner, settings: header.plannerSettings };
   const planner = replayPlanner(notingEnd(), like);
-  const loaded = await loadEpisode(choiceFrom(header.source, dirname(file), { ...overrides, planner }));
+  const choice = choiceFrom(header.source, dirname(file), { ...overrides, planner });
+  announceCode(choice, file, onNotice);
+  const loaded = await loadEpisode(choice);
   const { type: _type, seed, fullTrace, ...then } = header;
   const now = recordOf(loaded);
   // The planner's own files are not loaded, and paths among the options lead from another folder.

@@ -1,106 +1,111 @@
 import { InputError } from '@teamgraph/core';
 import { Redis } from 'ioredis';
-import { nanoid } from 'nanoid';
-import { type FinishedRow, type Job, SweepError } from '../sweep/cell.ts';
-import { type Ledger, type ModelLimits, measures, type Spending } from '../sweep/gate.ts';
+import { type Job, SweepError } from '../sweep/cell.ts';
+import type { Answer, ModelService } from '../sweep/protocol.ts';
 
-export const QUEUE_NAME = 'teamgraph';
+/** Jobs that wait for a model have a queue of their own, since a worker takes any number of those. */
+export const QUEUE_NAMES = { computing: 'teamgraph', waiting: 'teamgraph-model' } as const;
 const KEY_PREFIX = 'teamgraph';
 /** Whatever a killed process leaves in Redis goes after this long. */
-export const KEEP_SECONDS = 24 * 3600;
+const KEEP_SECONDS = 24 * 3600;
 /** A sweep or a model call whose owner has been silent for this long is taken for dead. */
 export const LEASE_MS = 15_000;
 const RECONNECT_MS = 250;
+const CONNECT_SECONDS = 10;
+const MESSAGES_PER_READ = 64;
+/** The first that can pop many items of a list at once. */
+const LEAST_VERSION = '6.2';
 
 /** A BullMQ job's data. */
 export interface QueuedJob {
   readonly sweep: string;
   readonly version: string;
   readonly job: Job;
-  readonly limits: ModelLimits;
   readonly hangSeconds?: number;
 }
 
-/** What workers put on a sweep's list. */
-export type Delivery = { readonly jobId: string; readonly worker: string } & (
-  | { readonly type: 'rows'; readonly rows: readonly FinishedRow[] }
-  | { readonly type: 'refusal' | 'budget' | 'failure' | 'notice'; readonly text: string }
-);
-
-/** The Redis keys of one run of `bench`. */
-export function keysOf(sweep: string): Record<'alive' | 'deliveries' | 'spent' | 'calls' | 'pause', string> {
-  const key = (name: string): string => `${KEY_PREFIX}:${sweep}:${name}`;
-  return {
-    alive: key('alive'),
-    deliveries: key('deliveries'),
-    spent: key('spent'),
-    calls: key('calls'),
-    pause: key('pause'),
-  };
+/** A worker's use of its sweep's `ModelService`. It is sent again until it is answered. */
+export interface ServiceRequest {
+  readonly type: 'request';
+  readonly id: string;
+  readonly method: keyof ModelService;
+  readonly parameters: readonly unknown[];
 }
 
-/** The server's address, without the password. */
+export interface ServiceReply {
+  readonly id: string;
+  readonly value?: unknown;
+}
+
+export type DeliveryContent = Answer | ServiceRequest | { readonly type: 'notice'; readonly text: string };
+
+/** What workers put on a sweep's list. */
+export type Delivery = DeliveryContent & { readonly jobId: string; readonly worker: string };
+
+export const keys = {
+  /** A sorted set of each worker's name and threads, by when it was last heard from. */
+  workers: `${KEY_PREFIX}:attached`,
+  alive: (sweep: string): string => `${KEY_PREFIX}:${sweep}:alive`,
+  deliveries: (sweep: string): string => `${KEY_PREFIX}:${sweep}:deliveries`,
+  replies: (worker: string): string => `${KEY_PREFIX}:${worker}:replies`,
+};
+
+/** The server's address and database number, without the password. */
 export function addressOf(url: string): string {
   const parsed = URL.canParse(url) ? new URL(url) : undefined;
-  if (!parsed?.hostname || !['redis:', 'rediss:'].includes(parsed.protocol)) {
+  if (!parsed?.hostname || !['redis:', 'rediss:'].includes(parsed.protocol) || !/^\/?\d*$/.test(parsed.pathname)) {
     throw new InputError('the queue must be a URL such as redis://127.0.0.1:6379');
   }
-  return `${parsed.protocol}//${parsed.host}`;
+  return `${parsed.protocol}//${parsed.host}${parsed.pathname.replace(/^\/$/, '')}`;
 }
 
-/** Fails at once if the server does not answer. Later it reconnects for ever, and commands wait for that. */
-export async function connect(url: string): Promise<Redis> {
+function requireUsable(info: string): void {
+  const version = info.match(/^redis_version:(\S+)/m)?.[1] ?? LEAST_VERSION;
+  if (version.localeCompare(LEAST_VERSION, 'en', { numeric: true }) < 0) {
+    throw new Error(`it has version ${version}, and ${LEAST_VERSION} or later is needed`);
+  }
+  if (/^cluster_enabled:1/m.test(info)) throw new Error('it runs in cluster mode, and a single server is needed');
+}
+
+/** Fails at once if the server does not answer or will not do. Later it reconnects for ever, and commands wait. */
+export async function connect(url: string, waitSeconds = CONNECT_SECONDS): Promise<Redis> {
   const address = addressOf(url);
   let firstError: Error | undefined;
+  let isReached = false;
   const redis = new Redis(url, { lazyConnect: true, maxRetriesPerRequest: null, retryStrategy: () => RECONNECT_MS });
   redis.on('error', (error: Error) => {
     firstError ??= error;
   });
   // A server that accepts the connection and says nothing must not hang the command either.
-  const timer = setTimeout(() => redis.disconnect(), redis.options.connectTimeout);
+  const timer = setTimeout(() => redis.disconnect(), Math.min(waitSeconds, CONNECT_SECONDS) * 1000);
   try {
     await redis.connect();
-    await redis.ping();
+    isReached = true;
+    requireUsable(await redis.info());
+    // Such as a database number that the server does not have.
+    if (firstError) throw firstError;
     return redis;
   } catch (error) {
     redis.disconnect();
-    throw new SweepError(`cannot reach Redis at ${address}: ${(firstError ?? (error as Error)).message}`);
+    const { message } = firstError ?? (error as Error);
+    throw new SweepError(`cannot ${isReached ? 'use' : 'reach'} Redis at ${address}: ${message}`);
   } finally {
     clearTimeout(timer);
   }
 }
 
-export function parseSpending(fields: Record<string, string>): Spending {
-  return { calls: Number(fields.calls ?? 0), tokens: Number(fields.tokens ?? 0), cost: Number(fields.cost ?? 0) };
+/** The server's time, so that the machines' clocks need not agree. */
+export async function serverSeconds(redis: Redis): Promise<number> {
+  return Number((await redis.time())[0]);
 }
 
-/** The ledger of a sweep on many machines. Times are the server's, so that their clocks need not agree. */
-export function redisLedger(redis: Redis, sweep: string): Ledger {
-  const keys = keysOf(sweep);
-  const hold = async (call: string): Promise<number> => {
-    const nowMs = Number((await redis.time())[0]) * 1000;
-    await redis
-      .multi()
-      .zadd(keys.calls, nowMs + LEASE_MS, call)
-      .expire(keys.calls, KEEP_SECONDS)
-      .exec();
-    return redis.zcount(keys.calls, nowMs, '+inf');
-  };
-  return {
-    async enter() {
-      const call = nanoid();
-      const others = (await hold(call)) - 1;
-      const renewal = setInterval(() => hold(call).catch(() => {}), LEASE_MS / 3).unref();
-      const leave = async (added?: Spending, pauseSeconds?: number): Promise<void> => {
-        clearInterval(renewal);
-        const changes = redis.multi().zrem(keys.calls, call);
-        if (added) for (const measure of measures) changes.hincrbyfloat(keys.spent, measure, added[measure]);
-        if (pauseSeconds) changes.set(keys.pause, 1, 'PX', Math.ceil(pauseSeconds * 1000));
-        await changes.expire(keys.spent, KEEP_SECONDS).exec();
-      };
-      const [fields, pause] = await Promise.all([redis.hgetall(keys.spent), redis.exists(keys.pause)]);
-      // After a restart that lost the totals, nothing is spent until bench has put them back.
-      return { others, spent: parseSpending(fields), isPaused: pause > 0 || fields.restored === undefined, leave };
-    },
-  };
+export async function send(redis: Redis, list: string, message: Delivery | ServiceReply): Promise<void> {
+  await Promise.all([redis.rpush(list, JSON.stringify(message)), redis.expire(list, KEEP_SECONDS)]);
+}
+
+/** Takes the next messages off a list. With `waitSeconds` it blocks the connection until there is one. */
+export async function receive<Message>(redis: Redis, list: string, waitSeconds?: number): Promise<Message[]> {
+  const first = waitSeconds === undefined ? null : await redis.blpop(list, waitSeconds);
+  const more = (await redis.lpop(list, MESSAGES_PER_READ)) ?? [];
+  return [...(first?.slice(1) ?? []), ...more].map((text) => JSON.parse(text));
 }

@@ -1,12 +1,12 @@
 import { existsSync, statSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { InputError, RESULT_FORMAT } from '@teamgraph/core';
+import { InputError, type Json, RESULT_FORMAT } from '@teamgraph/core';
 import { readDataFile } from '@teamgraph/core/files';
 import { readJsonLines } from '@teamgraph/episodes';
 import type { TableOptions } from '@teamgraph/statistics';
 import { z } from 'zod';
 import type { StoredResult } from '../sweep/cell.ts';
-import { tableOptionsSchema } from '../sweep/experiment-file.ts';
+import { budgetSchema, type Experiment, tableOptionsSchema } from '../sweep/experiment-file.ts';
 import type { LeftOut } from '../sweep/grid.ts';
 
 export const RESULTS_FILE = 'results.jsonl';
@@ -21,6 +21,10 @@ export interface Manifest {
   readonly description?: string;
   /** The experiment's folder, seen from the results folder. */
   readonly folder: string;
+  /** The keys that the user gave over the experiment's own, as far as they change its episodes. */
+  readonly overrides?: Readonly<Record<string, Json>>;
+  /** The limits that its model calls kept to. */
+  readonly budget?: Experiment['budget'];
   /** How many rows the finished sweep has. */
   readonly episodes: number;
   readonly leftOut: readonly LeftOut[];
@@ -32,6 +36,8 @@ const manifestSchema = z.object({
   name: z.string(),
   description: z.string().optional(),
   folder: z.string(),
+  overrides: z.record(z.string(), z.json()).optional(),
+  budget: budgetSchema.optional(),
   episodes: z.int(),
   leftOut: z.array(z.object({ task: z.string(), reason: z.string() })),
   table: tableOptionsSchema,

@@ -1,59 +1,52 @@
-import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { hostname } from 'node:os';
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { InputError } from '@teamgraph/core';
 import { makeFolder, WriteError } from '@teamgraph/episodes';
-import { nanoid } from 'nanoid';
+import { SweepError } from '../sweep/cell.ts';
 
-const LOCK_NAME = /^lock\.(\d+)\.(\w+)\.[\w-]+@(.*)$/;
-/** Time for a rival that started in the same moment to step back. */
-const TIE_BREAK_MS = 200;
+const LOCK_NAME = 'bench.lock';
+/** A lock is renewed this often. One that has not been for `STALE_MS` was left by a process that was killed. */
+const RENEW_MS = 1000;
+const STALE_MS = 5000;
+const RETRY_MS = 100;
 
-/**
- * What tells a running process from an ended one that had its id, or `undefined` if none has it. Linux also tells of
- * one that was killed and not yet reaped, as happens in containers.
- */
-function lifeOf(pid: number): string | undefined {
+/** Does the work as the folder's only writer. The work's signal also fires if the lock is lost, as in a long pause. */
+export async function withLock<Value>(
+  folder: string,
+  signal: AbortSignal | undefined,
+  work: (signal: AbortSignal) => Promise<Value>,
+): Promise<Value> {
+  // Loaded late, since it listens for signals from then on, and Ctrl-C can then no longer end a plug-in that hangs.
+  const { lock } = (await import('proper-lockfile')).default;
+  const lockfilePath = join(folder, LOCK_NAME);
+  const lost = new AbortController();
+  const onCompromised = (): void => lost.abort(new SweepError(`another bench has taken over ${folder}`));
+  const renewals = new Set<number>();
+  let unlock: (() => Promise<void>) | undefined;
+  while (!unlock) {
+    try {
+      makeFolder(folder);
+      unlock = await lock(lockfilePath, {
+        lockfilePath,
+        realpath: false,
+        stale: STALE_MS,
+        update: RENEW_MS,
+        onCompromised,
+      });
+    } catch (error) {
+      if ((error as NodeJS.ErrnoException).code !== 'ELOCKED')
+        throw new InputError(new WriteError(folder, error).message);
+      const renewedAtMs = statSync(lockfilePath, { throwIfNoEntry: false })?.mtimeMs;
+      if (renewedAtMs !== undefined && renewals.add(renewedAtMs).size > 1) {
+        throw new InputError('another bench is writing here; wait for it, or choose another folder', { file: folder });
+      }
+      await setTimeout(RETRY_MS, undefined, { signal });
+    }
+  }
   try {
-    if (!existsSync('/proc/self/stat')) return process.kill(pid, 0) ? 'alive' : undefined;
-    const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ').at(-1)?.split(' ') ?? [];
-    return fields[0] === 'Z' ? undefined : fields[19];
-  } catch (error) {
-    return (error as NodeJS.ErrnoException).code === 'EPERM' ? 'alive' : undefined;
+    return await work(signal ? AbortSignal.any([signal, lost.signal]) : lost.signal);
+  } finally {
+    if (!lost.signal.aborted) await unlock();
   }
-}
-
-/**
- * Claims a folder for one writer, and gives the function that releases it. Every contender makes a file of its own and
- * then looks for others, so that two never both succeed, even when both find the lock of one that was killed.
- */
-export async function lockFolder(folder: string): Promise<() => void> {
-  const host = encodeURIComponent(hostname());
-  const own = `lock.${process.pid}.${lifeOf(process.pid)}.${nanoid(8)}@${host}`;
-  const remove = (name: string): void => rmSync(join(folder, name), { force: true });
-  const findRival = (): string | undefined =>
-    readdirSync(folder).find((name) => {
-      const [, pid, life, rivalHost] = name.match(LOCK_NAME) ?? [];
-      if (pid === undefined || name === own) return false;
-      if (rivalHost !== host || lifeOf(Number(pid)) === life) return true;
-      remove(name);
-      return false;
-    });
-  try {
-    makeFolder(folder);
-    writeFileSync(join(folder, own), '');
-  } catch (error) {
-    throw new InputError(new WriteError(folder, error).message);
-  }
-  let rival = findRival();
-  if (rival !== undefined && own < rival) {
-    await setTimeout(TIE_BREAK_MS);
-    rival = findRival();
-  }
-  if (rival === undefined) return () => remove(own);
-  remove(own);
-  const [, pid, , rivalHost] = rival.match(LOCK_NAME) ?? [];
-  const advice = `wait for it, or choose another folder. If it has ended, delete ${join(folder, rival)}`;
-  throw new InputError(`another bench (process ${pid} on ${rivalHost}) is writing here; ${advice}`, { file: folder });
 }

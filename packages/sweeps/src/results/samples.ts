@@ -47,7 +47,7 @@ export function sampler(metricNames?: readonly string[]): (row: StoredResult) =>
 
 /** The options of a folder's tables, and of each named grid's, with what the command line changed. */
 export function tableOptionsOf(manifest: Manifest | undefined): [TableOptions, Manifest['gridTables']] {
-  const { table, gridTables = {}, overrides } = (manifest ?? {}) as Partial<Manifest> & Pick<TableOptions, 'overrides'>;
+  const { table, gridTables = {}, overrides } = manifest ?? {};
   return [{ ...table, overrides }, gridTables];
 }
 

@@ -1,7 +1,7 @@
-import { closeSync, existsSync, openSync, readSync, renameSync, rmSync, statSync } from 'node:fs';
+import { closeSync, existsSync, openSync, readSync, statSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Ending } from '@teamgraph/episodes';
-import { readJsonLines, TextWriter } from '@teamgraph/episodes';
+import { setImmediate } from 'node:timers/promises';
+import { type Ending, makeFolder, TextWriter } from '@teamgraph/episodes';
 import {
   type Cell,
   type CellRecord,
@@ -12,10 +12,15 @@ import {
   splitRowId,
 } from '../sweep/cell.ts';
 import type { SweepPlan } from '../sweep/plan.ts';
-import { isResult, RESULTS_FILE, SET_ASIDE_FILE } from './folder.ts';
+import { RESULTS_FILE, SET_ASIDE_FILE } from './folder.ts';
+import { refuseForeignManifest } from './manifest.ts';
+import { ownRows } from './own-rows.ts';
+import { Replacement } from './write.ts';
 
 /** The most finished work that a power cut can cost. */
 const SYNC_EVERY_MS = 1000;
+/** So that Ctrl-C is heard while a large file is rewritten. */
+const ROWS_BETWEEN_PAUSES = 5000;
 
 /** Where a planned row lies. */
 const NOWHERE = 0;
@@ -33,22 +38,6 @@ interface CellSlots {
 const lookOf = ({ task, pattern, grid, axes, patternAxes, source }: CellRecord): string =>
   JSON.stringify([task, pattern, grid, axes, patternAxes, source]);
 
-/** Writes a file whole or not at all. */
-export function replaceFile(file: string, fill: (writer: TextWriter) => void): void {
-  const temporary = `${file}.tmp`;
-  const writer = new TextWriter(temporary);
-  try {
-    try {
-      fill(writer);
-    } finally {
-      writer.close(true);
-    }
-    renameSync(temporary, file);
-  } finally {
-    rmSync(temporary, { force: true });
-  }
-}
-
 /**
  * The rows of one sweep. `results.jsonl` holds each planned row at most once and nothing else. Rows of other settings
  * move to `set-aside.jsonl`, and come back if those settings do. Only each row's position is kept in memory.
@@ -58,23 +47,27 @@ export class ResultStore {
   reused = 0;
   setAside = 0;
   stored = 0;
+  readonly folder: string;
+  readonly plan: SweepPlan;
   readonly #resultsFile: string;
   readonly #setAsideFile: string;
-  readonly #plan: SweepPlan;
+  readonly #surveyedStamp: string;
   readonly #cells = new Map<string, CellSlots>();
   readonly #places: Uint8Array;
   readonly #offsets: Float64Array;
   readonly #lengths: Uint32Array;
-  /** Cells whose stored rows bear other labels than they now should. */
-  readonly #relabelled = new Set<string>();
+  /** Cells whose stored rows bear other labels than they now should, or lack their line end. */
+  readonly #rewritten = new Set<string>();
   #writer: TextWriter | undefined;
   #size = 0;
   #syncedAtMs = 0;
 
+  /** Finds the rows that are there, without changing any file. */
   constructor(folder: string, plan: SweepPlan) {
+    this.folder = folder;
     this.#resultsFile = join(folder, RESULTS_FILE);
     this.#setAsideFile = join(folder, SET_ASIDE_FILE);
-    this.#plan = plan;
+    this.plan = plan;
     this.#places = new Uint8Array(plan.episodes);
     this.#offsets = new Float64Array(plan.episodes);
     this.#lengths = new Uint32Array(plan.episodes);
@@ -86,40 +79,54 @@ export class ResultStore {
       this.#cells.set(cell.id, { cell, look: lookOf(cell.record), first, indexOfSeed });
       first += seeds.length;
     }
+    refuseForeignManifest(folder);
+    this.#surveyedStamp = this.#stamp();
+    this.#survey();
   }
 
-  /** Finds the rows that are there, without changing any file. */
-  survey(): void {
+  /** Whether no other sweep has written here since the rows were found. */
+  isUpToDate(): boolean {
+    return this.#surveyedStamp === this.#stamp();
+  }
+
+  #stamp(): string {
+    const files = [this.#resultsFile, this.#setAsideFile].map((file) => statSync(file, { throwIfNoEntry: false }));
+    return files.map((stats) => `${stats?.size} ${stats?.mtimeMs}`).join();
+  }
+
+  #survey(): void {
     for (const [file, place] of [
       [this.#resultsFile, IN_RESULTS],
       [this.#setAsideFile, IN_SET_ASIDE],
     ] as const) {
-      if (!existsSync(file)) continue;
-      for (const { value: row, offset, bytes, hasLineEnd } of readJsonLines(file)) {
-        if (!hasLineEnd || row === undefined) continue;
-        const slot = isResult(row) ? this.#slotOf(row.id) : undefined;
+      for (const { value: row, offset, bytes, hasLineEnd } of ownRows(file)) {
+        const slot = this.#slotOf(row.id);
         if (slot === undefined && place === IN_RESULTS) this.setAside++;
         // An error may have been an outage, so it is tried again.
-        if (slot === undefined || this.#places[slot] !== NOWHERE || (row as StoredResult).end === 'error') continue;
+        if (slot === undefined || this.#places[slot] !== NOWHERE || row.end === 'error') continue;
         this.#note(slot, place, offset, bytes);
-        const { cell, look } = this.#cells.get(splitRowId((row as StoredResult).id).cellId) as CellSlots;
-        if (look !== lookOf(row as StoredResult)) this.#relabelled.add(cell.id);
+        const { cell, look } = this.#cells.get(splitRowId(row.id).cellId) as CellSlots;
+        if (look !== lookOf(row) || !hasLineEnd) this.#rewritten.add(cell.id);
       }
     }
     this.reused = this.stored;
   }
 
-  /** Makes `results.jsonl` hold just the rows that `survey` accepted, ready for more. */
-  open(): void {
-    if (this.setAside > 0) this.#moveAside();
-    this.#tidy();
+  /** Makes `results.jsonl` hold just the rows that were accepted, ready for more. */
+  async open(signal?: AbortSignal): Promise<void> {
+    makeFolder(this.folder);
+    if (this.setAside > 0) await this.#moveAside(signal);
+    await this.#tidy(signal);
     this.#writer = new TextWriter(this.#resultsFile, 'a');
   }
 
-  /** The seeds that a planned cell still lacks, among those from `start` up to `end` in its list. */
-  missing({ cell, seeds }: Portion, start = 0, end = seeds.length): number[] {
-    const { first } = this.#cells.get(cell.id) as CellSlots;
-    return seeds.slice(start, end).filter((_, index) => this.#places[first + start + index] === NOWHERE);
+  /** The episodes that are not stored yet. */
+  pending(): Portion[] {
+    return this.plan.portions.flatMap(({ cell, seeds }) => {
+      const { first } = this.#cells.get(cell.id) as CellSlots;
+      const missing = seeds.filter((_, index) => this.#places[first + index] === NOWHERE);
+      return missing.length > 0 ? [{ cell, seeds: missing }] : [];
+    });
   }
 
   /** Rows that are stored already, as a queue may deliver, are ignored. */
@@ -143,14 +150,14 @@ export class ResultStore {
   }
 
   /** A finished sweep's rows are put in the experiment's order, so that the file is the same however it came about. */
-  close(): void {
+  async close(signal?: AbortSignal): Promise<void> {
     this.#writer?.close(true);
     this.#writer = undefined;
-    if (this.stored === this.#plan.episodes) this.#tidy();
+    if (this.stored === this.plan.episodes) await this.#tidy(signal);
   }
 
-  #slotOf(id: unknown): number | undefined {
-    const { cellId, seed } = splitRowId(String(id));
+  #slotOf(id: string): number | undefined {
+    const { cellId, seed } = splitRowId(id);
     const slots = this.#cells.get(cellId);
     const index = slots?.indexOfSeed.get(seed);
     return slots && index !== undefined ? slots.first + index : undefined;
@@ -163,20 +170,20 @@ export class ResultStore {
     this.stored++;
   }
 
-  #moveAside(): void {
-    const isThere = new Set<unknown>();
-    if (existsSync(this.#setAsideFile)) {
-      for (const { value } of readJsonLines(this.#setAsideFile))
-        if (isResult(value) && value.end !== 'error') isThere.add(value.id);
+  async #moveAside(signal: AbortSignal | undefined): Promise<void> {
+    const isThere = new Set<string>();
+    for (const { value, line } of ownRows(this.#setAsideFile)) {
+      if (value.end !== 'error') isThere.add(value.id);
+      if (line % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal });
     }
+    const isEmpty = !statSync(this.#setAsideFile, { throwIfNoEntry: false })?.size;
     const writer = new TextWriter(this.#setAsideFile, 'a');
     try {
       // A kill may have left the file in mid-line.
-      if (isThere.size > 0) writer.write('\n');
-      for (const { value } of readJsonLines(this.#resultsFile)) {
-        const id = isResult(value) ? value.id : undefined;
-        const belongs = id !== undefined && (this.#slotOf(id) !== undefined || isThere.has(id));
-        if (value !== undefined && !belongs) writer.write(`${JSON.stringify(value)}\n`);
+      if (!isEmpty) writer.write('\n');
+      for (const { value, line } of ownRows(this.#resultsFile)) {
+        if (this.#slotOf(value.id) === undefined && !isThere.has(value.id)) writer.write(`${JSON.stringify(value)}\n`);
+        if (line % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal });
       }
     } finally {
       writer.close(true);
@@ -191,36 +198,45 @@ export class ResultStore {
       size += this.#lengths[slot] ?? 0;
     }
     this.#size = size;
-    return this.#relabelled.size === 0 && statSync(this.#resultsFile, { throwIfNoEntry: false })?.size === size;
+    return this.#rewritten.size === 0 && statSync(this.#resultsFile, { throwIfNoEntry: false })?.size === size;
   }
 
-  #tidy(): void {
+  async #tidy(signal: AbortSignal | undefined): Promise<void> {
     if (this.#isTidy()) return;
     const descriptors = [undefined, this.#resultsFile, this.#setAsideFile].map((file) =>
       file && existsSync(file) ? openSync(file, 'r') : undefined,
     );
-    replaceFile(this.#resultsFile, (writer) => {
+    const replacement = new Replacement(this.#resultsFile);
+    try {
       try {
-        this.#copyRows(descriptors, writer);
+        await this.#copyRows(descriptors, replacement.writer, signal);
       } finally {
         for (const descriptor of descriptors) if (descriptor !== undefined) closeSync(descriptor);
       }
-    });
-    this.#relabelled.clear();
+      replacement.commit();
+    } finally {
+      replacement.discard();
+    }
+    this.#rewritten.clear();
   }
 
-  #copyRows(descriptors: readonly (number | undefined)[], writer: TextWriter): void {
+  async #copyRows(
+    descriptors: readonly (number | undefined)[],
+    writer: TextWriter,
+    signal?: AbortSignal,
+  ): Promise<void> {
     let slot = -1;
     this.#size = 0;
     this.stored = 0;
-    for (const { cell, seeds } of this.#plan.portions) {
+    for (const { cell, seeds } of this.plan.portions) {
       for (const _ of seeds) {
         const descriptor = descriptors[this.#places[++slot] ?? NOWHERE];
         if (descriptor === undefined) continue;
+        if ((this.stored + 1) % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal });
         const buffer = Buffer.allocUnsafe(this.#lengths[slot] ?? 0);
         readSync(descriptor, buffer, 0, buffer.length, this.#offsets[slot] ?? 0);
         let text = buffer.toString().trim();
-        if (this.#relabelled.has(cell.id)) text = rowLine(cell, endingIn(JSON.parse(text)));
+        if (this.#rewritten.has(cell.id)) text = rowLine(cell, endingIn(JSON.parse(text)));
         writer.write(`${text}\n`);
         const bytes = Buffer.byteLength(text) + 1;
         this.#note(slot, IN_RESULTS, this.#size, bytes);

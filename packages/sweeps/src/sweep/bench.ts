@@ -1,29 +1,27 @@
-import { existsSync } from 'node:fs';
-import { availableParallelism } from 'node:os';
-import { join } from 'node:path';
-import { InputError } from '@teamgraph/core';
-import { readDataFile, readTextFile } from '@teamgraph/core/files';
-import { modelsOf, portablePath } from '@teamgraph/episodes';
-import { defaultConcurrency } from '@teamgraph/planners';
-import { z } from 'zod';
-import { CALLS_FOLDER, MANIFEST_FILE, type Manifest, SPENDING_FILE } from '../results/folder.ts';
-import { lockFolder } from '../results/lock.ts';
-import { ResultStore, replaceFile } from '../results/store.ts';
-import { type FinishedRow, SweepError, splitRowId, usesModel } from './cell.ts';
-import { type Estimate, estimateModelUse } from './estimate.ts';
-import { type Execution, executeLocally } from './execution.ts';
-import { readExperiment } from './experiment-file.ts';
-import { BudgetReached, type ModelLimits, type Spending } from './gate.ts';
+import { announceCode } from '@teamgraph/episodes';
+import { limitsOf, readSpending } from '../model/account.ts';
+import { type Destination, describeDestination, destinationsOfCell } from '../model/destinations.ts';
+import { type Estimate, type EstimateOptions, estimateModelUse } from '../model/estimate.ts';
+import type { Spending } from '../model/gate.ts';
+import { type OutputModes, readOutputModes, withOutputModes } from '../model/output-modes.ts';
+import { withLock } from '../results/lock.ts';
+import { ResultStore } from '../results/store.ts';
+import { type Portion, usesModel } from './cell.ts';
+import { Execution, type ExecutionOptions } from './execution.ts';
+import { type Experiment, type ExperimentChanges, readExperiment } from './experiment-file.ts';
 import type { LeftOut } from './grid.ts';
-import { pendingJobs } from './jobs.ts';
 import { planSweep, type SweepPlan } from './plan.ts';
-import { Refusal } from './pool.ts';
 
-/** A sweep with a model stops after this many errors in a row, which are more likely an outage than chance. */
-const MAX_MODEL_ERRORS_IN_A_ROW = 10;
+/** What the episodes still to run will ask of models. */
+export interface ModelPreview {
+  /** Only if a model is to be called. */
+  readonly estimate?: Estimate;
+  /** The servers that will be called, and with which keys. */
+  readonly destinations: readonly Destination[];
+}
 
 /** What a sweep is about to do. */
-export interface BenchPreview {
+export interface BenchPreview extends ModelPreview {
   readonly name: string;
   readonly episodes: number;
   /** Stored already, and not run again. */
@@ -32,8 +30,6 @@ export interface BenchPreview {
   readonly setAside: number;
   readonly leftOut: readonly LeftOut[];
   readonly notes: readonly string[];
-  /** Only if a model is to be called. */
-  readonly estimate?: Estimate;
 }
 
 export interface BenchReport extends BenchPreview {
@@ -45,162 +41,92 @@ export interface BenchReport extends BenchPreview {
   readonly spent?: Spending;
 }
 
-export interface BenchOptions {
+export interface SweepOptions<Preview> extends ExecutionOptions, ExperimentChanges {
   /** A preset's name, a file, or the same as an object. */
   readonly experiment: string | object;
-  /** The results folder. */
-  readonly out: string;
-  /** Keys of an experiment file, such as `seeds` or `model`, that replace those of every grid. */
+  /** Keys of an experiment file, such as `seeds` or `model`, that replace those of every grid, variant and pattern. */
   readonly overrides?: object;
-  /** Limits for the whole sweep, over those of the file. */
-  readonly budget?: Partial<Spending>;
-  /** Threads; one per core when left out. */
-  readonly workers?: number;
-  /** A `redis://` URL. Workers attached to it run the episodes. */
-  readonly queue?: string;
-  /** How long to wait for a queue's server or a first worker. */
-  readonly waitSeconds?: number;
-  /** How long an episode may go without any event. */
-  readonly hangSeconds?: number;
   /** Checks, counts and estimates, and changes nothing. It needs no key. */
   readonly dryRun?: boolean;
   /** Called before anything is run or changed. `false` calls it off. */
-  readonly onPreview?: (preview: BenchPreview) => boolean | undefined | Promise<boolean | undefined>;
-  readonly onProgress?: (stored: number, episodes: number) => void;
-  readonly onNotice?: (notice: string) => void;
-  /** Stops the sweep, which keeps what is finished and rejects. */
-  readonly signal?: AbortSignal;
+  readonly onPreview?: (preview: Preview) => boolean | undefined | Promise<boolean | undefined>;
 }
 
-function limitsOf({ portions, experiment }: SweepPlan, budget: BenchOptions['budget'] = {}): ModelLimits {
-  const records = portions.filter(({ cell }) => usesModel(cell)).map(({ cell }) => cell.record);
-  const given = Object.entries(budget).filter(([, limit]) => limit !== undefined);
-  const concurrencies = records.flatMap(({ source, plannerSettings }) =>
-    modelsOf(plannerSettings).map(({ baseUrl }) => Number(source.settings.concurrency ?? defaultConcurrency(baseUrl))),
-  );
-  const limits = {
-    ...experiment.budget,
-    ...Object.fromEntries(given),
-    concurrency: Math.min(1e6, ...new Set(concurrencies)),
+export type BenchOptions = SweepOptions<BenchPreview>;
+
+export const CALLED_OFF = 'it was called off';
+
+/** Reads the experiment, and says which code it names before any is loaded. */
+export function openExperiment(options: SweepOptions<never>): Experiment {
+  const { experiment: reference, overrides, onNotice = console.warn } = options;
+  const experiment = readExperiment(reference, overrides, options);
+  // Another program's file of that name is refused before anything has changed.
+  readSpending(options.out);
+  const grids = experiment.grids.map(({ data }) => data);
+  const parts = {
+    env: grids.flatMap(({ env }) => env),
+    pattern: grids.flatMap(({ patterns = [] }) => patterns.map(({ pattern }) => pattern)),
+    planner: grids.flatMap(({ planner = [], variants = [] }) => [...planner, ...variants.map((one) => one.planner)]),
+    metrics: grids.flatMap(({ metrics }) => metrics),
   };
-  const unpriced = records
-    .flatMap((record) => modelsOf(record.plannerSettings))
-    .find((model) => model.inputPrice === undefined);
-  if (limits.cost !== undefined && unpriced) {
-    throw new InputError(`a budget for cost needs prices: set inputPrice and outputPrice for ${unpriced.model}`);
+  if (typeof reference === 'string') announceCode(parts, reference, onNotice);
+  return experiment;
+}
+
+export function planWithin(
+  experiment: Experiment,
+  outputModes: OutputModes,
+  options: SweepOptions<never>,
+): Promise<SweepPlan> {
+  const grids = experiment.grids.map((grid) => ({ ...grid, outputModes }));
+  return planSweep({ ...experiment, grids }, { needsKey: !options.dryRun && options.queue === undefined });
+}
+
+export async function previewModels(
+  pending: readonly Portion[],
+  { folder, budget }: Experiment,
+  options: Omit<EstimateOptions, 'folder'>,
+): Promise<ModelPreview> {
+  const cells = pending.map(({ cell }) => cell).filter(usesModel);
+  // Limits that cannot be kept are refused before anything has changed.
+  limitsOf(cells, budget);
+  const destinations = new Map(cells.flatMap(destinationsOfCell).map((one) => [describeDestination(one), one]));
+  const estimate = await estimateModelUse(pending, { ...options, folder });
+  return { estimate, destinations: [...destinations.values()] };
+}
+
+/** Whether to go on. With nobody to show the preview to, it still says where a file sends keys. */
+export async function isApproved<Preview extends ModelPreview>(
+  preview: Preview,
+  options: SweepOptions<Preview>,
+): Promise<boolean> {
+  const { experiment, onPreview, onNotice = console.warn, dryRun } = options;
+  if (!onPreview && typeof experiment === 'string') {
+    for (const destination of preview.destinations) onNotice(describeDestination(destination));
   }
-  return limits;
-}
-
-const spendingSchema = z.object({ calls: z.number(), tokens: z.number(), cost: z.number() });
-const writeJson = (file: string, value: unknown): void =>
-  replaceFile(file, (writer) => writer.write(`${JSON.stringify(value, null, 2)}\n`));
-
-/** Other programs keep a `manifest.json` too, and `--out .` must not replace theirs. */
-function refuseForeignManifest(out: string): void {
-  const file = join(out, MANIFEST_FILE);
-  if (existsSync(file) && !readTextFile(file).includes('"gridTables"')) {
-    throw new InputError('bench did not write this file, and would replace it; give --out another folder', { file });
-  }
-}
-
-function writeManifest(out: string, { experiment, episodes, leftOut, table, gridTables }: SweepPlan): void {
-  const { name, description } = experiment;
-  const folder = portablePath(out, experiment.folder);
-  writeJson(join(out, MANIFEST_FILE), {
-    name,
-    description,
-    folder,
-    episodes,
-    leftOut,
-    table,
-    gridTables,
-  } satisfies Manifest);
-}
-
-/** Stores rows, reports progress, and notices an outage. */
-function rowSink(plan: SweepPlan, store: ResultStore, { onProgress }: BenchOptions): Execution['onRows'] {
-  const modelCells = new Set(plan.portions.filter(({ cell }) => usesModel(cell)).map(({ cell }) => cell.id));
-  let errorsInARow = 0;
-  return (rows: readonly FinishedRow[]) => {
-    store.add(rows);
-    onProgress?.(store.stored, plan.episodes);
-    for (const { id, line, isError } of rows) {
-      if (!modelCells.has(splitRowId(id).cellId)) continue;
-      errorsInARow = isError ? errorsInARow + 1 : 0;
-      if (errorsInARow < MAX_MODEL_ERRORS_IN_A_ROW) continue;
-      throw new SweepError(`${errorsInARow} episodes in a row failed. The last: ${JSON.parse(line).stop?.message}`);
-    }
-  };
-}
-
-async function execute(
-  plan: SweepPlan,
-  store: ResultStore,
-  limits: ModelLimits,
-  options: BenchOptions,
-): Promise<Pick<BenchReport, 'stopped' | 'spent'>> {
-  const { out, queue, workers = availableParallelism(), hangSeconds, signal, onNotice = console.warn } = options;
-  const spendingFile = join(out, SPENDING_FILE);
-  let spent = existsSync(spendingFile) ? readDataFile(spendingFile, spendingSchema).value : undefined;
-  const folders = {
-    folder: portablePath('.', plan.experiment.folder),
-    callsFolder: portablePath('.', join(out, CALLS_FOLDER)),
-  };
-  const execution: Execution = {
-    jobs: (count) => pendingJobs(plan, store, folders, count),
-    onRows: rowSink(plan, store, options),
-    onNotice,
-    hangSeconds,
-    limits,
-    spentBefore: spent ?? { calls: 0, tokens: 0, cost: 0 },
-    onSpent(total) {
-      spent = total;
-      writeJson(spendingFile, total);
-    },
-    signal,
-  };
-  const pending = plan.episodes - store.stored;
-  try {
-    if (pending === 0) return { spent };
-    if (queue === undefined) await executeLocally(execution, Math.min(workers, pending));
-    else await (await import('../queue/dispatch.ts')).executeOnQueue(execution, queue, options.waitSeconds);
-    return { spent };
-  } catch (error) {
-    if (error instanceof BudgetReached) return { stopped: error.message, spent };
-    if (error instanceof Refusal) throw new SweepError(`something changed after the sweep began: ${error.message}`);
-    throw error;
-  }
+  return (await onPreview?.(preview)) !== false && !dryRun;
 }
 
 /** Runs the episodes of an experiment that `out` does not hold yet. */
 export async function runBench(options: BenchOptions): Promise<BenchReport> {
-  const { out, onPreview, dryRun = false } = options;
-  const needsKey = !dryRun && options.queue === undefined;
-  const plan = await planSweep(readExperiment(options.experiment, options.overrides), { needsKey });
-  const limits = limitsOf(plan, options.budget);
-  refuseForeignManifest(out);
-  const unlock = dryRun ? undefined : await lockFolder(out);
-  try {
-    const store = new ResultStore(out, plan);
-    store.survey();
-    const { experiment, episodes, leftOut, notes, portions } = plan;
-    const pending = portions
-      .filter(({ cell }) => usesModel(cell))
-      .map((one) => ({ ...one, seeds: store.missing(one) }));
-    const estimate = await estimateModelUse(pending, experiment.folder);
-    const { reused, setAside } = store;
-    const preview = { name: experiment.name, episodes, reused, setAside, leftOut, notes, estimate };
-    if ((await onPreview?.(preview)) === false || dryRun) return { ...preview, ran: 0, stopped: 'it was called off' };
-    store.open();
-    try {
-      writeManifest(out, plan);
-      const ending = await execute(plan, store, limits, options);
-      return { ...preview, ran: store.stored - reused, ...ending };
-    } finally {
-      store.close();
-    }
-  } finally {
-    unlock?.();
-  }
+  const { out, onNotice = console.warn } = options;
+  const experiment = openExperiment(options);
+  const outputModes = readOutputModes(out, experiment.overrides);
+  const plan = await planWithin(experiment, outputModes, options);
+  const surveyed = new ResultStore(out, plan);
+  const { episodes, leftOut, notes } = plan;
+  const { reused, setAside } = surveyed;
+  const models = await previewModels(surveyed.pending(), experiment, options);
+  const preview = { name: experiment.name, episodes, reused, setAside, leftOut, notes, ...models };
+  if (!(await isApproved(preview, options))) return { ...preview, ran: 0, stopped: CALLED_OFF };
+
+  return withLock(out, options.signal, (signal) =>
+    withOutputModes(out, outputModes, onNotice, async (modes) => {
+      const current = modes === outputModes ? plan : await planWithin(experiment, modes, options);
+      const store = current === plan && surveyed.isUpToDate() ? surveyed : new ResultStore(out, current);
+      const execution = new Execution({ ...options, signal }, models.estimate);
+      const stopped = await execution.fill(store).finally(() => execution.close());
+      return { ...preview, ran: store.stored - store.reused, stopped, spent: readSpending(out) };
+    }),
+  );
 }

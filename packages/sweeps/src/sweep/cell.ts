@@ -24,19 +24,10 @@ export function rowId(cell: Pick<Cell, 'id'>, seed: number): string {
   return `${cell.id}-${seed}`;
 }
 
-const wrappers = new WeakMap<CellRecord, { readonly before: string; readonly after: string }>();
-
-const membersOf = (value: object): string => JSON.stringify(value).slice(1, -1);
-
-/** A result with an id. Most of it is the same for every seed, and is written only once. */
+/** A result with an id. */
 export function rowLine(cell: Cell, ending: Ending): string {
-  let wrapper = wrappers.get(cell.record);
-  if (!wrapper) {
-    const [front, rest] = frontAndRest(cell.record);
-    wrapper = { before: membersOf(front), after: membersOf(rest) };
-    wrappers.set(cell.record, wrapper);
-  }
-  return `{${wrapper.before},${membersOf(ending)},${wrapper.after},"id":${JSON.stringify(rowId(cell, ending.seed))}}`;
+  const [front, rest] = frontAndRest(cell.record);
+  return JSON.stringify({ ...front, ...ending, ...rest, id: rowId(cell, ending.seed) });
 }
 
 export function splitRowId(id: string): { cellId: string; seed: number } {
@@ -54,11 +45,16 @@ export interface Portion {
 export interface FinishedRow {
   readonly id: string;
   readonly line: string;
-  readonly isError: boolean;
+  /** Why it ended as an error, if it did. */
+  readonly error?: Stop;
 }
 
 export function finishedRow(cell: Cell, ending: Ending): FinishedRow {
-  return { id: rowId(cell, ending.seed), line: rowLine(cell, ending), isError: ending.end === 'error' };
+  return {
+    id: rowId(cell, ending.seed),
+    line: rowLine(cell, ending),
+    error: ending.end === 'error' ? ending.stop : undefined,
+  };
 }
 
 /** The row of an episode that left no result, and so no measure. */
@@ -70,11 +66,15 @@ export function failedRow(cell: Cell, seed: number, stop: Stop): FinishedRow {
 /** The code of a `stop` for an episode whose world refused its robots or its seed. */
 export const BAD_INPUT = 'BAD_INPUT';
 
+/** The code of a `stop` for an episode that needed a model call, and was not allowed it. */
+export const CALL_WITHHELD = 'CALL_WITHHELD';
+
 /** Episodes for a worker. It is plain data, with no code and no key. */
 export interface Job {
-  /** The experiment's folder, and the one for recorded model calls, from the working directory. */
+  /** The experiment's folder, from the working directory. */
   readonly folder: string;
-  readonly callsFolder?: string;
+  /** Whether model calls are added to a results folder's recorded ones, or only played from there, with no key. */
+  readonly recording?: 'extend' | 'play';
   readonly portions: readonly Portion[];
 }
 
@@ -89,8 +89,13 @@ export function sliceJob(job: Job, start: number, end = Infinity): Job {
   return { ...job, portions };
 }
 
-export function usesModel({ record }: Cell): boolean {
+export function usesModel({ record }: Pick<Cell, 'record'>): boolean {
   return record.source.planner === 'llm';
+}
+
+/** Such a job is one episode. */
+export function callsModel({ portions }: Job): boolean {
+  return portions.some(({ cell }) => usesModel(cell));
 }
 
 /** A sweep cannot go on. Its message is complete, and what was finished is kept. */

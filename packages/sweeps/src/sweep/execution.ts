@@ -1,44 +1,147 @@
-import { setMaxListeners } from 'node:events';
-import type { FinishedRow, Job } from './cell.ts';
-import { admitCall, BudgetReached, type ModelLimits, memoryLedger, type Spending } from './gate.ts';
-import { EpisodePool } from './pool.ts';
+import { availableParallelism } from 'node:os';
+import { portablePath } from '@teamgraph/episodes';
+import { limitsOf, openGate, serviceFor } from '../model/account.ts';
+import { type Estimate, usePerEpisode } from '../model/estimate.ts';
+import { OutageWatch } from '../model/outage.ts';
+import { modeRefusalIn } from '../model/output-modes.ts';
+import { writeManifest } from '../results/manifest.ts';
+import type { ResultStore } from '../results/store.ts';
+import { type FinishedRow, type Job, type Portion, SweepError, usesModel } from './cell.ts';
+import { batchedJobs, modelJobs, runJobs } from './jobs.ts';
+import { CallWithheld, EpisodePool, Refusal, type Runner } from './pool.ts';
 
-/** A sweep as whatever runs its episodes sees it. */
-export interface Execution {
-  /** Makes the jobs that are still to do, in sizes that suit the number of workers. */
-  jobs(workers: () => number): Iterator<Job>;
-  onRows(rows: readonly FinishedRow[]): void;
-  onNotice(notice: string): void;
-  readonly hangSeconds: number | undefined;
-  readonly limits: ModelLimits;
-  /** What earlier runs into the same folder spent. */
-  readonly spentBefore: Spending;
-  onSpent(total: Spending): void;
-  readonly signal: AbortSignal | undefined;
+/** Episodes compute between their calls and end at different times, so more are open than there may be calls. */
+const EPISODES_PER_CALL_SLOT = 3;
+
+export interface ExecutionOptions {
+  /** The results folder. */
+  readonly out: string;
+  /** Threads; one per core when left out. */
+  readonly workers?: number;
+  /** A `redis://` URL. Workers attached to it run the episodes. */
+  readonly queue?: string;
+  /** How long to wait for a queue's server or a first worker. */
+  readonly waitSeconds?: number;
+  /** How long an episode may go without any event. */
+  readonly hangSeconds?: number;
+  readonly onProgress?: (stored: number, episodes: number) => void;
+  readonly onNotice?: (notice: string) => void;
+  /** Stops the sweep, which keeps what is finished and rejects. */
+  readonly signal?: AbortSignal;
 }
 
-/** Runs the sweep on this machine's threads. The first error stops them all. */
-export async function executeLocally(execution: Execution, threads: number): Promise<void> {
-  const { hangSeconds, limits, onNotice, onRows } = execution;
-  const jobs = execution.jobs(() => threads);
-  const ledger = memoryLedger(execution.spentBefore, execution.onSpent);
-  const failure = new AbortController();
-  const signal = execution.signal ? AbortSignal.any([execution.signal, failure.signal]) : failure.signal;
-  setMaxListeners(0, signal);
-  const options = { hangSeconds, onNotice, signal, admit: admitCall.bind(null, ledger, limits) };
-  const pool = await EpisodePool.start(threads);
-  let budgetReached: unknown;
-  const lane = async (): Promise<void> => {
-    for (let next = jobs.next(); !next.done && !budgetReached; next = jobs.next())
-      await pool.run(next.value, onRows, options);
-  };
-  // Calls that are under way when the budget runs out have been paid for, so their threads are left to finish.
-  const onError = (error: unknown): void => {
-    if (error instanceof BudgetReached) budgetReached = error;
-    else failure.abort(error);
-  };
-  await Promise.all(Array.from({ length: threads }, () => lane().catch(onError)));
-  await pool.close();
-  signal.throwIfAborted();
-  if (budgetReached) throw budgetReached;
+async function startRunner(options: ExecutionOptions): Promise<Runner> {
+  const { queue, workers = availableParallelism(), waitSeconds, onNotice = console.warn } = options;
+  if (queue === undefined) return new EpisodePool(workers);
+  return (await import('../queue/dispatch.ts')).startDispatcher(queue, onNotice, waitSeconds);
+}
+
+/** Fills stores, one after another, with one set of workers and the spending and recorded calls of one folder. */
+export class Execution {
+  readonly #options: ExecutionOptions;
+  readonly #estimate: Estimate | undefined;
+  readonly #onNotice: (notice: string) => void;
+  #runner: Promise<Runner> | undefined;
+
+  /** Whoever makes one holds the lock of `options.out`, and closes it in the end. */
+  constructor(options: ExecutionOptions, estimate?: Estimate) {
+    const { onNotice = console.warn, signal } = options;
+    const said = new Set<string>();
+    this.#options = options;
+    this.#estimate = estimate;
+    // Each thread would say the same of one server.
+    this.#onNotice = (notice) => {
+      if (!said.has(notice)) onNotice(notice);
+      said.add(notice);
+    };
+    signal?.addEventListener('abort', () => this.close(), { once: true });
+  }
+
+  /** Runs the episodes that a surveyed store lacks. It gives the reason if some are still to run. */
+  async fill(store: ResultStore): Promise<string | undefined> {
+    const { signal } = this.#options;
+    await store.open(signal);
+    try {
+      writeManifest(store.folder, store.plan);
+      const pending = store.pending();
+      if (pending.length === 0) return undefined;
+      this.#runner ??= startRunner(this.#options);
+      const runner = await this.#runner;
+      signal?.throwIfAborted();
+      const withoutModel = pending.filter(({ cell }) => !usesModel(cell));
+      const jobs = batchedJobs(withoutModel, folderOf(store), () => runner.threads);
+      const run = (job: Job): Promise<void> => runner.run(job, (rows) => this.#store(store, rows), this.#runOptions());
+      await runJobs(jobs, () => runner.jobSlots, run);
+      const withModel = pending.filter(({ cell }) => usesModel(cell));
+      return withModel.length > 0 ? await this.#runWithModel(runner, store, withModel) : undefined;
+    } catch (error) {
+      await this.close();
+      signal?.throwIfAborted();
+      throw error instanceof Refusal
+        ? new SweepError(`something changed after the sweep began: ${error.message}`)
+        : error;
+    } finally {
+      await store.close(signal);
+    }
+  }
+
+  async close(): Promise<void> {
+    const closing = this.#runner?.then((runner) => runner.close()).catch(() => {});
+    await closing;
+    this.#runner = undefined;
+  }
+
+  #runOptions(): Pick<ExecutionOptions, 'hangSeconds' | 'onNotice'> {
+    return { hangSeconds: this.#options.hangSeconds, onNotice: this.#onNotice };
+  }
+
+  #store(store: ResultStore, rows: readonly FinishedRow[]): void {
+    store.add(rows);
+    this.#options.onProgress?.(store.stored, store.plan.episodes);
+  }
+
+  /** Whatever stops it, the calls under way have been paid for, and so are left to finish and be recorded. */
+  async #runWithModel(runner: Runner, store: ResultStore, pending: readonly Portion[]): Promise<string | undefined> {
+    const { out } = this.#options;
+    const cells = store.plan.portions.map(({ cell }) => cell).filter(usesModel);
+    const limits = limitsOf(cells, store.plan.experiment.budget);
+    const gate = openGate(out, limits);
+    const outage = new OutageWatch();
+    const perEpisode = usePerEpisode(this.#estimate);
+    // Near the end of a budget, a few episodes that finish are worth more than many that are begun.
+    const slots = (): number => Math.min(EPISODES_PER_CALL_SLOT * limits.concurrency, gate.affordable(perEpisode));
+    let interruption: unknown;
+    const interrupt = (error: Error): void => {
+      if (!(error instanceof CallWithheld)) interruption ??= error;
+      gate.close(error.message);
+    };
+    function* jobs(): Generator<Job> {
+      for (const job of modelJobs(pending, folderOf(store))) {
+        if (gate.closedBecause !== undefined) return;
+        if (!job.portions.some(({ cell }) => outage.skips(cell))) yield job;
+      }
+    }
+    const run = (job: Job): Promise<void> => {
+      const { cell } = job.portions[0] as Portion;
+      const onRows = (rows: readonly FinishedRow[]): void => {
+        for (const row of rows) {
+          const refusal = modeRefusalIn(row, cell);
+          if (refusal) throw refusal;
+          this.#store(store, [row]);
+          outage.note(cell, row.error);
+        }
+      };
+      return runner.run(job, onRows, { ...this.#runOptions(), model: serviceFor(cell, gate, out) }).catch(interrupt);
+    };
+    await runJobs(jobs(), slots, run);
+    const stopped = gate.closedBecause ?? outage.verdict;
+    gate.close('the sweep has ended');
+    if (gate.failure ?? interruption) throw gate.failure ?? interruption;
+    if (outage.verdict && cells.every((cell) => outage.isFailing(cell))) throw new SweepError(outage.verdict);
+    return stopped;
+  }
+}
+
+function folderOf({ plan }: ResultStore): string {
+  return portablePath('.', plan.experiment.folder);
 }

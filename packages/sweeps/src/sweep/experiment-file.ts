@@ -2,11 +2,14 @@ import { existsSync, readdirSync } from 'node:fs';
 import { basename, dirname, extname, join, resolve } from 'node:path';
 import { findName, type Path, type Place, requireName, validate } from '@teamgraph/core';
 import { readDataFile } from '@teamgraph/core/files';
-import { mapPaths } from '@teamgraph/episodes';
+import { type FlatSettings, isPluginFile, mapPaths, portablePath, replacesKey } from '@teamgraph/episodes';
+import type { LlmOptions } from '@teamgraph/planners';
 import { z } from 'zod';
 import { presetsFolder } from '../locations.ts';
+import { keysTakenOver, without } from './overrides.ts';
 
 export const MAX_SEEDS = 1_000_000;
+const DEFAULT_SEEDS = 10;
 
 const text = z.string().trim().min(1);
 const oneOrMore = <Item extends z.ZodType>(item: Item): z.ZodType<z.output<Item>[]> =>
@@ -55,6 +58,7 @@ const gridShape = z
     robots: oneOrMore(z.int().min(1)),
     patterns: oneOrMore(patternEntry),
     seeds: z.union([z.int().min(1).max(MAX_SEEDS), z.array(z.int().min(0)).min(1)]),
+    firstSeed: z.int().min(0),
     planner: oneOrMore(text),
     variants: oneOrMore(variant),
     metrics: oneOrMore(text),
@@ -62,7 +66,7 @@ const gridShape = z
   })
   .partial().shape;
 const gridSchema = withSettings(gridShape);
-const budgetSchema = z
+export const budgetSchema = z
   .strictObject({ calls: z.int().min(1), tokens: z.int().min(1), cost: z.number().positive() })
   .partial();
 const experimentShape = {
@@ -71,7 +75,7 @@ const experimentShape = {
   description: text.optional(),
   grids: oneOrMore(gridSchema).optional(),
 };
-const experimentSchema = withSettings(experimentShape);
+export const experimentSchema = withSettings(experimentShape);
 
 export const experimentKeys = Object.keys(experimentShape);
 export type GridData = z.output<typeof gridSchema>;
@@ -81,6 +85,13 @@ export interface Grid {
   readonly name?: string;
   /** With what it takes over from the top of the file. */
   readonly data: GridData;
+  readonly seeds: readonly number[];
+  /** Patterns that run beside those of `data`, or beside the default one. */
+  readonly addedPatterns: readonly string[];
+  /** Whether the user has given this key over the file. */
+  isForced(key: string): boolean;
+  /** By model and server, the strictest output mode that may be asked for. */
+  readonly outputModes?: Readonly<Record<string, NonNullable<LlmOptions['outputMode']>>>;
   /** Where a key of `data`, or something under it, was written. */
   placeOf(path: Path): Place;
 }
@@ -94,6 +105,16 @@ export interface Experiment {
   readonly budget?: z.output<typeof budgetSchema>;
   readonly table?: GridData['table'];
   readonly grids: readonly Grid[];
+  /** What the user gave over the file, as given. */
+  readonly overrides: FlatSettings;
+}
+
+/** What a command may change of an experiment, beside its keys. */
+export interface ExperimentChanges {
+  /** Limits for the whole sweep, over those of the file. */
+  readonly budget?: Partial<NonNullable<Experiment['budget']>>;
+  /** Names or files of patterns that join every grid. */
+  readonly addPatterns?: readonly string[];
 }
 
 export function presetNames(): string[] {
@@ -113,26 +134,65 @@ function load(
   return { ...readDataFile(file, experimentSchema), file };
 }
 
-/** Reads a preset, a YAML or JSON file, or the same as an object. `overrides` replace those keys in every grid. */
-export function readExperiment(reference: string | object, overrides: object = {}): Experiment {
+/** The limits that are given, over the others. */
+export function budgetOver(base: Experiment['budget'], top: ExperimentChanges['budget']): Experiment['budget'] {
+  const limits = [base, top]
+    .flatMap((budget) => Object.entries(budget ?? {}))
+    .filter(([, limit]) => limit !== undefined);
+  return limits.length > 0 ? Object.fromEntries(limits) : undefined;
+}
+
+const has = (data: object, key: PropertyKey | undefined): boolean =>
+  Object.keys(data).some((over) => (experimentKeys.includes(over) ? over === key : replacesKey(over, String(key))));
+
+function over(base: GridData, top: GridData): GridData {
+  return { ...Object.fromEntries(Object.entries(base).filter(([key]) => !has(top, key))), ...top };
+}
+
+/** The grid with `forced` in place of whatever it says of those keys: at its top, in a variant or for one pattern. */
+function force(data: GridData, forced: GridData): GridData {
+  const keys = keysTakenOver(forced, data).filter((key) => key === 'planner' || !experimentKeys.includes(key));
+  const kept = without(data, keys);
+  // `pattern.KEY` leaves a bare `KEY` to the other parts that have it.
+  const shared = Object.entries(data).filter(([key]) => !keys.some((taken) => replacesKey(taken, key)));
+  const top = { ...Object.fromEntries(shared), ...kept };
+  if (data.patterns) top.patterns = data.patterns.map((entry) => without(entry, keys));
+  if (data.variants) top.variants = data.variants.map((entry) => without(entry, keys));
+  return over(top, forced);
+}
+
+/** With `firstSeed`, a list says only how many seeds there are. */
+function seedsOf({ seeds = DEFAULT_SEEDS, firstSeed }: GridData): number[] {
+  if (typeof seeds !== 'number' && firstSeed === undefined) return [...new Set(seeds)];
+  const length = typeof seeds === 'number' ? seeds : new Set(seeds).size;
+  return Array.from({ length }, (_, index) => (firstSeed ?? 1) + index);
+}
+
+/** Reads a preset, a YAML or JSON file, or the same as an object. `overrides` replace those keys wherever they stand. */
+export function readExperiment(
+  reference: string | object,
+  overrides: object = {},
+  changes: ExperimentChanges = {},
+): Experiment {
   const { value, placeOf, file } = load(reference);
   const { name, description, grids = [{}], table, budget, ...common } = value;
-  const forced = validate(gridSchema, mapPaths({ ...overrides }, '.'));
-  const has = (data: object, key: PropertyKey | undefined): boolean =>
-    findName(String(key), Object.keys(data)) !== undefined;
-  const over = (base: GridData, top: GridData): GridData => ({
-    ...Object.fromEntries(Object.entries(base).filter(([key]) => !has(top, key))),
-    ...top,
-  });
+  const given = Object.fromEntries(Object.entries(overrides).filter(([, one]) => one !== undefined));
+  const forced = validate(gridSchema, mapPaths(given, '.'));
+  const folder = file && !file.startsWith(presetsFolder) ? dirname(file) : resolve();
+  const addedPatterns = (changes.addPatterns ?? []).map((one) => (isPluginFile(one) ? portablePath(folder, one) : one));
   return {
     name: name ?? (file ? basename(file, extname(file)) : 'experiment'),
     description,
-    folder: file && !file.startsWith(presetsFolder) ? dirname(file) : resolve(),
+    folder,
     table,
-    budget,
+    budget: budgetOver(budget, changes.budget),
+    overrides: given,
     grids: grids.map((own, index) => ({
       name: value.grids && (own.name ?? `grid ${index + 1}`),
-      data: over(over(common, own), forced),
+      data: force(over(common, own), forced),
+      seeds: seedsOf(over(over(common, own), forced)),
+      addedPatterns,
+      isForced: (key) => has(forced, key),
       placeOf: (path) => (has(forced, path[0]) ? {} : placeOf(has(own, path[0]) ? ['grids', index, ...path] : path)),
     })),
   };

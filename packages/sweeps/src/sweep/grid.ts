@@ -1,13 +1,15 @@
 import { resolve } from 'node:path';
-import { findName, InputError, isInputError, type Path, simulate } from '@teamgraph/core';
+import { findName, InputError, isInputError, type Path, schemaKeys, simulate } from '@teamgraph/core';
 import {
   defaultPatternFor,
+  type EpisodeChoice,
   type Identity,
   identityOf,
   inferEnvironment,
   isBuiltInEnvironment,
   type LoadedEpisode,
   loadEpisode,
+  plannerKinds,
   recordOf,
   replacesKey,
   resolveEnvironment,
@@ -19,6 +21,7 @@ import {
   unknownSetting,
 } from '@teamgraph/episodes';
 import { rulePlanner } from '@teamgraph/planners';
+import { withinModes } from '../model/output-modes.ts';
 import { expandAxes } from './axes.ts';
 import type { CellRecord } from './cell.ts';
 import { experimentKeys, type Grid } from './experiment-file.ts';
@@ -115,7 +118,8 @@ export class GridExpansion {
     const env = envChoice ?? (await this.#at(taskPath, () => inferEnvironment(task, folder)));
     const environment = await this.#at(['env'], () => resolveEnvironment(env, folder));
     await this.#at(taskPath, () => resolveTaskReference(environment, task, folder));
-    const entries = data.patterns ?? [{ pattern: defaultPatternFor(environment) }];
+    const added = this.#grid.addedPatterns.map((pattern) => ({ pattern, label: undefined }));
+    const entries = [...(data.patterns ?? [{ pattern: defaultPatternFor(environment) }]), ...added];
     const drafts: Draft[] = [];
     for (const [robotsIndex, robots] of (data.robots ?? [undefined]).entries()) {
       for (const { planner, variant, settings: shared, path } of this.#plannerChoices()) {
@@ -135,7 +139,7 @@ export class GridExpansion {
             expandAxes(shared, own, schemas, !label),
           )) {
             const choice = { env, task, pattern, planner, robots, metrics: data.metrics, settings, folder };
-            const loaded = await this.#at(undefined, () => loadEpisode(choice, { needsKey: this.#needsKey }), owners);
+            const loaded = await this.#at(undefined, () => this.#load(choice), owners);
             const record = await this.#at(
               robots ? ['robots', robotsIndex] : taskPath,
               () => this.#check(loaded),
@@ -180,6 +184,13 @@ export class GridExpansion {
     }
   }
 
+  async #load(choice: EpisodeChoice): Promise<LoadedEpisode> {
+    const hooks = { needsKey: this.#needsKey };
+    const loaded = await loadEpisode(choice, hooks);
+    const settings = withinModes(loaded.episode.planner.settings, choice.settings ?? {}, this.#grid.outputModes ?? {});
+    return settings ? loadEpisode({ ...choice, settings }, hooks) : loaded;
+  }
+
   async #check(loaded: LoadedEpisode): Promise<ReturnType<typeof recordOf>> {
     const record = recordOf(loaded);
     const { episode, source, notes } = loaded;
@@ -207,7 +218,10 @@ export class GridExpansion {
   }
 
   #refuseOthers(written: object, path: Path, known: readonly string[]): void {
-    const key = Object.keys(written).find((name) => !findName(name, known));
+    const unused = this.#grid.isForced('planner') ? plannerKinds.flatMap(({ options }) => schemaKeys(options)) : [];
+    const isUnused = (name: string): boolean =>
+      unused.some((option) => replacesKey(option, name)) && !this.#grid.isForced(name);
+    const key = Object.keys(written).find((name) => !findName(name, known) && !isUnused(name));
     if (key !== undefined) throw new InputError(unknownSetting(key, known), this.#grid.placeOf([...path, key]));
   }
 

@@ -1,53 +1,88 @@
-import type { ResultStore } from '../results/store.ts';
-import { type Job, type Portion, usesModel } from './cell.ts';
-import type { SweepPlan } from './plan.ts';
-import { MAX_LOADED_CELLS } from './protocol.ts';
+import type { Job, Portion } from './cell.ts';
 
 const MAX_JOB_EPISODES = 200;
 const SEEDS_PER_ROUND = 50;
-/** V8 compiles for what it has seen, and again after each surprise, so workers are first shown a little of every cell. */
-const SEEDS_IN_FIRST_ROUND = 3;
 /** Jobs shrink towards the end, so that all workers finish together. */
-const JOBS_PER_WORKER = 3;
+const JOBS_PER_THREAD = 3;
 /** Large teams are slow, so fewer of their episodes make a job. */
 const ROBOTS_PER_JOB = 3000;
 
-/**
- * The episodes that are not stored yet, in jobs. All cells advance together, a few seeds at a time, so that a sweep
- * that stops early can still be compared.
- */
-export function* pendingJobs(
-  plan: SweepPlan,
-  store: ResultStore,
-  folders: Omit<Job, 'portions'>,
-  workers: () => number,
-): Generator<Job> {
-  const hasModel = plan.portions.some(({ cell }) => usesModel(cell));
-  const laterRound = hasModel ? 1 : SEEDS_PER_ROUND;
-  // One more round is dear if a worker must load every cell again for it.
-  const firstRound = hasModel || plan.portions.length > MAX_LOADED_CELLS ? laterRound : SEEDS_IN_FIRST_ROUND;
-  const mostSeeds = plan.portions.reduce((most, { seeds }) => Math.max(most, seeds.length), 0);
-  let left = plan.episodes - store.stored;
-  let portions: Portion[] = [];
-  let [episodes, robots] = [0, 0];
-  for (let start = 0, end = firstRound; start < mostSeeds; start = end, end += laterRound) {
-    for (const portion of plan.portions) {
-      const { cell } = portion;
-      let seeds: number[] | undefined;
-      for (const seed of store.missing(portion, start, end)) {
-        if (!seeds) {
-          seeds = [];
-          portions.push({ cell, seeds });
-        }
-        seeds.push(seed);
-        robots += cell.record.robots;
-        const size = hasModel ? 1 : Math.min(MAX_JOB_EPISODES, left / (workers() * JOBS_PER_WORKER));
-        if (++episodes < size && robots < ROBOTS_PER_JOB) continue;
-        yield { ...folders, portions };
-        left -= episodes;
-        [portions, seeds, episodes, robots] = [[], undefined, 0, 0];
-      }
+export function episodesIn(portions: readonly Portion[]): number {
+  return portions.reduce((sum, { seeds }) => sum + seeds.length, 0);
+}
+
+/** All cells advance together, a few seeds at a time, so that a sweep that stops early can still be compared. */
+function* inRounds(portions: readonly Portion[], seedsPerRound: number): Generator<Portion> {
+  const mostSeeds = portions.reduce((most, { seeds }) => Math.max(most, seeds.length), 0);
+  for (let start = 0; start < mostSeeds; start += seedsPerRound) {
+    for (const { cell, seeds } of portions) {
+      if (start < seeds.length) yield { cell, seeds: seeds.slice(start, start + seedsPerRound) };
     }
   }
-  if (episodes > 0) yield { ...folders, portions };
+}
+
+/** Episodes with a model, one a job. Cells that an earlier run left behind catch up first. */
+export function* modelJobs(portions: readonly Portion[], folder: string): Generator<Job> {
+  const episodes = portions.flatMap(({ cell, seeds }) => seeds.map((seed) => ({ cell, seed })));
+  for (const { cell, seed } of episodes.sort((first, second) => first.seed - second.seed)) {
+    yield { folder, recording: 'extend', portions: [{ cell, seeds: [seed] }] };
+  }
+}
+
+/** Episodes without a model, in jobs of a size that suits the number of threads. */
+export function* batchedJobs(portions: readonly Portion[], folder: string, threads: () => number): Generator<Job> {
+  let left = episodesIn(portions);
+  let batch: Portion[] = [];
+  let [episodes, robots] = [0, 0];
+  for (const { cell, seeds } of inRounds(portions, SEEDS_PER_ROUND)) {
+    let taken: number[] = [];
+    for (const seed of seeds) {
+      if (taken.push(seed) === 1) batch.push({ cell, seeds: taken });
+      robots += cell.record.robots;
+      const size = Math.min(MAX_JOB_EPISODES, left / (threads() * JOBS_PER_THREAD));
+      if (++episodes < size && robots < ROBOTS_PER_JOB) continue;
+      yield { folder, portions: batch };
+      left -= episodes;
+      [batch, taken, episodes, robots] = [[], [], 0, 0];
+    }
+  }
+  if (episodes > 0) yield { folder, portions: batch };
+}
+
+/** A queue's threads come and go, so the room for jobs is also looked at this often. */
+const LOOK_MS = 250;
+
+/** Keeps as many jobs under way as `slots` allows. It rejects as soon as one does. */
+export async function runJobs(
+  jobs: Iterable<Job>,
+  slots: () => number,
+  run: (job: Job) => Promise<void>,
+): Promise<void> {
+  const errors: unknown[] = [];
+  let underWay = 0;
+  let wake = (): void => {};
+  const until = async (isMet: () => boolean): Promise<void> => {
+    while (errors.length === 0 && !isMet()) {
+      await new Promise<void>((resolve) => {
+        wake = resolve;
+      });
+    }
+    if (errors.length > 0) throw errors[0];
+  };
+  const looking = setInterval(() => wake(), LOOK_MS);
+  try {
+    for (const job of jobs) {
+      underWay++;
+      run(job)
+        .catch((error) => errors.push(error))
+        .finally(() => {
+          underWay--;
+          wake();
+        });
+      await until(() => underWay === 0 || underWay + 1 <= slots());
+    }
+    await until(() => underWay === 0);
+  } finally {
+    clearInterval(looking);
+  }
 }

@@ -7,7 +7,6 @@ import type { Experiment, Grid } from './experiment-file.ts';
 import { type Draft, GridExpansion, type LeftOut } from './grid.ts';
 import { isNamedByParameters } from './task-files.ts';
 
-const DEFAULT_SEEDS = 10;
 const MAX_EPISODES = 10_000_000;
 
 /** Every episode of an experiment. */
@@ -20,10 +19,6 @@ export interface SweepPlan {
   readonly notes: readonly string[];
   readonly table: TableOptions;
   readonly gridTables: Readonly<Record<string, TableOptions>>;
-}
-
-function seedsOf({ data: { seeds = DEFAULT_SEEDS } }: Grid): number[] {
-  return typeof seeds === 'number' ? Array.from({ length: seeds }, (_, index) => index + 1) : [...new Set(seeds)];
 }
 
 /** Two files may hold tasks, or patterns, of one name. Their rows then bear their paths, and are never averaged. */
@@ -97,7 +92,7 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
     await expansion.expand();
     leftOut.push(...expansion.leftOut);
     notes.push(...expansion.notes);
-    const seeds = seedsOf(grid);
+    const seeds = grid.seeds;
     const records = recordsToldApart(expansion.drafts);
     const checked = checkTable({ ...experiment.table, ...grid.data.table }, grid, records, expansion);
     if (grid.name === undefined) table = checked;
