@@ -4,9 +4,11 @@ import {
   type JobId,
   type Observation,
   observationOf,
+  type Places,
   type Plan,
   type Section,
 } from '@teamgraph/core';
+import { goTo } from './briefing.ts';
 import { CoalitionDraft, type Mission, type Outlook } from './draft.ts';
 import { type JobPlace, type Place, stepsBetween } from './problem.ts';
 import { pointAt } from './state.ts';
@@ -69,6 +71,21 @@ function dryRun({ places, jobs, types }: Mission, { robots }: Outlook, plans: re
 }
 
 /** It reads only copies, and so is its own snapshot. */
+/** Every place can be reached from every other, and none needs looking at. */
+function placesOf({ problem, places }: Mission, step: number): Places {
+  const ids = [...places.keys()];
+  return {
+    ids,
+    neighbours: (place) => ids.filter((id) => id !== place),
+    travelSteps(_robot, from, to) {
+      const [origin, goal] = [places.get(from), places.get(to)];
+      return origin && goal ? stepsBetween(problem, origin, goal) : Infinity;
+    },
+    lastSeenStep: () => step,
+    visit: (_robot, place) => goTo(place),
+  };
+}
+
 export function observe(
   mission: Mission,
   outlook: Outlook,
@@ -95,6 +112,7 @@ export function observe(
       dryRun: (plans) => dryRun(mission, outlook, plans),
     }),
     facts,
+    places: placesOf(mission, step),
     draft: ({ reports }) => new CoalitionDraft(mission, outlook, reports),
     snapshot: () => observation,
   };

@@ -8,6 +8,7 @@ export interface NetworkConditions {
   readonly delaySeconds: number;
   /** After how long a message that is not acknowledged is sent again, if ever. */
   readonly resendSeconds?: number;
+  readonly radioRangeMetres?: number;
   readonly robotLinks: 'perfect' | 'radio';
 }
 

@@ -10,6 +10,8 @@ export interface ProtocolTurn {
   readonly members: readonly RobotId[];
   readonly observation: Observation;
   readonly step: number;
+  /** With `robotLinks: radio`: the robot cannot reach its agent, and `observation` may be its own alone. */
+  readonly outOfContact?: boolean;
   /** The places that it has been told to keep to, if any. The robot is in one of them. */
   readonly area?: ReadonlySet<string>;
 }

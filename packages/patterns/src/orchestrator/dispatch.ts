@@ -1,4 +1,4 @@
-import { canFill, crewAmong, type Draft, type RobotId, type RobotState, type Role } from '@teamgraph/core';
+import { canFill, crewAmong, type Draft, isInTime, type RobotId, type RobotState, type Role } from '@teamgraph/core';
 import { pairByCost } from '../blocks/assignment.ts';
 import { isHeld, type Subtask, type Subtasks } from './subtasks.ts';
 
@@ -22,8 +22,15 @@ function readySubtasks(subtasks: Subtasks): Subtask[] {
   });
 }
 
+/** A job that cannot meet its deadline is left, unless a robot has to put down what it holds for it. */
+function isWorthStarting({ job }: Subtask, step: number, steps: number): boolean {
+  return job.heldBy !== undefined || isInTime(job, step, steps);
+}
+
 export interface Resources {
+  /** Those that work and can be reached. */
   readonly robots: readonly RobotState[];
+  readonly step: number;
   /** Whether the robot takes subtasks that do not name it. */
   isOnCall(robot: RobotId): boolean;
   readonly draft: Draft;
@@ -43,7 +50,7 @@ function isAllowed({ by, job }: Subtask, robot: RobotState, { robots, isOnCall }
 
 /** Assigns subtasks of one priority to the robots that are not `taken`, and adds their crews to it. */
 function assignEquals(movable: readonly Subtask[], taken: Set<RobotId>, resources: Resources): void {
-  const { draft, switchPenaltySteps } = resources;
+  const { draft, step, switchPenaltySteps } = resources;
   const free = (): RobotState[] => resources.robots.filter(({ id }) => !taken.has(id));
 
   const working = new Set(movable.flatMap(({ crew, job }) => (job.background ? [] : (crew ?? []))));
@@ -51,7 +58,8 @@ function assignEquals(movable: readonly Subtask[], taken: Set<RobotId>, resource
     const idle = free().filter((robot) => !working.has(robot.id) && isAllowed(subtask, robot, resources));
     const holders = subtask.job.heldBy?.filter((holder) => idle.some(({ id }) => id === holder)) ?? [];
     const named = resources.robots.filter(({ id }) => id === subtask.by).map(({ id }) => id);
-    setCrew(subtask, crewAmong(draft, subtask.job, idle, [...holders, ...named])?.crew as RobotId[] | undefined);
+    const found = crewAmong(draft, subtask.job, idle, [...holders, ...named]);
+    setCrew(subtask, found && isWorthStarting(subtask, step, found.cost) ? (found.crew as RobotId[]) : undefined);
     for (const id of subtask.crew ?? []) taken.add(id);
   }
 
@@ -60,7 +68,9 @@ function assignEquals(movable: readonly Subtask[], taken: Set<RobotId>, resource
     const pairs = pairByCost(candidates, free(), (subtask, robot) => {
       const { job, crew } = subtask;
       if (!canFill(robot, job.roles[0] as Role) || !isAllowed(subtask, robot, resources)) return undefined;
-      return draft.cost(job, [robot.id]) + (crew?.[0] === robot.id ? 0 : switchPenaltySteps);
+      const steps = draft.cost(job, [robot.id]);
+      if (crew?.[0] === robot.id) return steps;
+      return isWorthStarting(subtask, step, steps) ? steps + switchPenaltySteps : undefined;
     });
     const chosen = new Map(pairs);
     for (const subtask of candidates) {
@@ -89,10 +99,17 @@ function assignEquals(movable: readonly Subtask[], taken: Set<RobotId>, resource
  */
 export function assignSubtasks(subtasks: Subtasks, resources: Resources): void {
   const ready = readySubtasks(subtasks);
+  // A crew that is out of contact, or that has ended during a planner call, has yet to say how it went.
+  const busy = new Set(resources.robots.filter(({ actions }) => actions.length > 0).map(({ id }) => id));
   const isFixed = (subtask: Subtask): boolean =>
-    subtask.crew !== undefined && (subtask.isStale || subtask.crew.length > 1 || isHeld(subtask));
+    subtask.crew !== undefined &&
+    (subtask.isStale ||
+      subtask.crew.length > 1 ||
+      isHeld(subtask) ||
+      (subtask.isStarted && !subtask.crew.some((id) => busy.has(id))));
   const taken = new Set(ready.filter(isFixed).flatMap(({ crew }) => crew ?? []));
-  const movable = ready.filter((subtask) => !isFixed(subtask));
+  const deadlineOf = ({ job }: Subtask): number => job.deadlineStep ?? Number.MAX_SAFE_INTEGER;
+  const movable = ready.filter((subtask) => !isFixed(subtask)).sort((a, b) => deadlineOf(a) - deadlineOf(b));
   for (const level of [...new Set(movable.map(({ priority }) => priority))].sort((a, b) => b - a)) {
     assignEquals(
       movable.filter(({ priority }) => priority === level),

@@ -62,6 +62,7 @@ export function defineOrchestrator(definition: OrchestratorDefinition): Orchestr
     environmentOptions,
     teams: 'single',
     loop: { planLevel: 'jobs', planLength: 'unlimited', replan: 'job', waits: 'until' },
+    baseStation: (_agent, options) => options.baseStation,
     triggers: (options) => ({
       failure: true,
       jobDone: true,

@@ -12,6 +12,7 @@ export interface OrchestratorOptions {
   readonly changes: string | readonly string[];
   readonly switchPenaltySteps: number;
   readonly recall: boolean;
+  readonly baseStation: boolean;
 }
 
 export const NO_PROTOCOLS = 'none';
@@ -29,6 +30,7 @@ export const paperOptions: OrchestratorOptions = {
   changes: URGENT_CHANGES,
   switchPenaltySteps: 3,
   recall: false,
+  baseStation: true,
 };
 
 export function optionsSchema(defaults: OrchestratorOptions): z.ZodType<OrchestratorOptions> {
@@ -62,6 +64,10 @@ export function optionsSchema(defaults: OrchestratorOptions): z.ZodType<Orchestr
       .boolean()
       .default(defaults.recall)
       .describe('Whether delegated robots also take subtasks, and return afterwards'),
+    baseStation: z
+      .boolean()
+      .default(defaults.baseStation)
+      .describe('Whether its radio stays at the start, or rides on its first robot'),
   });
 }
 

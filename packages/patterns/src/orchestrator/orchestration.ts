@@ -1,4 +1,5 @@
 import {
+  ACTION_FAILED,
   type Agent,
   type Change,
   describeRequest,
@@ -30,31 +31,40 @@ export class Orchestration {
   readonly #options: OrchestratorOptions;
   readonly #protocols: readonly Protocol[];
   readonly #subtasks: Subtasks;
+  /** The base station's place, where robots can stray out of its range. */
+  readonly #base: string | undefined;
   readonly #history: string[] = [];
+  #away: readonly RobotId[] = [];
   #orders: StandingOrders = { delegated: new Map(), held: new Set(), avoided: [] };
 
   constructor(agent: Agent, options: OrchestratorOptions, protocols: readonly Protocol[]) {
     this.#options = options;
     this.#protocols = protocols;
     this.#subtasks = new Subtasks(agent.graph());
+    const { network, observation, robots } = agent;
+    const canStray = options.baseStation && network.robotLinks === 'radio' && network.radioRangeMetres !== undefined;
+    this.#base = canStray ? observation.robot(robots[0]?.id ?? '')?.place : undefined;
   }
 
   async turn(agent: Agent): Promise<readonly Plan[]> {
     const robots = new Map(agent.robots.map((robot) => [robot.id, robot]));
     const [hadWork, hadRoutes] = [this.#isRunning(false), this.#isRunning(true)];
     const hasChanged = this.#subtasks.settle(agent, robots);
+    const hasRegainedContact = this.#away.some((id) => !robots.get(id)?.outOfContact);
+    this.#away = [...robots.values()].filter(({ outOfContact }) => outOfContact).map(({ id }) => id);
     const isPrompted = this.#isPrompted(agent);
     // Subtasks that were waiting for a robot or a prerequisite need no new call.
-    if (!isPrompted && (hasChanged || agent.news.causes.includes('idle'))) this.#assign(agent, robots);
+    if (!isPrompted && (hasChanged || hasRegainedContact || agent.news.causes.includes('idle'))) this.#assign(agent);
 
     const watchesTasks = this.#options.triggers === 'all' || this.#options.triggers === 'task';
     const routesEnded = watchesTasks && hadRoutes && !this.#isRunning(true);
     const workEnded = watchesTasks && !this.#isRunning(false) && (hadWork || this.#isNeglected(agent));
     if (isPrompted || routesEnded || workEnded) {
       await this.#consult(agent, robots, routesEnded);
-      this.#assign(agent, robots);
+      this.#subtasks.catchUp(agent.observation);
+      this.#assign(agent);
     }
-    return plansFor(agent, this.#subtasks, this.#orders);
+    return plansFor(agent, this.#subtasks, this.#orders, this.#base);
   }
 
   #isRunning(isBackground: boolean): boolean {
@@ -63,9 +73,10 @@ export class Orchestration {
 
   #isPrompted({ news }: Agent): boolean {
     const { triggers } = this.#options;
+    const onlySlipped = news.failures.length > 0 && news.failures.every(({ code }) => code === ACTION_FAILED.code);
     return (
       news.causes.some((cause) => cause === 'start' || cause === 'operator' || cause === 'cadence') ||
-      (news.causes.includes('failure') && (triggers === 'all' || triggers === 'event')) ||
+      (news.causes.includes('failure') && !onlySlipped && (triggers === 'all' || triggers === 'event')) ||
       news.changes.some((change) => isRelevant(change, this.#options))
     );
   }
@@ -138,11 +149,12 @@ export class Orchestration {
     }
   }
 
-  #assign(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>): void {
+  #assign(agent: Agent): void {
     const { recall, switchPenaltySteps } = this.#options;
     const { held, delegated } = this.#orders;
     assignSubtasks(this.#subtasks, {
-      robots: [...robots.values()].filter(({ broken }) => !broken),
+      robots: agent.robots.filter(({ broken, outOfContact }) => !broken && !outOfContact),
+      step: agent.step,
       isOnCall: (id) => !held.has(id) && (recall || !delegated.has(id)),
       draft: agent.observation.draft({ waits: agent.loop.waits }),
       switchPenaltySteps,

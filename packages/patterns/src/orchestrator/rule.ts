@@ -32,7 +32,7 @@ function loans(situation: Situation, fresh: readonly Job[], delegated: ReadonlyS
   const draft = observation.draft({ waits: 'until' });
   const pairs = pairByCost(
     fresh.filter(({ roles, after }) => roles.length === 1 && after.length === 0),
-    [...robots.values()].filter(({ id, broken }) => !broken && !busy.has(id)),
+    [...robots.values()].filter(({ id, broken, outOfContact }) => !broken && !outOfContact && !busy.has(id)),
     (job, robot) =>
       canStaff([robot], job)
         ? draft.cost(job, [robot.id]) / (delegated.has(robot.id) ? CLEARLY_QUICKER : 1)

@@ -1,4 +1,14 @@
-import type { Action, Agent, Job, JobId, Observation, RobotId, RobotState, SharedGraph } from '@teamgraph/core';
+import {
+  ACTION_FAILED,
+  type Action,
+  type Agent,
+  type Job,
+  type JobId,
+  type Observation,
+  type RobotId,
+  type RobotState,
+  type SharedGraph,
+} from '@teamgraph/core';
 
 /** What the planner has asked of a subtask's assignment. */
 export interface Terms {
@@ -22,6 +32,8 @@ export interface Subtask extends Terms {
   crew: readonly RobotId[] | undefined;
   /** Whether its crew has been given plans for it. */
   isStarted: boolean;
+  /** When a crew that is still out of contact is given up on. */
+  overdueStep?: number;
   /** Its job is no longer listed, though robots are still at work on it. */
   isStale: boolean;
 }
@@ -72,7 +84,8 @@ export class Subtasks {
   }
 
   /** Writes its crew into the graph, as its robots set out. */
-  start(subtask: Subtask): void {
+  start(subtask: Subtask, overdueStep: number): void {
+    subtask.overdueStep = overdueStep;
     subtask.isStarted = true;
     const version = this.#graph.task(subtask.id)?.version.id;
     if (version) this.#graph.apply({ op: 'update', version, state: { note: `with ${subtask.crew?.join(', ')}` } });
@@ -96,33 +109,46 @@ export class Subtasks {
   }
 
   /** Takes in what has happened since the last turn. Says whether a subtask ended or lost its crew. */
-  settle({ news, observation }: Agent, robots: ReadonlyMap<RobotId, RobotState>): boolean {
+  settle({ news, observation, step }: Agent, robots: ReadonlyMap<RobotId, RobotState>): boolean {
     const openBefore = this.open.size;
     let isCrewFreed = false;
     // A subtask that this unblocks joins the set, and is visited too.
     for (const subtask of this.#unblocked) {
-      const { action, crew } = subtask;
-      const jobId = subtask.job.id;
       refresh(subtask, observation);
+      const { action, crew, job, isStarted, overdueStep = step } = subtask;
+      const members = crew?.flatMap((id) => robots.get(id) ?? []) ?? [];
+      const failures = news.failures.filter(({ robot, jobs }) => crew?.includes(robot) && jobs.includes(job.id));
+      const failure = failures.find(({ code }) => code !== ACTION_FAILED.code);
+      const done = news.jobsDone.find((ended) => ended.job === job.id);
+      const isAway = members.some(({ outOfContact }) => outOfContact);
+      // A slip, a plan that never arrived or a crew that has not come back needs a new start, but no new call.
+      const mustRestart =
+        crew !== undefined &&
+        (failures.length > 0 ||
+          !isStarted ||
+          (isAway ? step > overdueStep : members.some(({ jobs }) => !jobs.includes(job.id))));
+      const hasEnded = crew !== undefined && members.every(({ actions }) => actions.length === 0);
 
-      const failure = crew && news.failures.find(({ robot, jobs }) => crew.includes(robot) && jobs.includes(jobId));
-      const done = news.jobsDone.find(({ job }) => job === jobId);
-      const hasEnded = crew?.every((id) => robots.get(id)?.actions.length === 0);
       if (failure && !done) {
-        this.#failures.set(jobId, (this.#failures.get(jobId) ?? 0) + 1);
+        this.#failures.set(job.id, (this.#failures.get(job.id) ?? 0) + 1);
         this.abandon(subtask, `${failure.code}: ${failure.message}`);
-      } else if (crew && !hasEnded) continue;
-      else if (done || (hasEnded && action)) {
+      } else if (crew && !hasEnded && !mustRestart) continue;
+      else if (done || (hasEnded && action && !mustRestart)) {
         this.#failures.clear();
         this.#close(subtask, done?.evidence ?? 'done');
       } else if (subtask.isStale) this.#close(subtask, 'no longer needed');
-      else if (hasEnded) {
-        // The plans covered only a part of the job, so it is assigned again.
+      else if (crew) {
+        // Or the plans covered only a part of the job. Either way it is assigned again.
         subtask.crew = undefined;
         isCrewFreed = true;
       }
     }
     return isCrewFreed || this.open.size < openBefore;
+  }
+
+  /** Brings the jobs up to date with a world that has run on during a planner call. */
+  catchUp(observation: Observation): void {
+    for (const subtask of this.#unblocked) refresh(subtask, observation);
   }
 
   /** Closes the waiting subtasks whose job has gone, so that a planner is not shown them. */

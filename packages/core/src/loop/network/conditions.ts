@@ -9,7 +9,7 @@ export function isLossy({ messageLoss, radioRangeMetres, outages }: FullSettings
 export function conditionsOf(settings: FullSettings): NetworkConditions {
   const { messageDelaySeconds: delaySeconds, bytesPerSecond, resendSeconds, robotLinks = 'perfect' } = settings;
   const isPerfect = !isLossy(settings) && delaySeconds === 0 && bytesPerSecond === undefined;
-  return { isPerfect, delaySeconds, resendSeconds, robotLinks };
+  return { isPerfect, delaySeconds, resendSeconds, radioRangeMetres: settings.radioRangeMetres, robotLinks };
 }
 
 /** How long it takes to conclude that something was lost, for the traffic that repairs itself in any case. */

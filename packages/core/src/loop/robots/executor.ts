@@ -124,8 +124,9 @@ export class Executor {
     if (robot.protocol === undefined) return undefined;
     const { agents, protocols, links, world, knowledge } = this.#parts;
     const agent = agents.ownerOf(robot);
-    return protocols.nextAction(agent, robot, () => {
-      const ownView = links.isInContact(robot) ? undefined : world.observeAlone?.(robot.robot.id);
+    const outOfContact = !links.isInContact(robot);
+    return protocols.nextAction(agent, robot, outOfContact, () => {
+      const ownView = outOfContact ? world.observeAlone?.(robot.robot.id) : undefined;
       return ownView ?? knowledge.observe(agent);
     });
   }

@@ -43,11 +43,22 @@ export class Protocols {
     for (const running of this.#started.get(agent)?.values() ?? []) running.members = undefined;
   }
 
-  nextAction(agent: AgentState, { robot, protocol }: RobotExecution, observe: () => Observation): Action | undefined {
+  nextAction(
+    agent: AgentState,
+    { robot, protocol }: RobotExecution,
+    outOfContact: boolean,
+    observe: () => Observation,
+  ): Action | undefined {
     const running = protocol === undefined ? undefined : this.#started.get(agent)?.get(protocol);
     if (!running) return undefined;
     running.members ??= agent.robots.filter((mate) => mate.protocol === protocol).map((mate) => mate.robot.id);
-    const turn = { robot: robot.id, members: running.members, observation: observe(), step: this.#context.clock.step };
+    const turn = {
+      robot: robot.id,
+      members: running.members,
+      observation: observe(),
+      step: this.#context.clock.step,
+      outOfContact,
+    };
     try {
       return running.next(turn) ?? wait(1);
     } catch (error) {
