@@ -62,6 +62,7 @@ const decision = z
   .strictObject({
     plans,
     jobs: z.array(z.strictObject({ job: id, crew, delaySteps: z.int().min(0).optional() })),
+    standingOrders: z.array(action),
     message: statement,
     graphCalls: z.array(graphCall),
     post: statement,

@@ -94,9 +94,9 @@ export class AgentState {
     return this.stage === 'R' || this.stage === 'I';
   }
 
-  /** As far as it knows. */
+  /** As far as it knows. A robot out of contact does not count, since its report may never come. */
   get isBusy(): boolean {
-    return this.robots.some((robot) => robot.isBelievedBusy);
+    return this.robots.some((robot) => robot.isBelievedBusy && !robot.believed?.outOfContact);
   }
 
   robotStates(): RobotState[] {
