@@ -32,6 +32,16 @@ function metricPairs({ metrics, metricStyles }: Result, extraMetrics: readonly s
   });
 }
 
+const MAX_JOBS_EXPLAINED = 10;
+
+function printDiagnosis({ diagnosis = [] }: Result): void {
+  if (diagnosis.length === 0) return;
+  print('Why jobs were left:');
+  printPairs(diagnosis.slice(0, MAX_JOBS_EXPLAINED).map(({ job, text }) => [job, text]));
+  if (diagnosis.length > MAX_JOBS_EXPLAINED)
+    print(`  and ${diagnosis.length - MAX_JOBS_EXPLAINED} more, which --json lists`);
+}
+
 export function printSummary(result: Result, extraMetrics: readonly string[] = []): void {
   const { pattern, task, robots, seed, end, metrics } = result;
   print(`${pattern} on ${task}, ${amount(robots, 'robot')}, seed ${seed}, ${plannerLabel(result)}: ${end}`);
@@ -42,6 +52,7 @@ export function printSummary(result: Result, extraMetrics: readonly string[] = [
     ...(invalid ? [['decisions', `${metrics.decisions}, ${invalid}`] as const] : []),
     ...(failures.length > 0 ? [['failed actions', failures.join(', ')] as const] : []),
   ]);
+  printDiagnosis(result);
 }
 
 /** Prints an episode's result for a person or as JSON, and sets the exit status by how it ended. */

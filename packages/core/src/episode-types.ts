@@ -3,7 +3,7 @@ import type { Metric } from './contracts/metric.ts';
 import type { Pattern } from './contracts/pattern.ts';
 import type { Planner } from './contracts/planner.ts';
 import type { FullSettings, Settings } from './settings.ts';
-import type { EpisodeEnd, EpisodeIdentity, Stop, TraceEvent } from './trace/events.ts';
+import type { EpisodeEnd, EpisodeIdentity, JobDiagnosis, Stop, TraceEvent } from './trace/events.ts';
 import type { Metrics } from './trace/metrics.ts';
 
 export const RESULT_FORMAT = 1;
@@ -36,6 +36,8 @@ export interface EpisodeResult extends EpisodeIdentity {
   readonly end: EpisodeEnd;
   /** For `budget`, `deadlock` and `error`. */
   readonly stop?: Stop;
+  /** Unless it completed or ended in an error: why each ready job was left, and the jobs that were lost. */
+  readonly diagnosis?: readonly JobDiagnosis[];
   /** For an error that a plug-in threw: its stack. It is kept out of the trace, which is the same on every machine. */
   readonly stack?: string;
   readonly metrics: Metrics;

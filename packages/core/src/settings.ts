@@ -77,7 +77,7 @@ export const settingsSchema = z
     ...worldShape,
     actionFailureRate: amount.lt(1).describe('Chance that an action fails and must be tried again'),
     teams: z
-      .union([z.enum(['mixed', 'by-type', 'single']), z.array(z.array(z.string()).min(1)).min(1)])
+      .union([z.enum(['mixed', 'by-type', 'per-robot', 'single']), z.array(z.array(z.string()).min(1)).min(1)])
       .describe('How robots are grouped under agents, or the teams as lists of robot types or ids'),
     worldStops: z.boolean().describe('Whether the world stands still while any agent is deciding'),
     latency: z

@@ -1,5 +1,6 @@
 import type { World } from '../contracts/environment.ts';
 import type { Triggers } from '../contracts/pattern-over.ts';
+import type { JobDiagnosis } from '../trace/events.ts';
 import { agentViews } from './agent-view.ts';
 import type { Agents } from './agents/agents.ts';
 import { Stages } from './agents/stages.ts';
@@ -8,6 +9,7 @@ import { Turns } from './agents/turns.ts';
 import type { Clock } from './clock/clock.ts';
 import { runToEnd } from './clock/scheduler.ts';
 import type { Context } from './context.ts';
+import { diagnose } from './diagnosis.ts';
 import { Knowledge } from './knowledge.ts';
 import { Delivery } from './network/delivery.ts';
 import { Inboxes } from './network/inboxes.ts';
@@ -30,6 +32,7 @@ export interface Loop {
   run(): Promise<void>;
   /** Accounts for the calls, transmissions and actions that the end caught under way. */
   cutOff(): Promise<void>;
+  diagnose(): JobDiagnosis[];
 }
 
 /** Connects the parts of the loop for one episode. Throws an `InputError` for settings that do not fit it. */
@@ -106,5 +109,6 @@ export function assemble(context: Context, clock: Clock, agents: Agents, world: 
       network.cutOff();
       stores.settle();
     },
+    diagnose: () => diagnose(context, { world, agents, knowledge, stores, lostSteps: stepper.lostSteps }),
   };
 }

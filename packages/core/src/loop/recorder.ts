@@ -1,7 +1,7 @@
 import type { AgentId } from '../contracts/json.ts';
 import { EpisodeStop, pluginFailure } from '../episode-stop.ts';
 import type { Episode } from '../episode-types.ts';
-import type { EpisodeEnd, EventBody, Stop } from '../trace/events.ts';
+import type { EpisodeEnd, EventBody, JobDiagnosis, Stop } from '../trace/events.ts';
 import { MetricFolds, type Metrics } from '../trace/metrics.ts';
 import type { Clock } from './clock/clock.ts';
 
@@ -11,6 +11,7 @@ export interface Ending {
   readonly end: EpisodeEnd;
   readonly stop?: Stop;
   readonly stack?: string;
+  readonly diagnosis?: readonly JobDiagnosis[];
 }
 
 /** Writes the trace, folds it into metrics, and records how the episode ends. The first ending is the one that counts. */
@@ -62,6 +63,18 @@ export class Recorder {
     if (this.#ending?.end !== 'error' && this.#ending?.end !== 'completed') this.#ending = { end: 'error', stop };
   }
 
+  /** Adds why jobs were left, unless none was, or an error is the whole cause. */
+  explain(diagnose: () => readonly JobDiagnosis[]): void {
+    const ending = this.#ending;
+    if (!ending || ending.end === 'completed' || ending.end === 'error') return;
+    try {
+      this.#ending = { ...ending, diagnosis: diagnose() };
+    } catch (error) {
+      this.#ending = undefined;
+      this.fail('environment', error);
+    }
+  }
+
   pluginName(kind: PluginKind): string {
     return `${kind} "${this.#episode[kind].name}"`;
   }
@@ -98,7 +111,12 @@ export class Recorder {
 
   /** Writes the last event. Throws what the caller's listener threw, if anything. */
   close(): Ending & { readonly metrics: Metrics } {
-    this.emit({ type: 'end', end: this.#ending?.end ?? 'error', stop: this.#ending?.stop });
+    this.emit({
+      type: 'end',
+      end: this.#ending?.end ?? 'error',
+      stop: this.#ending?.stop,
+      diagnosis: this.#ending?.diagnosis,
+    });
     if (this.#listenerFailure) throw this.#listenerFailure.error;
     const metrics = this.#finalMetrics();
     return { ...(this.#ending as Ending), metrics };

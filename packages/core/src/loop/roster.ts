@@ -62,6 +62,7 @@ function groupRobots(task: Task, layout: FullSettings['teams'], robots: number |
   if (layout === 'mixed') return mixed;
   const fleet = mixed.flat();
   if (layout === 'single') return [fleet];
+  if (layout === 'per-robot') return fleet.map((robot) => [robot]);
   return [...new Set(fleet.map(({ type }) => type))].map((type) => fleet.filter((robot) => robot.type === type));
 }
 

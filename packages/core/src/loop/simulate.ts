@@ -80,6 +80,7 @@ async function play(episode: Episode, prepared: Prepared): Promise<EpisodeResult
   if (!recorder.ending) await loop?.run().catch(blameWorld);
   try {
     await loop?.cutOff();
+    if (loop) recorder.explain(loop.diagnose);
   } finally {
     await closeWorld().catch(blameWorld);
   }
@@ -89,7 +90,7 @@ async function play(episode: Episode, prepared: Prepared): Promise<EpisodeResult
 
 function resultOf({ episode, recorder, seed, settings, patternOptions }: Context, robots: number): EpisodeResult {
   const { environment, task, pattern, planner } = episode;
-  const { end, stop, stack, metrics } = recorder.close();
+  const { end, stop, stack, diagnosis, metrics } = recorder.close();
   return {
     format: RESULT_FORMAT,
     env: environment.name,
@@ -110,6 +111,7 @@ function resultOf({ episode, recorder, seed, settings, patternOptions }: Context
       planner: planner.version ?? 1,
     },
     ...(stop && { stop }),
+    ...(diagnosis && { diagnosis }),
     ...(stack && { stack }),
   };
 }

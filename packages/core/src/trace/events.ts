@@ -23,6 +23,25 @@ export interface Stop {
 /** What became of one recipient's copy of a transmission. `cut-off` was under way when the episode ended. */
 export type Fate = 'arrived' | 'lost' | 'unreachable' | 'cut-off';
 
+/** Why a job was left, in an episode that did not complete. */
+export interface JobDiagnosis {
+  readonly job: JobId;
+  readonly cause:
+    | 'past-deadline'
+    | 'not-released'
+    | 'no-fit-robot'
+    | 'failing'
+    | 'under-way'
+    | 'never-heard-of'
+    | 'misassigned'
+    | 'held'
+    | 'not-taken';
+  /** The same as a sentence, with who and when. */
+  readonly text: string;
+  /** The agents that the sentence is about. */
+  readonly agents?: readonly AgentId[];
+}
+
 export type EventBody =
   | {
       readonly type: 'start';
@@ -158,7 +177,12 @@ export type EventBody =
       readonly set: readonly Shape[];
       readonly remove: readonly string[];
     }
-  | { readonly type: 'end'; readonly end: EpisodeEnd; readonly stop?: Stop };
+  | {
+      readonly type: 'end';
+      readonly end: EpisodeEnd;
+      readonly stop?: Stop;
+      readonly diagnosis?: readonly JobDiagnosis[];
+    };
 
 /** One line of a trace, after the header. `timeMs` is virtual. */
 export type TraceEvent = EventBody & { readonly timeMs: number; readonly step: number };

@@ -1,4 +1,5 @@
 import type { StepReport, World } from '../../contracts/environment.ts';
+import type { JobId } from '../../contracts/json.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Stages } from '../agents/stages.ts';
 import type { TeamNews } from '../agents/team-news.ts';
@@ -44,6 +45,8 @@ export class Stepper {
   /** Steps were taken only to run ahead of a reply, and nobody has looked at the world since. */
   #isAhead = false;
   readonly stepMs: number;
+  /** When each lost job was lost. */
+  readonly lostSteps = new Map<JobId, number>();
 
   constructor(context: Context, parts: StepperParts) {
     const { episode, recorder, settings } = context;
@@ -136,7 +139,10 @@ export class Stepper {
       const robot = by === null ? undefined : agents.robots.get(by);
       if (robot) links.report(robot, { kind: 'job-done', done: { job, by: robot.robot.id, evidence } });
     }
-    for (const job of jobsLost) recorder.emit({ type: 'job-lost', job });
+    for (const job of jobsLost) {
+      this.lostSteps.set(job, this.#context.clock.step);
+      recorder.emit({ type: 'job-lost', job });
+    }
     for (const change of changes) {
       const robot = change.by === undefined ? undefined : agents.robots.get(change.by);
       for (const team of change.teams) {

@@ -1,9 +1,10 @@
 import type { GraphOptions } from '../../contracts/agent.ts';
+import type { Intent } from '../../contracts/message.ts';
 import type { AgentState } from '../agents/agent-state.ts';
 import type { Context } from '../context.ts';
 import { Board, BoardHandle } from './board.ts';
 import { FactFeed } from './fact-feed.ts';
-import { type Graph, GraphHandle } from './graph.ts';
+import { type Graph, GraphHandle, intentsIn } from './graph.ts';
 import { oneGraph } from './one-graph.ts';
 import { ReplicatedGraph } from './replicated-graph.ts';
 import type { Store, StoreParts } from './store.ts';
@@ -14,6 +15,7 @@ export class Stores {
   readonly #parts: StoreParts;
   readonly #graphs = new Map<string, Graph>();
   readonly #boards = new Map<string, Board>();
+  readonly #holders = new Map<Store, readonly AgentState[]>();
   readonly #opened = new Map<AgentState, Set<Store>>();
 
   constructor(context: Context, parts: StoreParts) {
@@ -28,6 +30,7 @@ export class Stores {
   ): GraphHandle {
     const graph = this.#graphs.get(options.name) ?? this.#createGraph(options, holders);
     this.#graphs.set(options.name, graph);
+    this.#holders.set(graph, holders);
     this.#open(agent, graph);
     return new GraphHandle(this.#context, graph, agent);
   }
@@ -35,6 +38,7 @@ export class Stores {
   board(agent: AgentState, name: string, holders: readonly AgentState[]): BoardHandle {
     const board = this.#boards.get(name) ?? new Board(this.#context, this.#parts, name, holders);
     this.#boards.set(name, board);
+    this.#holders.set(board, holders);
     this.#open(agent, board);
     return new BoardHandle(board, agent);
   }
@@ -42,6 +46,22 @@ export class Stores {
   /** Has the agent learn the facts that have reached it in the stores that it uses. */
   catchUp(agent: AgentState): void {
     for (const store of this.#opened.get(agent) ?? []) store.catchUp(agent);
+  }
+
+  /** The claims and assignments that stand in any agent's copy of any store. */
+  intents(): Intent[] {
+    const { network, knowledge } = this.#parts;
+    const readers = (store: Store): readonly AgentState[] =>
+      this.#holders.get(store)?.slice(0, network.conditions.isPerfect ? 1 : undefined) ?? [];
+    const onTasks = [...this.#graphs.values()].flatMap((graph) =>
+      readers(graph).flatMap((agent) =>
+        intentsIn(graph.replicas.of(agent).view({ maxTasks: Number.MAX_SAFE_INTEGER })),
+      ),
+    );
+    const onBoards = [...this.#boards.values()].flatMap((board) =>
+      readers(board).flatMap((agent) => board.replicaOf(agent).standing(knowledge.observe(agent))),
+    );
+    return [...onTasks, ...onBoards];
   }
 
   get nextLeaseExpiryStep(): number {
