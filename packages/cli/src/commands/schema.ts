@@ -2,12 +2,14 @@ import { instanceSchema } from '@teamgraph/coalitions';
 import { requireName } from '@teamgraph/core';
 import { robotTypeSchema, sceneSchema, taskSchema } from '@teamgraph/household';
 import { scenarioSchema } from '@teamgraph/rescue';
+import { experimentSchema } from '@teamgraph/sweeps';
 import { jsonSchemaOf, wireSchema } from '@teamgraph/wire';
 import type { Command } from 'commander';
 import { printJson } from '../output.ts';
 
 const schemas: Readonly<Record<string, () => object>> = {
   wire: wireSchema,
+  experiment: () => jsonSchemaOf(experimentSchema),
   'household-task': () => jsonSchemaOf(taskSchema),
   'household-scene': () => jsonSchemaOf(sceneSchema),
   'household-robot': () => jsonSchemaOf(robotTypeSchema),

@@ -1,6 +1,7 @@
 import { pathToFileURL } from 'node:url';
 import { type Environment, InputError, type Metric, type Pattern, type Place, type Planner } from '@teamgraph/core';
 import { readTextFile } from '@teamgraph/core/files';
+import { isPythonFile, pythonCommand, pythonFiles } from '@teamgraph/wire/python';
 import type { Jiti } from 'jiti';
 import { entryUrl } from '../locations.ts';
 import { importsOf, isCodeFile } from './imports.ts';
@@ -24,7 +25,7 @@ export class PluginError extends Error {
 }
 
 export function isPluginFile(reference: string): boolean {
-  return isCodeFile(reference);
+  return isCodeFile(reference) || isPythonFile(reference);
 }
 
 /** The parts of an episode or a grid that may be code files. Each may be a list. */
@@ -58,6 +59,7 @@ function getLoader(): Promise<Jiti> {
 
 /** The file and the user's other files that it may import, however indirectly. None of them is run. */
 export async function pluginFiles(file: string): Promise<string[]> {
+  if (isPythonFile(file)) return pythonFiles(file);
   const jiti = await getLoader();
   const files = new Set([file]);
   for (const importer of files) {
@@ -109,13 +111,26 @@ async function evaluate(file: string, files: readonly string[]): Promise<Exports
   }
 }
 
-/** Runs the file once, and again whenever it has changed. */
-async function importPlugin(file: string): Promise<Exports> {
+async function startPython(file: string, files: readonly string[], kind: PluginKind): Promise<Exports> {
+  if (kind === 'metric') throw new InputError('a metric is written in TypeScript or JavaScript', { file });
+  const { startProgram } = await import('@teamgraph/wire');
+  try {
+    return { default: startProgram(kind, pythonCommand(file), 'its Python process') };
+  } catch (error) {
+    const { message, stack = '' } = error as Error;
+    const advice = message.includes('could not be started') ? '. Install Python, or name it in TEAMGRAPH_PYTHON' : '';
+    throw new InputError(`failed to load: ${message}${advice}`, placeIn(stack, files) ?? { file });
+  }
+}
+
+/** Runs the file once, and again whenever it has changed. A Python file has a process for each kind of plug-in. */
+async function importPlugin(file: string, kind: PluginKind): Promise<Exports> {
   const files = await pluginFiles(file);
   const digest = digestOfFiles(files);
-  const known = modules.get(file);
-  const current = known?.digest === digest ? known : { digest, exported: evaluate(file, files) };
-  modules.set(file, current);
+  const [key, run] = isPythonFile(file) ? [`${kind} ${file}`, startPython] : [file, evaluate];
+  const known = modules.get(key);
+  const current = known?.digest === digest ? known : { digest, exported: run(file, files, kind) };
+  modules.set(key, current);
   return current.exported;
 }
 
@@ -130,7 +145,7 @@ const requiredFunctions = { pattern: 'turn', environment: 'load', planner: 'plan
 
 /** Every plug-in of this kind that the file exports, its default export first. `file` is absolute. */
 export async function loadPlugins<Kind extends PluginKind>(file: string, kind: Kind): Promise<PluginKinds[Kind][]> {
-  const exported = await importPlugin(file);
+  const exported = await importPlugin(file, kind);
   const kindOf = (value: unknown): unknown => (value as { kind?: unknown } | null)?.kind;
   const found = [...new Set([exported.default, ...Object.values(exported)])].filter((value) => kindOf(value) === kind);
   const definer = `define${kind.charAt(0).toUpperCase()}${kind.slice(1)}`;
@@ -155,7 +170,7 @@ export async function loadPlugins<Kind extends PluginKind>(file: string, kind: K
 export async function loadPlugin<Kind extends PluginKind>(file: string, kind: Kind): Promise<PluginKinds[Kind]> {
   const plugins = await loadPlugins(file, kind);
   const [first] = plugins;
-  if (first && (plugins.length === 1 || first === (await importPlugin(file)).default)) return first;
+  if (first && (plugins.length === 1 || first === (await importPlugin(file, kind)).default)) return first;
   const names = plugins.map(({ name }) => name).join(', ');
   throw new InputError(
     `exports several ${kind}s (${names}); make one the default export`,
