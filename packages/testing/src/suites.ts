@@ -1,5 +1,8 @@
+import { survivesBadNetwork } from './invariants/bad-network.ts';
 import { repeatsItself } from './invariants/determinism.ts';
 import { endsWithinBudgets, makesProgress } from './invariants/ending.ts';
+import { sharesOnlyByNetwork } from './invariants/shared-state.ts';
+import { requestsHoldStill } from './invariants/snapshots.ts';
 import { neverStalls } from './invariants/stall.ts';
 import { starvesNobody } from './invariants/starvation.ts';
 import { breachIn, hasSoundBriefing } from './invariants/world-contract.ts';
@@ -7,7 +10,7 @@ import { forgetsAbortedActions, isUnchangedByObserving, survivesBadActions } fro
 import type { Suite } from './search.ts';
 
 export const patternSuite: Suite = {
-  invariants: [endsWithinBudgets, repeatsItself, starvesNobody, neverStalls],
+  invariants: [endsWithinBudgets, repeatsItself, starvesNobody, neverStalls, survivesBadNetwork, sharesOnlyByNetwork],
   robots: () => [3, 6, 9, 15],
 };
 
@@ -20,6 +23,7 @@ export const environmentSuite: Suite = {
     forgetsAbortedActions,
     survivesBadActions,
     isUnchangedByObserving,
+    requestsHoldStill,
   ],
   robots: ({ task }) => [task.defaultRobots, 2 * task.defaultRobots],
 };

@@ -37,6 +37,12 @@ const renaming = (name) =>
     add: (job, crew) => draft.add(job, crew).map((it) => ({ ...it, action: { ...it.action, ...name } })),
   }));
 
+const snapshotting = (change) => (world) =>
+  observing((observation) => {
+    const snapshot = () => ({ ...observation, snapshot, ...change(world) });
+    return { snapshot };
+  })(world);
+
 function slowedByLooking(world) {
   let looks = 0;
   return {
@@ -65,6 +71,13 @@ test.each([
   ['BAD_OBSERVATION', 'mean "Picker"', withJobs((job) => ({ ...job, roles: [{ name: 'a', robotTypes: ['Pickr'] }] }))],
   ['BAD_OBSERVATION', 'own robot', observing(() => ({ robot: () => undefined }))],
   ['BAD_OBSERVATION', 'still listed', neverForgetting],
+  ['BAD_OBSERVATION', 'jobs.0.tags is a Set', withJobs((job) => ({ ...job, tags: new Set() }))],
+  [
+    'SNAPSHOT_MOVES',
+    'gave other sections',
+    snapshotting((world) => ({ describe: () => [{ title: 'Done', text: `${world.progress().completionRate}` }] })),
+  ],
+  ['SNAPSHOT_DIFFERS', 'must equal', snapshotting(() => ({ jobs: [], job: () => undefined }))],
   ['BAD_DRAFT', 'is NaN', drafting(() => ({ cost: () => Number.NaN }))],
   ['BAD_DRAFT', 'changed the draft', drafting(countingCosts)],
   ['BAD_DRAFT', 'did you mean "pick"', renaming({ do: 'pluck' })],

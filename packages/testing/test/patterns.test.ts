@@ -1,4 +1,4 @@
-import { builtInPatterns, definePattern, ring } from 'teamgraph';
+import { builtInPatterns, definePattern, ring, z } from 'teamgraph';
 import { checkPattern, formatCheck } from 'teamgraph/testing';
 import { describe, expect, test } from 'vitest';
 
@@ -21,7 +21,7 @@ const after = (before) => async (agent) => {
 
 test.each(builtInPatterns)('$name passes in both worlds', async (pattern) => {
   const report = await checkPattern(pattern, { seeds: [11], robots: [3, 15] });
-  expect(report, formatCheck(report)).toMatchObject({ ok: true, cases: 8 });
+  expect(report, formatCheck(report)).toMatchObject({ ok: true, cases: 10 });
 });
 
 describe('a broken pattern', () => {
@@ -84,7 +84,9 @@ describe('a broken pattern', () => {
       await agent.hear(agent.previous);
       agent.send(agent.later.at(0), 'Go', { interrupt: false });
     });
-    expect(await checkPattern(definePattern({ name: 'baton', turn }), quick)).toMatchObject({ ok: true });
+    const perfect = { ...quick, settings: { messageLoss: 0 } };
+    expect(await checkPattern(definePattern({ name: 'baton', turn }), perfect)).toMatchObject({ ok: true });
+    expect(await failureOf(turn)).toMatchObject({ code: 'DEADLOCK', message: expect.stringContaining('lossy, split') });
     expect(await failureOf(turn, {}, { settings: { messageLoss: 0.9 } })).toMatchObject({ code: 'DEADLOCK' });
   });
 });
@@ -117,6 +119,36 @@ describe('starvation', () => {
     expect(await checkPattern(pattern, { ...quick, robots: 6, settings: { silentAgent: 1 } })).toMatchObject({
       ok: true,
     });
+  });
+});
+
+describe('state that agents share outside the network', () => {
+  const taken = new Set();
+  const claimIn = (claims) => async (agent, context) => {
+    if (agent.index === 0 && agent.step === 0) claims(context).clear();
+    const job = agent.observation.jobs.find(({ id, after }) => after.length === 0 && !claims(context).has(id));
+    claims(context).add(job?.id);
+    return (await agent.decide({ focus: job && [job.id] })).plans;
+  };
+
+  test('is found at the top of a file, even if each episode clears it', async () => {
+    const failure = await failureOf(
+      claimIn(() => taken),
+      {},
+      { robots: 6 },
+    );
+    expect(failure).toMatchObject({ code: 'SHARED_STATE', message: expect.stringContaining('agent_1') });
+  });
+
+  test('is found in the options', async () => {
+    const options = z.object({ claims: z.custom().default(() => new Set()) });
+    const turn = claimIn((context) => context.options.claims);
+    expect(await failureOf(turn, { options }, { robots: 6 })).toMatchObject({ code: 'SHARED_STATE' });
+  });
+
+  test('is not found in an agent’s own memory', async () => {
+    const pattern = definePattern({ name: 'own', memory: () => new Set(), turn: claimIn(({ memory }) => memory) });
+    expect(await checkPattern(pattern, { ...quick, robots: 6 })).toMatchObject({ ok: true });
   });
 });
 

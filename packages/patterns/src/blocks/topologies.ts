@@ -19,6 +19,12 @@ export function betweenLeaders(squadSize: number): Links {
   return (from, to) => from.index % squadSize === 0 && to.index % squadSize === 0;
 }
 
+/** Each agent with those that are at most this far from it now. */
+export function withinMetres(metres: number): Links {
+  return ({ positionMetres: from }, { positionMetres: to }) =>
+    from !== undefined && to !== undefined && Math.hypot(from[0] - to[0], from[1] - to[1]) <= metres;
+}
+
 export function anyOf(...topologies: readonly Links[]): Links {
   return (from, to, size) => topologies.some((links) => links(from, to, size));
 }

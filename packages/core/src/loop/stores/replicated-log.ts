@@ -28,6 +28,8 @@ interface Holder {
   readonly random: Random;
   quietRounds: number;
   nextRound?: Alarm;
+  /** Until when entries of this log are in its radio's queue. */
+  sendingUntilMs: number;
 }
 
 function holds(digest: Digest, { author, sequence }: Entry<unknown>): boolean {
@@ -69,7 +71,10 @@ export class ReplicatedLog<Value> {
     this.#terms = terms;
     const randomFor = ({ id }: AgentState): Random => createRandom(context.seed, `repair/${terms.store}/${id}`);
     this.#holders = new Map(
-      terms.holders.map((agent) => [agent, { agent, digest: {}, random: randomFor(agent), quietRounds: 0 }]),
+      terms.holders.map((agent) => [
+        agent,
+        { agent, digest: {}, random: randomFor(agent), quietRounds: 0, sendingUntilMs: 0 },
+      ]),
     );
     network.reach.onChange((couldReach) => this.#greetNewcomers(couldReach));
   }
@@ -87,6 +92,7 @@ export class ReplicatedLog<Value> {
     this.#network.send({ kind, from: agent, bytes, store }, others, (to, fate) => {
       if (fate === 'arrived') this.#take(this.#holderOf(to), [entry]);
     });
+    this.#noteQueue(holder);
   }
 
   #take(holder: Holder, entries: readonly Entry<Value>[]): void {
@@ -106,7 +112,7 @@ export class ReplicatedLog<Value> {
 
   #scheduleRound(holder: Holder): void {
     const waitMs = Math.ceil(1000 * repairSeconds(this.#network.conditions)) * 2 ** holder.quietRounds;
-    holder.nextRound = this.#context.clock.afterMs(waitMs, () => {
+    holder.nextRound = this.#context.clock.afterMs(this.#network.backlogMs(holder.agent) + waitMs, () => {
       if (++holder.quietRounds < MAX_QUIET_ROUNDS) this.#scheduleRound(holder);
       this.#offerDigest(holder, () => true);
     });
@@ -131,7 +137,7 @@ export class ReplicatedLog<Value> {
 
   #sendRepair(from: Holder, to: Holder, entries: readonly Entry<Value>[], asksForRest: boolean): void {
     // What is still queued would only be sent twice.
-    if (from.agent.isSilent || this.#network.backlogMs(from.agent) > 0) return;
+    if (from.agent.isSilent || from.sendingUntilMs > this.#context.clock.timeMs) return;
     const digest = asksForRest ? { ...from.digest } : undefined;
     const bytes = entries.reduce((sum, entry) => sum + entry.bytes, digest ? bytesOf(digest) : 0);
     this.#network.send({ kind: 'repair', from: from.agent, bytes, store: this.#terms.store }, [to.agent], (_, fate) => {
@@ -140,9 +146,15 @@ export class ReplicatedLog<Value> {
       if (!digest) return;
       const lacking = this.#difference(to.digest, digest);
       const wantsAny = this.#difference(digest, to.digest).length > 0;
-      if (wantsAny) this.#repairSoon(to);
-      if (lacking.length > 0 || wantsAny) this.#sendRepair(to, from, lacking, wantsAny);
+      if (lacking.length === 0 && !wantsAny) return;
+      this.#repairSoon(to);
+      this.#sendRepair(to, from, lacking, wantsAny);
     });
+    if (entries.length > 0) this.#noteQueue(from);
+  }
+
+  #noteQueue(holder: Holder): void {
+    holder.sendingUntilMs = this.#context.clock.timeMs + this.#network.backlogMs(holder.agent);
   }
 
   /** The entries that the first digest lists and the second does not. */
