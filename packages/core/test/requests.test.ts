@@ -1,3 +1,4 @@
+import { EventEmitter, once } from 'node:events';
 import { setImmediate } from 'node:timers/promises';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
@@ -133,7 +134,7 @@ describe('the clock runs ahead of replies', () => {
 
   /** Agent 0's one call returns only once agent 1 has begun its second, and says `slowSeconds` have passed meanwhile. */
   async function measured(slowSeconds, reportedSeconds, settings = {}) {
-    let release = () => {};
+    const gate = new EventEmitter();
     const outcome = (measuredSeconds) => ({
       decision: {},
       calls: [{ inputTokens: 1, outputTokens: 1, measuredSeconds }],
@@ -143,8 +144,8 @@ describe('the clock runs ahead of replies', () => {
       timeoutSeconds: settings.maxCalls ? 0.05 : 60,
       async plan({ agent }, { requestIndex, reportElapsed }) {
         reportElapsed(() => (agent === 'agent_0' ? slowSeconds : 0));
-        if (agent === 'agent_0') await new Promise((resolve) => void (release = resolve));
-        else if (requestIndex === 1) release();
+        if (agent === 'agent_0') await once(gate, 'open');
+        else if (requestIndex === 1) gate.emit('open');
         return outcome(agent === 'agent_0' ? reportedSeconds : 1);
       },
     });
