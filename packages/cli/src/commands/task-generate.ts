@@ -15,6 +15,7 @@ interface GenerateFlags {
   hidden?: number;
   arrivals?: number;
   arrivalSteps?: number;
+  batch?: number;
   deadlineSteps?: number;
   seed?: number;
   out?: string;
@@ -59,6 +60,7 @@ export function registerGenerate(task: Command): void {
     .option('--hidden <share>', 'share of routes whose cargo must be found (default: 0)', fraction)
     .option('--arrivals <share>', 'share of routes that arrive late, each at one agent (default: 0)', fraction)
     .option('--arrival-steps <n>', 'the period over which they arrive (default: 20 a node)', wholeNumber(1))
+    .option('--batch <n>', 'routes that arrive together, at the same agent (default: 1)', wholeNumber(1))
     .option(
       '--deadline-steps <n>',
       'steps that each node of a route is allowed (default: no deadlines)',

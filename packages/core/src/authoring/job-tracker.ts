@@ -55,11 +55,15 @@ export class JobTracker {
     this.#known = context.teams.map(() => new Map());
     this.list(jobs);
     const random = context.random('arrivals');
-    for (const [id, { announcedTo }] of this.#terms) {
+    // Jobs that arrive together are one announcement.
+    const drawn = new Map<number, number>();
+    for (const [id, { announcedTo, releaseStep = 0 }] of this.#terms) {
       this.#check(id);
       if (announcedTo === undefined) continue;
       const count = context.teams.length;
-      this.#teamsTold.set(id, announcedTo === 'random' ? random.integer(count) : announcedTo % count);
+      const draw = drawn.get(releaseStep) ?? random.integer(count);
+      drawn.set(releaseStep, draw);
+      this.#teamsTold.set(id, announcedTo === 'random' ? draw : announcedTo % count);
     }
     this.#release();
   }

@@ -35,6 +35,7 @@ const generatorSchema = z.strictObject({
   hidden: z.number().min(0).max(1).optional(),
   arrivals: z.number().min(0).max(1).optional(),
   arrivalSteps: z.int().min(1).optional(),
+  batch: z.int().min(1).optional(),
   deadlineSteps: z.int().min(1).optional(),
   seed: z.int().min(0).default(1),
 });
@@ -153,11 +154,10 @@ function someRoutes(routeCount: number, share: number, random: Random): number[]
   return random.shuffle([...Array(routeCount).keys()]).slice(0, Math.round(share * routeCount));
 }
 
-/** When each late route arrives: at a seeded step in its own part of the period, so that arrivals come evenly. */
-function releaseSteps(late: readonly number[], periodSteps: number, random: Random): Map<number, number> {
-  return new Map(
-    late.map((route, rank) => [route, 1 + Math.floor(((rank + random.next()) * periodSteps) / late.length)]),
-  );
+/** When each late route arrives. The batches come evenly, each in the middle of its own part of the period. */
+function releaseSteps(late: readonly number[], batch: number, periodSteps: number): Map<number, number> {
+  const gapSteps = periodSteps / Math.ceil(late.length / batch);
+  return new Map(late.map((route, rank) => [route, Math.ceil((Math.floor(rank / batch) + 0.5) * gapSteps)]));
 }
 
 /**
@@ -172,10 +172,12 @@ export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefin
     hidden = 0,
     arrivals = 0,
     arrivalSteps = nodes * ARRIVAL_STEPS_PER_NODE,
+    batch = 1,
     deadlineSteps,
   } = extras;
-  if (extras.arrivalSteps !== undefined && arrivals === 0) {
-    throw new InputError('arrivalSteps needs arrivals, the share of routes that arrive late, such as arrivals=0.5');
+  const idle = (['arrivalSteps', 'batch'] as const).find((key) => extras[key] !== undefined && arrivals === 0);
+  if (idle) {
+    throw new InputError(`${idle} needs arrivals, the share of routes that arrive late, such as arrivals=0.5`);
   }
   if (robots !== undefined && robots % TEAM_SIZE !== 0) {
     const nearest = Math.round(robots / TEAM_SIZE) * TEAM_SIZE;
@@ -199,8 +201,11 @@ export function generateTask(options: GeneratorOptions = {}): HouseholdTaskDefin
   if (rooms) scene.starts = Array.from({ length: teams }, (_, team) => centres[spread(team, teams)] as Pair);
   const hiding = createRandom(seed, 'hidden');
   const hiddenRoutes = new Set(someRoutes(routes.length, hidden, hiding));
-  const timing = createRandom(seed, 'arrivals');
-  const releases = releaseSteps(someRoutes(routes.length, arrivals, timing), arrivalSteps, timing);
+  const releases = releaseSteps(
+    someRoutes(routes.length, arrivals, createRandom(seed, 'arrivals')),
+    batch,
+    arrivalSteps,
+  );
   const openSteps = new Map<Vertex, number>();
   for (const vertex of routes.flat().sort((a, b) => a.layer - b.layer)) {
     openSteps.set(

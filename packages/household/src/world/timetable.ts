@@ -11,12 +11,16 @@ export class Timetable {
   readonly #steps: number[];
 
   constructor(nodes: readonly GoalNode[], teamCount: number, random: Random) {
+    // Nodes that arrive together are one announcement.
+    const drawn = new Map<number, number>();
     for (const node of nodes) {
       const { releaseStep, deadlineStep, announcedTo } = node;
       if (releaseStep > 0) listAt(this.#releases, releaseStep).push(node);
       if (deadlineStep !== undefined) listAt(this.#deadlines, deadlineStep).push(node);
       if (announcedTo === undefined) continue;
-      this.#teams.set(node, announcedTo === 'random' ? random.integer(teamCount) : announcedTo % teamCount);
+      const draw = drawn.get(releaseStep) ?? random.integer(teamCount);
+      drawn.set(releaseStep, draw);
+      this.#teams.set(node, announcedTo === 'random' ? draw : announcedTo % teamCount);
     }
     this.#steps = [...new Set([...this.#releases.keys(), ...this.#deadlines.keys()])].sort((a, b) => b - a);
   }
