@@ -105,6 +105,13 @@ describe.each([
     });
   });
 
+  test('finds its Python module, and runs plug-ins that use it', async () => {
+    await teamgraph('init', '--python', 'python');
+    const plugins = ['--pattern', 'python/pattern.py', '--planner', example('python/greedy.py')];
+    expect(await json('run', ...plugins)).toMatchObject({ pattern: 'announce', planner: 'greedy', end: 'completed' });
+    expect(await json('schema', 'wire')).toMatchObject({ version: 1 });
+  });
+
   test('has entry points that load, and types that take right use and refuse misuse', async () => {
     const use = `
       import { definePattern, runEpisode, TaskGraph } from 'teamgraph';

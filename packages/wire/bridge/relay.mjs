@@ -5,7 +5,7 @@ import { workerData } from 'node:worker_threads';
 
 const MAX_LINE_MIB = 64;
 const KEPT_LOG_CHARACTERS = 4000;
-/** How long a program gets to say where it was, once it is told to end. */
+/** How long a stuck program gets to say where it was, once it is told to end. */
 const GRACE_MS = 500;
 
 const { command, args, cwd, port, counters } = workerData;
@@ -27,13 +27,13 @@ function end(ended) {
   process.exit();
 }
 
-function stop(why) {
+function stop(why, isStuck) {
   cause ??= why;
-  child.kill('SIGTERM');
+  child.kill(isStuck ? 'SIGTERM' : 'SIGKILL');
   setTimeout(() => child.kill('SIGKILL'), GRACE_MS);
 }
 
-port.on('message', ({ line, stop: why }) => (why ? stop(why) : child.stdin.write(`${line}\n`)));
+port.on('message', ({ line, stop: why, isStuck }) => (why ? stop(why, isStuck) : child.stdin.write(`${line}\n`)));
 child.stdout.setEncoding('utf8').on('data', (text) => {
   if (cause) return;
   const lines = text.split('\n');

@@ -129,8 +129,8 @@ export class Connection {
   }
 
   /** Ends the program. The calls that are waiting fail with `why`. */
-  stop(why: string): void {
-    this.#port.postMessage({ stop: why });
+  stop(why: string, isStuck = false): void {
+    this.#port.postMessage({ stop: why, isStuck });
   }
 
   #request(method: string, params: unknown, settle: (settlement: Settlement) => void): void {
@@ -154,7 +154,7 @@ export class Connection {
     // This thread may have been blocked on another program while the reply came.
     if (this.#receiveOne()) return;
     const [oldest] = this.#waiting.values();
-    this.stop(`did not answer "${oldest?.method}" within ${this.timeoutSeconds} s`);
+    this.stop(`did not answer "${oldest?.method}" within ${this.timeoutSeconds} s`, true);
     this.#watchdog?.refresh();
   }
 

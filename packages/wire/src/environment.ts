@@ -51,7 +51,9 @@ async function createWorld(
     },
     progress: () => progress,
     observe: (team) => observationFromView(session.callBlocking('world.observe', { state, team })),
-    close: () => session.release(state),
+    async close() {
+      if (!session.hasEnded) await session.call('release', { state });
+    },
   };
 }
 

@@ -106,7 +106,7 @@ export const methods = {
     { wire: z.literal(WIRE_VERSION), kind: z.enum(['planner', 'pattern', 'environment']) },
     z.union(Object.values(introductions)),
   ),
-  release: method({ state }, z.null().describe('A notification, which gets no reply')),
+  release: method({ state }, z.null().describe('It may also come as a notification, which gets no reply')),
   'planner.plan': method(
     { request: handle, facts: requestFacts, options, seed: z.int(), requestIndex: z.int() },
     outcome,

@@ -40,7 +40,7 @@ export class Session<Kind extends PluginKind = PluginKind> {
   readonly about: z.output<(typeof introductions)[Kind]>;
   readonly #connection: Connection;
   /** Patterns are not told when an episode ends, so the program learns of it when the episode's objects go. */
-  readonly #owners = new FinalizationRegistry<number>((state) => this.release(state));
+  readonly #owners = new FinalizationRegistry<number>((state) => this.#connection.notify('release', { state }));
   #lastState = 0;
 
   constructor(program: Program<Kind>) {
@@ -81,10 +81,6 @@ export class Session<Kind extends PluginKind = PluginKind> {
     this.#lastState++;
     if (owner) this.#owners.register(owner, this.#lastState);
     return this.#lastState;
-  }
-
-  release(state: number): void {
-    this.#connection.notify('release', { state });
   }
 
   stop(): void {

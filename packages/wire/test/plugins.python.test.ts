@@ -1,7 +1,10 @@
+import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { runEpisode, type TraceEvent } from 'teamgraph';
 import { describe, expect, test } from 'vitest';
+import { pythonCommand } from '../src/python.ts';
 import { example, folder, python, write } from './helpers.ts';
 
 describe('a pattern', () => {
@@ -117,7 +120,7 @@ test('a world has conditions, positions and scenes', async () => {
   const env = python(
     'class Bell(teamgraph.World):',
     '    tasks = ["tower"]',
-    '    declared_options = {"steps": 5}',
+    '    declared_options = {"shape": "bell"}',
     '    @classmethod',
     '    def describe(cls, task, options):',
     '        actions = [{"name": "ring", "description": "", "arguments": {}}]',
@@ -129,12 +132,12 @@ test('a world has conditions, positions and scenes', async () => {
     '    def step(self, max_steps):',
     '        robot, self.ringing = self.ringing, None',
     '        if robot: self.rang.append(robot)',
-    '        return {"steps": self.options["steps"], "ended": [{"robot": robot, "error": None}]} if robot else {}',
+    '        return {"ended": [{"robot": robot, "error": None}]} if robot else {}',
     '    def progress(self): return {"completionRate": len(self.rang) / 2, "finished": len(self.rang) == 2}',
     '    def observe(self, team): return {"robots": [{"id": f"monk_{team}", "place": "tower"}], "jobs": []}',
     '    def holds(self, waiter, condition, target): return target if target in self.rang else None',
     '    def position_of(self, robot): return (100 * int(robot[-1]), 0)',
-    '    def scene(self, layer): return [{"id": "bell", "role": "goal", "kind": "circle", "x": 0, "y": 0, "radius": 1}]',
+    '    def scene(self, layer): return [{"id": self.options["shape"], "role": "goal", "kind": "circle", "x": 0, "y": 0, "radius": 1}]',
   );
   const pattern = python(
     '@teamgraph.pattern(loop={"waits": "until"})',
@@ -144,10 +147,10 @@ test('a world has conditions, positions and scenes', async () => {
     '    return [{"robot": agent.robots[0]["id"], "actions": wait + [{"do": "ring"}]}]',
   );
   const trace = join(folder, 'bell.jsonl');
-  const near = await runEpisode({ env, pattern, trace, radioRangeMetres: 150, settings: { steps: 4 } });
-  expect([near.stop, near.end, near.metrics.steps]).toEqual([undefined, 'completed', 8]);
-  expect(readFileSync(trace, 'utf8')).toContain('"bell"');
-  const far = await runEpisode({ env, pattern, radioRangeMetres: 50, maxSteps: 200, settings: { steps: 1 } });
+  const near = await runEpisode({ env, pattern, trace, radioRangeMetres: 150, settings: { shape: 'gong' } });
+  expect([near.stop, near.end, near.metrics.steps]).toEqual([undefined, 'completed', 2]);
+  expect(readFileSync(trace, 'utf8')).toContain('"gong"');
+  const far = await runEpisode({ env, pattern, radioRangeMetres: 50, maxSteps: 200 });
   expect(far.metrics.failedActions).toEqual({ WAIT_EXPIRED: 1 });
 });
 
@@ -159,4 +162,15 @@ test('the built-in patterns cover the landmarks of PettingZoo’s simple_spread'
   };
   for (const pattern of ['individual', 'centralized', 'chain', 'shape', 'orchestrator']) await steps(pattern);
   expect(await steps('lease')).toBe(await steps('lease'));
+});
+
+test('the module and the typed examples pass a type check', () => {
+  const module = fileURLToPath(new URL('../python', import.meta.url));
+  const checked = [join(module, 'teamgraph'), example('chain.py'), example('greedy.py')];
+  const { stdout } = spawnSync(
+    pythonCommand('').command,
+    ['-B', '-m', 'mypy', '--cache-dir', folder, '--disallow-untyped-defs', ...checked],
+    { encoding: 'utf8' },
+  );
+  expect(stdout).toContain('Success');
 });
