@@ -24,7 +24,7 @@ export const REQUEST_TITLES = {
   jobs: 'Jobs',
   words: 'What is left to do (as far as you know)',
   choices: 'Your choices',
-  trips: 'Trips (steps for each, if the job began now)',
+  trips: 'Trips (all that each job needs if begun now, in steps)',
   claims: 'Claims',
   graph: 'Task graph',
   board: 'Board',

@@ -68,7 +68,7 @@ export function describeRobot(robot: RobotState, request: Request): string {
     showsActions && labelled('still to do:', describeRemainder(robot, step)),
     robot.protocol && `delegated to ${robot.protocol}`,
     !hasPlan && !robot.protocol && !robot.broken && 'idle',
-    !isDescribed(request) && labelled('is through with', closed),
+    !isDescribed(request) && labelled('no longer open:', closed),
     labelled(jobsLabel, namesOf(shownOf(robot.jobs, request), request)),
   ]);
 }

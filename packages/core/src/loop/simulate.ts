@@ -48,7 +48,7 @@ async function createWorld({ episode, roster, seed, settings }: Context, agents:
 async function play(episode: Episode, prepared: Prepared): Promise<EpisodeResult> {
   const clock = new Clock();
   const recorder = new Recorder(episode, clock);
-  const actions = legalActions(episode.task.briefing, prepared.loop.waits);
+  const actions = legalActions(episode.task.briefing, prepared.settings);
   const context: Context = { ...prepared, episode, actions, clock, recorder };
   const agents = new Agents(context);
   let world: World | undefined;

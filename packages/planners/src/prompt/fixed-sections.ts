@@ -83,9 +83,11 @@ function describeGraphCalls(request: Request): string {
 function describeIntents(request: Request): string {
   const { assign } = request.wants;
   const work = isDescribed(request) ? 'object' : 'job';
-  const assigning = assign?.length ? ` "assign(${work}, agent)" for ${assign.join(', ')},` : '';
-  const covers = work === 'job' ? "the job's objects" : 'all that is left to do with it';
-  return `"intents": a list of "claim(${work})" for work you take,${assigning} and "release(${work})". A claim covers ${covers}. In a conflict, holding the object wins, then an assignment, the earlier claim, the lower agent number.`;
+  const assigning = assign?.length
+    ? ` "assign(${work}, agent)" for ${[...new Set([...assign, request.agent])].join(', ')},`
+    : '';
+  const covers = work === 'job' ? "the job's objects until that job is done" : 'all that is left to do with it';
+  return `"intents": a list of "claim(${work})" for work you take,${assigning} and "release(${work})". ${assign?.length ? 'Each' : 'A claim'} covers ${covers}. In a conflict, holding the object wins, then an assignment, the earlier claim, the lower agent number.`;
 }
 
 function describeDecision(request: Request, { thinkFirst, mayContinue }: ReplyForm): string {

@@ -9,10 +9,10 @@ import {
 } from '../../contracts/action.ts';
 import type { Briefing } from '../../contracts/briefing.ts';
 import { unknownName } from '../../input/names.ts';
-import type { LoopOptions } from '../../settings.ts';
+import type { FullSettings, LoopOptions } from '../../settings.ts';
 
 /** The environment's actions, and the waits that the loop adds to them. */
-export function legalActions(briefing: Briefing, waits: LoopOptions['waits']): ActionDefinition[] {
+export function legalActions(briefing: Briefing, { waits, knowledge }: FullSettings): ActionDefinition[] {
   const wait: ActionDefinition = {
     name: WAIT,
     description: 'Hold still for some steps.',
@@ -20,11 +20,13 @@ export function legalActions(briefing: Briefing, waits: LoopOptions['waits']): A
   };
   if (waits === 'timed') return [...briefing.actions, wait];
   const conditions = Object.entries(briefing.conditions ?? {}).map(
-    ([name, meaning]) => `; ${name} (a robot): ${meaning}`,
+    ([name, meaning]) => `${name} (a robot): ${meaning}`,
   );
+  // A mission in words has no job ids to wait for.
+  if (knowledge !== 'described') conditions.unshift(`${JOB_DONE} (a job): it is done`);
   const waitUntil: ActionDefinition = {
     name: WAIT_UNTIL,
-    description: `Hold still until the condition holds for the target. ${JOB_DONE} (a job): it is done${conditions.join('')}`,
+    description: `Hold still until the condition holds for the target. ${conditions.join('; ')}`,
     arguments: { condition: { kind: 'id' }, target: { kind: 'id' } },
   };
   return [...briefing.actions, wait, waitUntil];
