@@ -14,6 +14,8 @@ export default defineConfig({
   },
   test: {
     maxWorkers: '100%',
+    unstubEnvs: true,
+    experimental: { fsModuleCache: true },
     testTimeout: 120_000,
     hookTimeout: 120_000,
     projects: [
@@ -21,13 +23,19 @@ export default defineConfig({
         extends: true,
         test: {
           name: 'unit',
+          // Loading the packages anew for each file would take longer than the tests.
+          isolate: false,
           include: ['{packages,examples,docs}/**/*.test.ts'],
           exclude: ['**/node_modules/**', '**/templates/**', ...suitesWithNeeds.map((name) => `**/*.${name}.test.ts`)],
         },
       },
       ...suitesWithNeeds.map((name) => ({
         extends: true as const,
-        test: { name, include: [`{packages,examples,docs}/**/*.${name}.test.ts`] },
+        test: {
+          name,
+          globalSetup: 'packages/episodes/test/support/build.ts',
+          include: [`{packages,examples,docs}/**/*.${name}.test.ts`],
+        },
       })),
     ],
   },

@@ -11,17 +11,13 @@ import {
   statSync,
   writeFileSync,
 } from 'node:fs';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
+import { fileURLToPath } from 'node:url';
 import { onTestFinished } from 'vitest';
 
-const main = fileURLToPath(new URL('../../../cli/src/main.ts', import.meta.url));
-const tsx = pathToFileURL(createRequire(import.meta.url).resolve('tsx')).href;
-
-/** Node's arguments for the command line from source. */
-export const commandLine = ['--import', tsx, main];
+/** Node's arguments for the built command line, which starts ten times sooner than its source. */
+export const commandLine = [fileURLToPath(new URL('../../../cli/bin/teamgraph.js', import.meta.url))];
 
 /** A pattern file that runs `before` at each turn, on its line 5, and then plans alone. */
 export function patternSource(before = '', name = 'mine'): string {
