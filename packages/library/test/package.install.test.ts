@@ -5,6 +5,8 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 
 const INSTALL_MS = 900_000;
@@ -110,6 +112,17 @@ describe.each([
     const plugins = ['--pattern', 'python/pattern.py', '--planner', example('python/greedy.py')];
     expect(await json('run', ...plugins)).toMatchObject({ pattern: 'announce', planner: 'greedy', end: 'completed' });
     expect(await json('schema', 'wire')).toMatchObject({ version: 1 });
+  });
+
+  test('serves an episode and a task graph over MCP', async () => {
+    const callOnce = async (args, name, input = {}) => {
+      const client = new Client({ name: 'test', version: '1' });
+      const server = { command: 'npx', args: ['--no', 'teamgraph', 'mcp', ...args], cwd: project, env };
+      await client.connect(new StdioClientTransport(server));
+      return (await client.callTool({ name, arguments: input }).finally(() => client.close())).structuredContent;
+    };
+    expect(await callOnce([], 'next_request')).toMatchObject({ status: 'request', agent: 'agent_0' });
+    expect(await callOnce(['--graph', 'plan.json'], 'open_task', { goal: 'Write' })).toMatchObject({ ok: true });
   });
 
   test('has entry points that load, and types that take right use and refuse misuse', async () => {
