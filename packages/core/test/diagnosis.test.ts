@@ -88,7 +88,7 @@ test.each([
 
 test.each([0, 0.3])('a claim in a graph holds a job, at a loss of %d', async (messageLoss) => {
   const inGraph = (agent, intents) =>
-    agent.graph().apply({ op: 'create', spec: { goal: 'paint' }, state: { data: { intents } } });
+    agent.graph().apply({ op: 'open', spec: { goal: 'paint' }, state: { note: '', data: { intents } } });
   const { diagnosis } = await play(saying('claim', 'agent_0', inGraph), { messageLoss });
   expect(diagnosis).toMatchObject([{ cause: 'held', agents: ['agent_0'] }]);
 });

@@ -90,6 +90,11 @@ export interface DecideOptions extends Showing {
   readonly assign?: Recipients;
   /** Lets the planner notify any of these agents, within the budget. */
   readonly notify?: Recipients;
+  /**
+   * Asks for a joint plan: for its own robots and for those of these agents, by the view that each last sent it. One
+   * that has sent none is left out. The plans for others' robots bind nobody, and the pattern must pass them on.
+   */
+  readonly planFor?: Recipients;
 }
 
 export interface Decided {
@@ -101,6 +106,10 @@ export interface Decided {
 export interface SendOptions {
   /** True when left out. A message that does not interrupt waits for the receiver's next turn. */
   readonly interrupt?: boolean;
+  /** False keeps it out of the receiver's requests, as for a message that only the pattern's code reads. */
+  readonly shown?: boolean;
+  /** Adds all that the sender knows of its robots and their surroundings, for `planFor`. It counts in `bytes`. */
+  readonly view?: boolean;
   readonly topic?: string;
 }
 
@@ -152,6 +161,8 @@ export interface Agent extends Peer {
   decide(options?: DecideOptions): Promise<Decided>;
   /** One planner call for the pattern's own question. `undefined` if no attempt fitted the schema. */
   ask<Answer>(question: Question<Answer>, showing?: Showing): Promise<Answer | undefined>;
+  /** Why the plans would fail, by what it knows and by the views of these agents. It calls no planner. */
+  dryRun(plans: readonly Plan[], planFor?: Recipients): readonly string[];
   /** Sending `undefined` sends nothing. */
   send(to: Recipients, content: MessageContent | string | undefined, options?: SendOptions): void;
   /** Interrupts any set of agents for one unit of budget. False if the budget is spent. */

@@ -66,6 +66,8 @@ export interface Question<Answer = unknown> {
   readonly instruction: string;
   /** An object schema, whose values are plain JSON. */
   readonly schema: z.ZodType<Answer>;
+  /** Marks a request to check these plans, whose answer is `{ objections }`. `rule` gives every fault that it can find. */
+  readonly review?: { readonly plans: readonly Plan[] };
   /** A narrower form of `schema`, with bounds and the ids that are legal now, for a server to hold its model to. */
   narrowed?(): z.ZodType;
   /** The rule-based planner's answer. It may slip as a model would, at the planner's `mistakeRate`. */

@@ -211,16 +211,16 @@ export class AgentView implements Agent {
     return calls.make(agent, asking, ({ answer }) => question.schema.safeParse(answer).data);
   }
 
-  send(
-    to: Recipients,
-    given: MessageContent | string | undefined,
-    { interrupt = true, topic }: SendOptions = {},
-  ): void {
+  dryRun(plans: readonly Plan[], planFor?: Recipients): readonly string[] {
+    return this.#services.requests.dryRun(this.#inTurn(), plans, planFor);
+  }
+
+  send(to: Recipients, given: MessageContent | string | undefined, options: SendOptions = {}): void {
     const named = this.#services.agents.named(to, this.#inTurn());
     if (given === undefined || this.#agent.isSilent) return;
-    const content = contentOf(given, topic);
+    const content = contentOf(given, options.topic);
     if ('problem' in content) this.#misuse('BAD_MESSAGE', content.problem);
-    else this.#services.mail.send(this.#agent, this.#linked(named), content, interrupt);
+    else this.#services.mail.send(this.#agent, this.#linked(named), content, options);
   }
 
   notify(to: Recipients): boolean {

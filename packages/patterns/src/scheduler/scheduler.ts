@@ -1,4 +1,5 @@
 import {
+  ACTION_FAILED,
   type Agent,
   crewAmong,
   definePattern,
@@ -54,7 +55,7 @@ function underWay(agent: Agent, jobs: readonly Job[], { bookings }: Memory): Boo
 function takeNews(agent: Agent, jobs: readonly Job[], { known, failures }: Memory): boolean {
   const { news, observation, robots } = agent;
   for (const { job } of news.jobsDone) known.delete(job);
-  const faults = news.failures.filter(({ code }) => code !== 'ACTION_FAILED');
+  const faults = news.failures.filter(({ code }) => code !== ACTION_FAILED.code);
   for (const job of new Set(faults.flatMap((fault) => fault.jobs.find((id) => observation.job(id)) ?? []))) {
     failures.set(job, (failures.get(job) ?? 0) + 1);
   }

@@ -7,12 +7,15 @@ import type { Cause, Failure, RobotState, Team } from '../../contracts/planner.t
 import { createRandom, type Random } from '../../random.ts';
 import { Claims } from '../claims.ts';
 import type { Alarm } from '../clock/timeline.ts';
+import type { SharedView } from '../planning/joint.ts';
 import { RobotExecution } from '../robots/robot-execution.ts';
 
 export interface InboxItem {
   readonly message: Message;
   /** The pattern has taken it with `hear` or `read`. */
   isHeard: boolean;
+  /** It is for the pattern's code, and no request includes it. */
+  readonly isHidden: boolean;
   /** A request has included it. */
   isShown: boolean;
   /** It came during a turn, and calls for another unless it is heard or shown first. */
@@ -70,6 +73,8 @@ export class AgentState {
   unshown: { failures: Failure[]; changes: Change[]; refusals: string[] } = { failures: [], changes: [], refusals: [] };
   inbox: InboxItem[] = [];
   readonly claims = new Claims();
+  /** The latest view that each other agent has sent it. */
+  readonly views = new Map<AgentId, SharedView>();
   readonly reports = new Map<RobotId, RobotReport>();
   /** The latest message with assignments from each sender, itself included. */
   readonly orders = new Map<AgentId, Message>();

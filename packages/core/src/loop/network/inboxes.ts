@@ -41,7 +41,7 @@ export class Inboxes {
     this.#knowledge = knowledge;
   }
 
-  deliver(agent: AgentState, message: Message, sentStep: number): void {
+  deliver(agent: AgentState, message: Message, sentStep: number, isHidden = false): void {
     const { from, intents, reports = [], facts, interrupts } = message;
     this.#knowledge.learn(agent, facts, from);
     if (agent.isInFirstTurn) agent.heardFrom.add(from);
@@ -51,7 +51,13 @@ export class Inboxes {
     }
     for (const report of reports) agent.reports.set(report.id, { step: sentStep, ...report });
     agent.keepIfOrder(message);
-    const item: InboxItem = { message, isHeard: false, isShown: false, callsForTurn: interrupts && !!agent.turn };
+    const item: InboxItem = {
+      message,
+      isHidden,
+      isHeard: false,
+      isShown: false,
+      callsForTurn: interrupts && !!agent.turn,
+    };
     agent.inbox.push(item);
     const listener = agent.turn && [...agent.turn.listeners].find((filter) => matches(item, filter));
     if (listener) this.#stopListening(agent, listener, take(item));

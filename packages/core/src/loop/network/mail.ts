@@ -1,9 +1,11 @@
+import type { SendOptions } from '../../contracts/agent.ts';
 import type { Message, MessageContent } from '../../contracts/message.ts';
 import { type AgentState, idsOf } from '../agents/agent-state.ts';
 import type { Agents } from '../agents/agents.ts';
 import { dated } from '../claims.ts';
 import type { Context } from '../context.ts';
 import type { Knowledge } from '../knowledge.ts';
+import { viewOf } from '../planning/joint.ts';
 import type { Delivery } from './delivery.ts';
 import type { Inboxes } from './inboxes.ts';
 import { bytesOf, type Packet } from './network.ts';
@@ -32,7 +34,7 @@ export class Mail {
     return this.#outstanding.size > 0;
   }
 
-  send(sender: AgentState, recipients: readonly AgentState[], given: MessageContent, interrupts: boolean): void {
+  send(sender: AgentState, recipients: readonly AgentState[], given: MessageContent, options: SendOptions): void {
     if (recipients.length === 0) return;
     const { knowledge } = this.#parts;
     let { intents } = given;
@@ -41,7 +43,7 @@ export class Mail {
       sender.claims.add(intents);
     }
     const facts = given.facts ?? (knowledge.isLocal ? knowledge.tell(sender, idsOf(recipients)) : undefined);
-    this.#dispatch(sender, recipients, 'message', interrupts, { ...given, intents, facts });
+    this.#dispatch(sender, recipients, 'message', options, { ...given, intents, facts });
   }
 
   budgetLeft(agent: AgentState): number {
@@ -57,7 +59,7 @@ export class Mail {
       return false;
     }
     sender.usageIn(clock.step).notifications++;
-    this.#dispatch(sender, recipients, 'notification', true);
+    this.#dispatch(sender, recipients, 'notification', {});
     return true;
   }
 
@@ -82,7 +84,7 @@ export class Mail {
     sender: AgentState,
     recipients: readonly AgentState[],
     kind: Message['kind'],
-    interrupts: boolean,
+    { interrupt: interrupts = true, shown = true, view: hasView }: SendOptions,
     content?: MessageContent,
   ): void {
     const { recorder, clock } = this.#context;
@@ -90,10 +92,15 @@ export class Mail {
     const id = ++this.#sent;
     recorder.emit({ type: 'message', id, from: sender.id, to: idsOf(recipients), kind, interrupts, content });
     const message: Message = { id, from: sender.id, kind, interrupts, sentSeconds: clock.seconds, ...content };
-    const packet: Packet = { kind, from: sender, bytes: bytesOf(message), message: id };
+    const view = hasView ? viewOf(sender, this.#parts.knowledge.observe(sender)) : undefined;
+    const viewBytes = view ? bytesOf([view.robots, view.observation.describe()]) : 0;
+    const packet: Packet = { kind, from: sender, bytes: bytesOf(message) + viewBytes, message: id };
     const sentStep = clock.step;
     sender.keepIfOrder(message);
-    this.#carry(id, packet, recipients, (to) => this.#parts.inboxes.deliver(to, message, sentStep));
+    this.#carry(id, packet, recipients, (to) => {
+      if (view) to.views.set(sender.id, view);
+      this.#parts.inboxes.deliver(to, message, sentStep, !shown);
+    });
   }
 
   #carry(id: number, packet: Packet, recipients: readonly AgentState[], deliver: (to: AgentState) => void): void {

@@ -31,16 +31,21 @@ function notifiable(
   return recipients;
 }
 
-function ownPlans(agents: Agents, agent: AgentState, plans: readonly Plan[]): Plan[] {
+/** Those for the robots that the request was about. */
+function ownPlans(agents: Agents, agent: AgentState, { roster }: Request, plans: readonly Plan[]): Plan[] {
   return plans.filter(({ robot }) => {
-    const isOwn = agents.robots.get(robot)?.robot.team === agent.index;
+    const isOwn = roster.robot(robot)?.team === agent.index;
     if (!isOwn) agents.refuse(agent, 'NOT_YOUR_ROBOT', `${agent.id} does not plan for ${robot}.`);
     return isOwn;
   });
 }
 
 /** Its reports say where the robots are when it is written, which may be later than the request. */
-function messageOf(message: NonNullable<Decision['message']>, { robots }: Request, now: Observation): MessageContent {
+function messageOf(
+  message: NonNullable<Decision['message']>,
+  robots: Request['robots'],
+  now: Observation,
+): MessageContent {
   const reports = robots.flatMap(({ id, broken }) => {
     const report = now.robot(id);
     return broken ? { id, place: report?.place ?? '', broken } : (report ?? []);
@@ -56,6 +61,8 @@ function messageOf(message: NonNullable<Decision['message']>, { robots }: Reques
 /** Jobs are turned into actions when the call ends, from what the agent knows by then. */
 function plansOf(decision: Decision, request: Request, agent: AgentState, { knowledge }: EffectParts): readonly Plan[] {
   if (!decision.jobs) return decision.plans ?? [];
+  const isJoint = request.robots.length > agent.robots.length;
+  if (isJoint) return plansOfDecision(request, decision);
   return plansOfDecision({ ...request, observation: knowledge.observe(agent), robots: agent.robotStates() }, decision);
 }
 
@@ -76,8 +83,10 @@ export function applyDecision(
   storeIn(options)?.facts.share(agent);
   if (decision.notify?.length) notify(notifiable(agents, agent, options, decision.notify));
   return {
-    plans: request.wants.plans ? ownPlans(agents, agent, plansOf(decision, request, agent, parts)) : [],
+    plans: request.wants.plans ? ownPlans(agents, agent, request, plansOf(decision, request, agent, parts)) : [],
     message:
-      message && options.message !== undefined ? messageOf(message, request, knowledge.observe(agent)) : undefined,
+      message && options.message !== undefined
+        ? messageOf(message, request.robots.slice(0, agent.robots.length), knowledge.observe(agent))
+        : undefined,
   };
 }

@@ -1,4 +1,5 @@
-import type { DecideOptions } from '../../contracts/agent.ts';
+import type { Plan } from '../../contracts/action.ts';
+import type { DecideOptions, Recipients } from '../../contracts/agent.ts';
 import { type Intent, isSameIntent, type Message, type TeamGraphView } from '../../contracts/message.ts';
 import type { Observation } from '../../contracts/observation.ts';
 import type { Question, Reply, Request, Wants } from '../../contracts/planner.ts';
@@ -13,6 +14,7 @@ import type { Network } from '../network/network.ts';
 import { cutToLength, malformed } from '../robots/actions.ts';
 import type { BoardHandle } from '../stores/board.ts';
 import { type GraphHandle, intentsIn } from '../stores/graph.ts';
+import { asOneTeam, viewOf } from './joint.ts';
 import { snapshotOf } from './snapshot.ts';
 
 /** A request, with what the loop needs to know while a planner has it. */
@@ -37,7 +39,7 @@ export function storeIn({ graph, board }: DecideOptions): GraphHandle | BoardHan
 }
 
 function takeUnshownMessages({ inbox }: AgentState): Message[] {
-  const unshown = inbox.filter(({ isShown }) => !isShown);
+  const unshown = inbox.filter(({ isShown, isHidden }) => !isShown && !isHidden);
   for (const item of unshown) item.isShown = true;
   return unshown.map(({ message }) => message);
 }
@@ -91,13 +93,15 @@ export class Requests {
     const graph = options.graph?.view();
     const live = knowledge.observe(agent);
     const isKept = !episode.planner.readsAtOnce || options.onRequest !== undefined;
-    const observation = isKept ? this.#snapshot(agent, live) : live;
     const sections = isKept && typeof options.sections === 'function' ? options.sections() : options.sections;
     const question = given && this.#blamingPattern(agent, given);
     const { failures, changes, refusals } = agent.unshown;
     agent.unshown = { failures: [], changes: [], refusals: [] };
     const messages = takeUnshownMessages(agent);
     const intents = knownIntents(agent, live, options.board as BoardHandle, graph);
+    const reports = [...agent.reports.values()];
+    const joint = this.#joint(agent, options.planFor, { intents, reports });
+    const observation = joint?.observation ?? (isKept ? this.#snapshot(agent, live) : live);
     const request: Request & { toJSON(): RequestData } = {
       agent: agent.id,
       step: clock.step,
@@ -120,7 +124,8 @@ export class Requests {
       refusals,
       operator: agents.operator.slice(),
       intents,
-      reports: [...agent.reports.values()],
+      reports,
+      ...joint,
       graph,
       posts,
       instruction: options.instruction,
@@ -132,7 +137,33 @@ export class Requests {
       toJSON,
     };
     options.onRequest?.(request);
-    return this.#asking(agent, request, live);
+    return joint ? this.#askingJointly(request) : this.#asking(agent, request, live);
+  }
+
+  dryRun(agent: AgentState, plans: readonly Plan[], planFor: Recipients): readonly string[] {
+    const joint = this.#joint(agent, planFor, { intents: [], reports: [] });
+    return this.#problemsOf(plans, joint?.observation ?? this.#parts.knowledge.observe(agent));
+  }
+
+  #joint(
+    agent: AgentState,
+    planFor: Recipients,
+    heard: Pick<Request, 'intents' | 'reports'>,
+  ): ReturnType<typeof asOneTeam> | undefined {
+    const { roster, episode } = this.#context;
+    const views = this.#parts.agents.named(planFor, agent).flatMap(({ id }) => agent.views.get(id) ?? []);
+    if (views.length === 0) return undefined;
+    const own = viewOf(agent, this.#parts.knowledge.observe(agent));
+    return asOneTeam([own, ...views], { ...heard, roster, briefing: episode.task.briefing });
+  }
+
+  /** The views are of the moment when they were sent, so every attempt gets the same. */
+  #askingJointly(request: Request): Asking {
+    return {
+      request,
+      holdsStill: !this.#changesMidCall || request.observation.snapshot !== undefined,
+      again: (feedback) => () => this.#askingJointly({ ...request, feedback }),
+    };
   }
 
   #asking(agent: AgentState, request: Request, live: Observation): Asking {
@@ -188,19 +219,21 @@ export class Requests {
   }
 
   #checker(observation: Observation, question: Question | undefined): Request['check'] {
-    const { loop, actions, episode } = this.#context;
     if (question) return (reply) => checkAnswer(question, reply);
-    return ({ decision }) => {
-      if (!loop.precheck || !decision?.plans) return [];
-      const plans = decision.plans.map((plan) => cutToLength(plan, loop));
-      const problems = plans.flatMap((plan) =>
-        plan.actions.flatMap((action) => {
-          const problem = malformed(action, actions, episode.task.briefing);
-          return problem ? `${plan.robot}: ${problem}` : [];
-        }),
-      );
-      return problems.length > 0 ? problems : (observation.dryRun?.(plans) ?? []);
-    };
+    return ({ decision }) =>
+      this.#context.loop.precheck && decision?.plans ? this.#problemsOf(decision.plans, observation) : [];
+  }
+
+  #problemsOf(given: readonly Plan[], observation: Observation): readonly string[] {
+    const { loop, actions, episode } = this.#context;
+    const plans = given.map((plan) => cutToLength(plan, loop));
+    const problems = plans.flatMap((plan) =>
+      plan.actions.flatMap((action) => {
+        const problem = malformed(action, actions, episode.task.briefing);
+        return problem ? `${plan.robot}: ${problem}` : [];
+      }),
+    );
+    return problems.length > 0 ? problems : (observation.dryRun?.(plans) ?? []);
   }
 
   /** Who would get the facts that this decision passes on. */
