@@ -35,8 +35,9 @@ export const coela = definePattern({
     if (isOnlyLooking && heard.length === 0) return [];
 
     memory.plannedStep = agent.step;
-    const remember = (line: string): void =>
-      void (memory.dialogue = [...memory.dialogue, line].slice(-LINES_REMEMBERED));
+    const remember = (line: string): void => {
+      memory.dialogue = [...memory.dialogue, line].slice(-LINES_REMEMBERED);
+    };
     const sections = () => [{ title: 'Dialogue so far', text: memory.dialogue.join('\n') }];
     if (agent.others.length > 0) {
       const instruction =
