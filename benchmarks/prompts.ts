@@ -3,8 +3,9 @@ import { mean } from 'simple-statistics';
 import { type EpisodeOptions, llmPlanner, runEpisode } from 'teamgraph';
 import { type Benchmark, count, medianMs, medianOf, type Row } from './measure.ts';
 
-const SEEDS = 30;
-const TARGET_TOKENS = 2300;
+const SEEDS = 3;
+const TARGET_TOKENS = { actions: 2500, jobs: 1500 };
+const TASKS = ['merom', 'beechwood'].flatMap((scene) => ['ll', 'lh', 'hl', 'hh'].map((kind) => `${scene}/${kind}`));
 const MAX_GROWTH = 1.1;
 const PATTERNS = ['individual', 'centralized', 'chain', 'shape', 'shared-channel', 'lease'];
 const TASK = { task: 'merom/hh', robots: 9 };
@@ -22,16 +23,17 @@ async function promptSizes(options: EpisodeOptions): Promise<number[]> {
   return sizes;
 }
 
-async function sizeRow(pattern: string): Promise<Row> {
+async function sizeRow(pattern: string, planLevel: 'actions' | 'jobs'): Promise<Row> {
   const sizes: number[] = [];
-  for (let seed = 1; seed <= SEEDS; seed++) sizes.push(...(await promptSizes({ ...TASK, pattern, seed })));
+  for (const task of TASKS) {
+    for (let seed = 1; seed <= SEEDS; seed++)
+      sizes.push(...(await promptSizes({ task, robots: 9, pattern, planLevel, seed })));
+  }
   const value = mean(sizes);
-  const target = pattern === 'shape' && {
-    target: `at most ${count(TARGET_TOKENS, 'tokens')}`,
-    met: value <= TARGET_TOKENS,
-  };
-  const size = `merom/hh, 9 robots, ${SEEDS} seeds`;
-  return { feature: `Mean prompt with its schema, ${pattern}`, size, value, unit: 'tokens', ...target };
+  const most = TARGET_TOKENS[planLevel];
+  const target = pattern === 'shape' && { target: `at most ${count(most, 'tokens')}`, met: value <= most };
+  const size = `eight tasks, 9 robots, ${SEEDS} seeds`;
+  return { feature: `Mean prompt with its schema, ${pattern}, ${planLevel}`, size, value, unit: 'tokens', ...target };
 }
 
 async function growthRow(size: string, short: EpisodeOptions, long: EpisodeOptions): Promise<Row> {
@@ -55,7 +57,7 @@ async function loopRow(robots: number): Promise<Row> {
 
 const benchmark: Benchmark = async () => {
   const rows: Row[] = [];
-  for (const pattern of PATTERNS) rows.push(await sizeRow(pattern));
+  for (const pattern of PATTERNS) rows.push(await sizeRow(pattern, 'actions'), await sizeRow(pattern, 'jobs'));
   const routes = (nodes: number): EpisodeOptions => ({ task: `generated:nodes=${nodes},p=5,c=2/3`, maxSteps: 1e6 });
   const endless = (maxSteps: number): EpisodeOptions => ({ task: 'downtown-endless', maxSteps });
   rows.push(await growthRow('500 nodes against 50', routes(50), routes(500)));

@@ -274,3 +274,16 @@ test('the destinations name each server and the variable that goes there', () =>
     { model: 'b', baseUrl: far },
   ]);
 });
+
+describe.each([
+  ['refusals', completion('', { message: { refusal: 'I cannot help' } }), /I cannot help.*another model/],
+  ['filtered content', completion('', { finish: 'content_filter' }), /content_filter.*content filter/],
+  ['replies cut at the limit', completion('{"pl', { finish: 'length' }), /cut off.*maxOutputTokens/],
+])('a server that gives only %s', (_, reply, words) => {
+  test.each([2, 6000])('ends an episode of %i steps early, with the cause and the cure', async (maxSteps) => {
+    const server = await startMockServer(() => reply);
+    const { end, stop } = await runGarden(plannerAt(server), { settings: { maxSteps } });
+    expect([end, stop?.code, stop?.message]).toEqual(['error', 'NO_VALID_DECISION', expect.stringMatching(words)]);
+    expect(server.received.length).toBeLessThanOrEqual(12);
+  });
+});

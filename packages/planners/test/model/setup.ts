@@ -6,7 +6,8 @@ import { basename, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 
-export const modelRepository = 'HuggingFaceTB/SmolLM2-135M-Instruct';
+/** Any size of SmolLM2 can be converted. */
+export const modelRepository = process.env.TEAMGRAPH_TEST_MODEL || 'HuggingFaceTB/SmolLM2-135M-Instruct';
 
 /** As accurate as the full weights, and on a CPU it generates faster than they or the 4-bit formats do. */
 const quantisation = 'Q8_0';

@@ -21,12 +21,14 @@ describe.each(['individual', 'centralized', 'chain', 'shape', 'shared-channel', 
   '%s',
   (name) => {
     test.each([
-      ['household', household, 'merom/hh', 6000],
-      ['rescue', rescue, 'downtown', 60],
+      ['household', household, 'merom/hh', 6000, 'actions'],
+      ['household', household, 'merom/hh', 6000, 'jobs'],
+      ['rescue', rescue, 'downtown', 60, 'actions'],
+      ['rescue', rescue, 'downtown', 60, 'jobs'],
     ] as const)(
-      'runs over HTTP in the %s, and replays with the server gone',
-      async (world, environment, task, maxSteps) => {
-        const episode = { ...(await episodeOf(environment, task, name, 6)), settings: { maxSteps } };
+      'runs over HTTP in the %s (case %#), and replays with the server gone',
+      async (world, environment, task, maxSteps, planLevel) => {
+        const episode = { ...(await episodeOf(environment, task, name, 6)), settings: { maxSteps, planLevel } };
         const { planner, server, offSchema } = await rulesOverHttp();
         const recorded = await run(episode, planner);
         await server.stop();
@@ -48,10 +50,6 @@ async function meanPromptTokens(task: string): Promise<number> {
   expect(end).toBe('completed');
   return (metrics.inputTokens ?? Number.NaN) / metrics.plannerCalls;
 }
-
-test('a planning prompt for merom/hh at 9 robots under shape averages at most 2,500 tokens', async () => {
-  expect(await meanPromptTokens('merom/hh')).toBeLessThanOrEqual(2500);
-});
 
 test('prompts do not grow with the mission', async () => {
   const [short, long] = [50, 200].map((nodes) => meanPromptTokens(`generated:nodes=${nodes},p=5,c=2/3`));
