@@ -28,24 +28,33 @@ export interface RequestData extends Omit<Request, Services> {
   readonly question?: { readonly instruction: string; readonly schema: Json };
 }
 
-export function observationData(observation: Observation, { teams }: Roster): ObservationData {
+function observedFacts(observation: Observation, { teams }: Roster): Omit<ObservationData, 'sections'> {
   const robots = teams.flatMap((team) => team.robots.flatMap(({ id }) => observation.robot(id) ?? []));
-  return { jobs: observation.jobs, robots, facts: observation.facts, sections: observation.describe() };
+  return { jobs: observation.jobs, robots, facts: observation.facts };
 }
 
-/** A request as plain data that survives JSON. `JSON.stringify(request)` gives the same. */
-export function requestData(request: Request): RequestData {
+export function observationData(observation: Observation, roster: Roster): ObservationData {
+  return { ...observedFacts(observation, roster), sections: observation.describe() };
+}
+
+/** A request ready for `JSON.stringify`, without the observation in words, which costs more than all the rest. */
+export function requestFacts(request: Request): object {
   const { roster, observation, question } = request;
-  const data = {
+  return {
     format: REQUEST_FORMAT,
     ...request,
     toJSON: undefined,
-    observation: observationData(observation, roster),
+    observation: observedFacts(observation, roster),
     sections: request.sections(),
     question: question && {
       instruction: question.instruction,
       schema: z.toJSONSchema(question.schema, { io: 'input', unrepresentable: 'any' }),
     },
   };
-  return JSON.parse(JSON.stringify(data));
+}
+
+/** A request as plain data that survives JSON. `JSON.stringify(request)` gives the same. */
+export function requestData(request: Request): RequestData {
+  const observation = observationData(request.observation, request.roster);
+  return JSON.parse(JSON.stringify({ ...requestFacts(request), observation }));
 }

@@ -111,10 +111,16 @@ export const agentServices: Services = {
       to: ids,
       content: z.union([z.string(), content]).optional(),
       interrupt: z.boolean().optional(),
+      shown: z.boolean().optional(),
+      view: z.boolean().optional(),
       topic: z.string().optional(),
     },
     nothing,
-    (agent, { to, content: sent, interrupt, topic }) => agent.send(to, sent, { interrupt, topic }),
+    (agent, { to, content: sent, interrupt, topic, shown, view }) =>
+      agent.send(to, sent, { interrupt, topic, shown, view }),
+  ),
+  'agent.dryRun': onAgent({ plans, planFor: ids.optional() }, z.array(z.string()), (agent, params) =>
+    agent.dryRun(params.plans, params.planFor),
   ),
   'agent.notify': onAgent({ to: ids }, z.boolean(), (agent, { to }) => agent.notify(to)),
   'agent.read': onAgent(

@@ -61,7 +61,7 @@ export const showing = z
   .strictObject({ instruction: z.string(), sections: z.array(section), graph: graphName, board: id, focus: ids })
   .partial();
 export const decideOptions = showing
-  .extend({ plans: z.boolean(), message: z.string(), assign: ids, notify: ids })
+  .extend({ plans: z.boolean(), message: z.string(), assign: ids, notify: ids, planFor: ids })
   .partial();
 
 const waitFor = z.discriminatedUnion('for', [

@@ -4,7 +4,7 @@ import {
   type LinkEnd,
   type Pattern,
   type Question,
-  requestData,
+  requestFacts,
   requireName,
   type TurnResult,
 } from '@teamgraph/core';
@@ -31,7 +31,7 @@ function questionOf(
     rule(request, random) {
       const loan = session.handles.open();
       try {
-        const params = { state, request: loan.lend('request', { request }), facts: requestData(request) };
+        const params = { state, request: loan.lend('request', { request }), facts: requestFacts(request) };
         return session.callBlocking('question.rule', { ...params, seed: random.integer(MAX_SEED) }).answer;
       } finally {
         loan.end();

@@ -1,4 +1,4 @@
-import { definePlanner, type Outcome, type Planner, requestData } from '@teamgraph/core';
+import { definePlanner, type Outcome, type Planner, requestFacts } from '@teamgraph/core';
 import { optionsSchemaOf } from './options.ts';
 import type { Session } from './session.ts';
 
@@ -18,7 +18,7 @@ export function plannerOf(running: () => Session<'planner'>): Planner {
       const { seed, requestIndex } = context;
       try {
         const lent = loan.lend('request', { request, context });
-        const params = { request: lent, facts: requestData(request), options: context.options, seed, requestIndex };
+        const params = { request: lent, facts: requestFacts(request), options: context.options, seed, requestIndex };
         return (await session.call('planner.plan', params)) as Outcome;
       } finally {
         loan.end();

@@ -122,7 +122,9 @@ def _shown(options: Json) -> Json:
         "board": lambda board: board.name,
         "assign": _ids,
         "notify": _ids,
+        "planFor": _ids,
     }
+    options = {"planFor" if key == "plan_for" else key: value for key, value in options.items()}
     return {key: forms[key](value) if key in forms else value for key, value in options.items() if value is not None}
 
 
@@ -193,7 +195,7 @@ class Agent:
         return self._state.random
 
     async def decide(self, **options: Any) -> Decided:
-        """One planner call. Takes plans, message, assign, notify, instruction, sections, graph, board and focus."""
+        """One planner call. Takes the TypeScript options, such as message, assign, plan_for, graph and focus."""
         decided = await self._wait("decide", options=_shown(options))
         return Decided(decided["plans"], decided.get("message"))
 
@@ -219,8 +221,19 @@ class Agent:
         """Takes this turn by a built-in pattern."""
         return await self._wait("run", pattern=pattern, options=options or {})
 
-    def send(self, to: Recipients, content: Json | str | None, interrupt: bool = True, topic: str | None = None) -> None:
-        self._call("agent.send", to=_ids(to), content=content, interrupt=interrupt, topic=topic)
+    def send(
+        self,
+        to: Recipients,
+        content: Json | str | None,
+        interrupt: bool = True,
+        topic: str | None = None,
+        shown: bool = True,
+        view: bool = False,
+    ) -> None:
+        self._call("agent.send", to=_ids(to), content=content, interrupt=interrupt, topic=topic, shown=shown, view=view)
+
+    def dry_run(self, plans: Sequence[Plan], plan_for: Recipients = None) -> list[str]:
+        return list(self._call("agent.dryRun", plans=plans, planFor=_ids(plan_for) or None))
 
     def notify(self, to: Recipients) -> bool:
         return bool(self._call("agent.notify", to=_ids(to)))
