@@ -28,7 +28,7 @@ function load(task: string, options: HouseholdOptions = {}): Task {
 export const household: Environment<HouseholdOptions> = defineEnvironment<HouseholdOptions>({
   name: 'household',
   description: 'Arms, carriers and drones move objects through a house',
-  version: 1,
+  version: 2,
   tasks: BUILT_IN.task,
   isTaskName: isGeneratedName,
   isTaskFile: isActivityFile,

@@ -149,13 +149,6 @@ function freeGoalNotes({ goals }: Scenario): string[] {
   return notes;
 }
 
-function localNotes({ house, goals }: Scenario): string[] {
-  const isSecretive = house.hidden.size > 0 || goals.nodes.some(({ announcedTo }) => announcedTo !== undefined);
-  return isSecretive
-    ? ['hidden objects and announcements to one agent take effect with knowledge=local or profile=field']
-    : [];
-}
-
 export function createTask(source: TaskSource): Task {
   const { name, scenario, place, files, maxSteps } = source;
   const { house, goals, types } = scenario;
@@ -172,7 +165,8 @@ export function createTask(source: TaskSource): Task {
     maxSteps: maxSteps ?? lastReleaseStep + defaultSettings.maxSteps,
     defaultRobots: source.defaultRobots ?? types.length,
     files,
-    notes: [...(source.notes ?? []), ...freeGoalNotes(scenario), ...localNotes(scenario)],
+    notes: [...(source.notes ?? []), ...freeGoalNotes(scenario)],
+    needsLocalKnowledge: house.hidden.size > 0 || goals.nodes.some(({ announcedTo }) => announcedTo !== undefined),
     info: {
       P,
       C,

@@ -110,6 +110,8 @@ export interface Task {
   readonly info?: Readonly<Record<string, Json>>;
   /** Its words hold rules that the jobs do not, so a planner that cannot read will break them. */
   readonly needsLanguage?: boolean;
+  /** It hides something from agents, which `knowledge: given` gives away. */
+  readonly needsLocalKnowledge?: boolean;
   readonly operatorMessages?: readonly { readonly step: number; readonly text: string }[];
   /** Delegation protocols that need this environment's own kind of observation. */
   readonly protocols?: readonly Protocol[];

@@ -86,7 +86,9 @@ function notesOf(task: Task, planner: Planner, settings: FlatSettings): string[]
   ].filter(Boolean);
   const isUnread = ['rules', 'surrogate'].includes(planner.name) && words.length > 0;
   const unread = `the rule-based planner cannot read ${words.join(' or ')}; a model can (--planner llm)`;
-  return [...(task.notes ?? []), ...(isUnread ? [unread] : [])];
+  const isGivenAway = task.needsLocalKnowledge && settings.knowledge === undefined && settings.profile !== 'field';
+  const givenAway = 'agents are told all that this task hides, unless you set knowledge=local or profile=field';
+  return [...(task.notes ?? []), ...(isUnread ? [unread] : []), ...(isGivenAway ? [givenAway] : [])];
 }
 
 /** The files of the user's own code, by the part that they play. */

@@ -1,0 +1,70 @@
+# Frozen: a change to anything but the list of patterns or the table makes a new version.
+description: Version 1 of the suite in which coordination decides the outcome, on equal terms under the field profile
+env: household
+profile: field
+seeds: 10
+patterns:
+  - pattern: scheduler
+    label: oracle
+    knowledge: given
+    robotLinks: perfect
+    messageLoss: 0
+    messageDelaySeconds: 0
+    silentAgent: none
+  - individual
+  - convention
+  - scheduler
+  - centralized
+  - chain
+  - shape
+  - shared-channel
+  - lease
+  - orchestrator
+  - orchestrator-belief
+  - spine-ht
+  - comuros
+table:
+  rankBy: efficiency
+  baseline: convention
+  metrics: [efficiency, completionRate, missionSeconds, plannerCalls, transmissions, bytes]
+grids:
+  - name: hidden
+    tasks:
+      - generated:nodes=3,P=3,C=4/9,robots=3,rooms=6,hidden=1
+      - generated:nodes=9,P=9,C=4/9,robots=9,rooms=18,hidden=1
+      - generated:nodes=15,P=15,C=4/9,robots=15,rooms=30,hidden=1
+    maxSteps: 12000
+  - name: arrivals
+    tasks:
+      - generated:nodes=3,P=3,C=1/3,robots=3,rooms=4,arrivals=1,arrivalSteps=4500,deadlineSteps=1400
+      - generated:nodes=9,P=9,C=1/3,robots=9,rooms=9,arrivals=1,batch=3,arrivalSteps=4500,deadlineSteps=1400
+      - generated:nodes=15,P=15,C=1/3,robots=15,rooms=15,arrivals=1,batch=5,arrivalSteps=4500,deadlineSteps=1400
+  - name: range
+    tasks:
+      - generated:nodes=2,P=2,C=2/3,robots=3,rooms=6,columns=6,deadlineSteps=4000
+      - generated:nodes=6,P=6,C=2/3,robots=9,rooms=12,columns=12,deadlineSteps=4000
+      - generated:nodes=10,P=10,C=2/3,robots=15,rooms=20,columns=20,deadlineSteps=4000
+    radioRangeMetres: 15
+  - name: crews
+    tasks:
+      - generated:nodes=2,P=2,C=2/3,robots=3,rooms=4,arrivals=0.5,arrivalSteps=1500,deadlineSteps=3000
+      - generated:nodes=6,P=6,C=2/3,robots=9,rooms=9,arrivals=0.5,arrivalSteps=1500,deadlineSteps=3000
+      - generated:nodes=10,P=10,C=2/3,robots=15,rooms=15,arrivals=0.5,arrivalSteps=1500,deadlineSteps=3000
+    teams: by-type
+  - name: faults
+    tasks:
+      - generated:nodes=4,P=2,C=1/3,robots=3,rooms=4,deadlineSteps=2500
+      - generated:nodes=12,P=6,C=1/2,robots=9,rooms=9,deadlineSteps=2500
+      - generated:nodes=20,P=10,C=1/2,robots=15,rooms=15,deadlineSteps=2500
+    brokenRobot: random
+    breakStep: 600
+    silentAgent: random-team
+    silentStep: 400
+    outages: [{ groups: halves, fromStep: 200, untilStep: 1400 }]
+  - name: coalitions
+    env: coalitions
+    tasks:
+      - coalitions:jobs=4,robots=3,skills=5,skillsPerRobot=2,skillsPerJob=3,dependencies=2
+      - coalitions:jobs=10,robots=9,skills=5,skillsPerRobot=2,skillsPerJob=3,dependencies=5
+      - coalitions:jobs=16,robots=15,skills=5,skillsPerRobot=2,skillsPerJob=3,dependencies=8
+    maxSteps: 1500
