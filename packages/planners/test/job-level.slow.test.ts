@@ -53,7 +53,7 @@ test.each<Case>([
   { task: 'merom/hh', pattern: 'hmas-2', robots: 6, teams: 'per-robot' },
   { task: 'merom/hh', pattern: 'dmas', robots: 6 },
   { task: 'merom/hl', pattern: 'roco', robots: 6 },
-  { task: 'merom/hh', pattern: 'coela', robots: 6, profile: 'field' },
+  { task: 'merom/hh', pattern: 'coela', robots: 6, profile: 'field', latency: 2 },
   { task: 'downtown', pattern: 'shape', maxSteps: 60 },
   { task: 'coalitions/small', pattern: 'individual' },
   { task: 'coalitions/medium', pattern: 'shape', teams: 'by-type' },

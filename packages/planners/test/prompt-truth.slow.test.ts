@@ -81,13 +81,13 @@ function actionsOf(events: readonly TraceEvent[], robot: string) {
   );
 }
 
-async function pagesOf(episode: Case) {
+async function pagesOf(episode: Case, checks = CHECKS) {
   const pages: Page[] = [];
   const faults: string[] = [];
   const { events } = await play(episode, rulePlanner(), (request) => {
     const page = pageOf(request);
     pages.push(page);
-    for (const check of CHECKS)
+    for (const check of checks)
       faults.push(...check(page).map((fault) => `${check.name}, step ${request.step}: ${fault}`));
   });
   return { pages, faults, events };
@@ -153,4 +153,24 @@ test('a leader sees its followers and its own orders, and a follower keeps them,
       true,
     );
   }
+});
+
+test.each(['chain', 'shape', 'orchestrator'])('in rescue under %s, reports, robots and jobs agree', async (pattern) => {
+  const { pages } = await pagesOf({ task: 'downtown', pattern, maxSteps: 150, knowledge: 'local' }, []);
+  let escorts = 0;
+  for (const { lines } of pages) {
+    const reports = lines('extra.reports-of-people');
+    for (const line of lines('your-robots')) {
+      const [, robot, region, group] = /^(\w+) in (\w+)[^;]* with (\w+)/.exec(line) ?? [];
+      if (!group) continue;
+      escorts++;
+      expect(reports).toContainEqual(expect.stringMatching(`^${group}: \\d+ at ${region}.*with ${robot}$`));
+    }
+    for (const [, group, region] of lines('jobs')
+      .join('\n')
+      .matchAll(/Escort (\w+) from (\w+)/g)) {
+      expect(reports).toContainEqual(expect.stringMatching(`^${group}: \\d+ at ${region}`));
+    }
+  }
+  expect(escorts).toBeGreaterThan(0);
 });

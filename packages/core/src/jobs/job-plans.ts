@@ -101,11 +101,13 @@ class JobPlanner {
 
   /** Whether a job that the orders do not name will be done all the same. With a focus, the pattern sees to that. */
   #isSeenTo(job: Job): boolean {
-    const { robots, focus } = this.#situation;
+    const { robots, focus, loop } = this.#situation;
     const workers = robots.filter(({ actions, jobs }) => actions.length > 0 && jobs.includes(job.id));
     const isUnderWay =
       workers.length > 0 && !workers.some(({ id }) => this.#orders.some(({ crew }) => crew.includes(id)));
-    return isUnderWay || (focus ? !focus.includes(job.id) : isInOtherHands(this.#situation, job));
+    // A crew that cannot wait for it takes it over.
+    const canWait = loop.waits === 'until' || this.#draft.waitsForPredecessors === true;
+    return (isUnderWay && canWait) || (focus ? !focus.includes(job.id) : isInOtherHands(this.#situation, job));
   }
 
   #withPartners(job: Job, given: Crew): Crew {

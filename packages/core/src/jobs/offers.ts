@@ -1,7 +1,7 @@
 import type { JobId, RobotId } from '../contracts/json.ts';
 import type { Crew, Draft, Job, ScheduledAction } from '../contracts/observation.ts';
 import type { Request } from '../contracts/planner.ts';
-import { cheapestCrew } from '../crews.ts';
+import { cheapestCrew, membersOf } from '../crews.ts';
 import { isDescribed } from '../describe/described.ts';
 import { scopeOf } from '../describe/scope.ts';
 import { candidatesFor, canFill, isInTime } from '../eligibility.ts';
@@ -77,7 +77,8 @@ export function offersOf(request: Request): readonly Offer[] {
     if (!job.after.every(willBeDone)) continue;
     // A draft can judge a job only from the state that its own earlier jobs leave, so those are judged by type.
     const followsOwn = job.after.some((id) => offers.has(id) && !isElsewhere(id));
-    const candidates = followsOwn ? candidatesByType(request, job, []) : undefined;
+    const earlierCrews = canWait ? [] : membersOf(job.after.flatMap((id) => offers.get(id)?.candidates.flat() ?? []));
+    const candidates = followsOwn ? candidatesByType(request, job, earlierCrews) : undefined;
     const offer = followsOwn ? candidates && { job, candidates } : draftedOffer(request, job, newDraft());
     if (offer) offers.set(job.id, offer);
   }
