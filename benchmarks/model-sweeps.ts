@@ -14,7 +14,10 @@ import { RELEASE, releasedBin, todaysBin } from './released.ts';
 
 /** The release takes several times as long over the same sweep, and is stopped after this. */
 const RELEASE_SECONDS = 8;
-const REPLY = JSON.stringify({ choices: [{ finish_reason: 'stop', message: { role: 'assistant', content: '{}' } }] });
+const DECISION = JSON.stringify({ plans: {}, message: { text: 'Carry on.' } });
+const REPLY = JSON.stringify({
+  choices: [{ finish_reason: 'stop', message: { role: 'assistant', content: DECISION } }],
+});
 
 interface Load {
   calls: number;

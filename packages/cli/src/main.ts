@@ -7,6 +7,7 @@ import { harmless } from './output.ts';
 const commands: Readonly<Record<string, () => Promise<{ register(program: Command): void }>>> = {
   run: () => import('./commands/run.ts'),
   bench: () => import('./commands/bench.ts'),
+  tune: () => import('./commands/tune.ts'),
   report: () => import('./commands/report.ts'),
   view: () => import('./commands/view.ts'),
   worker: () => import('./commands/worker.ts'),

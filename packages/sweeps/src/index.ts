@@ -24,3 +24,5 @@ export { playGuarded } from './sweep/guarded.ts';
 export async function runQueueWorker(options: QueueWorkerOptions): Promise<void> {
   return (await import('./queue/worker.ts')).serveQueue(options);
 }
+export type { Confirmation } from './tune/confirm.ts';
+export { runTune, type TuneOptions, type TunePreview, type TuneReport } from './tune/tune.ts';

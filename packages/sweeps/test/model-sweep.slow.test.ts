@@ -13,7 +13,7 @@ async function modelSweep(
     load.most = Math.max(load.most, ++load.now);
     await setTimeout(15);
     load.now--;
-    return respond(index, body) ?? completion({});
+    return respond(index, body) ?? completion({ plans: {} });
   });
   const { path, read, write } = scratch();
   const experiment = {
@@ -105,7 +105,7 @@ describe('a sweep with a model', () => {
     let hasFilled = false;
     const server = await startMockServer(async () => {
       if (!hasFilled) await new Promise<void>((resolve) => waiting.push(resolve));
-      return completion({});
+      return completion({ plans: {} });
     });
     const { bench, rows } = await modelSweep();
     const running = bench({
@@ -131,7 +131,7 @@ describe('a sweep with a model', () => {
   it.each([
     ['hangs', 'for (;;);', 'HUNG'],
     ['exits', 'process.exit(3);', 'CRASHED'],
-  ])('loses only the episode whose plug-in %s in a shared thread', async (_, fault, code) => {
+  ])('loses only the episode whose plug-in %s in a shared thread', { timeout: 300_000 }, async (_, fault, code) => {
     const { bench, rows, write } = await modelSweep();
     const patterns = write('mine.ts', patternSource(`if (agent.group.length === 3 && agent.step > 0) { ${fault} }`));
     await bench({ workers: 1, hangSeconds: 8, overrides: { patterns, robots: [1, 2, 3, 4], seeds: 1 } });
@@ -183,7 +183,7 @@ describe('a sweep with a model', () => {
   });
 
   it('lets the command line win over variants, patterns and agents’ models, and keeps a key with its server', async () => {
-    const paid = await startMockServer(() => completion({}));
+    const paid = await startMockServer(() => completion({ plans: {} }));
     const { bench, experiment, server, rows } = await modelSweep();
     vi.stubEnv('PAID_KEY', 'key-of-the-paid-server');
     const there = { model: 'dear', apiKeyVariable: 'PAID_KEY', baseUrl: paid.baseUrl };

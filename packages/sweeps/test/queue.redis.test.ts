@@ -53,7 +53,7 @@ async function modelQueue(settings: object, heldUntil = 0) {
     await vi.waitUntil(() => load.most >= heldUntil, patiently);
     await setTimeout(100);
     load.now--;
-    return completion({});
+    return completion({ plans: {} });
   });
   const experiment = {
     env: './chores.ts',
@@ -133,7 +133,7 @@ describe('a sweep on a queue', () => {
       load.most = Math.max(load.most, ++load.now);
       await setTimeout(30);
       load.now--;
-      return completion({});
+      return completion({ plans: {} });
     });
     vi.stubEnv('SWEEP_KEY', 'secret-of-the-test');
     const experiment = {

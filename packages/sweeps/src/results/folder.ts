@@ -25,6 +25,8 @@ export interface Manifest {
   readonly overrides?: Readonly<Record<string, Json>>;
   /** The limits that its model calls kept to. */
   readonly budget?: Experiment['budget'];
+  /** The folder that holds its recorded calls and its spending, if that is another. */
+  readonly account?: string;
   /** How many rows the finished sweep has. */
   readonly episodes: number;
   readonly leftOut: readonly LeftOut[];
@@ -38,6 +40,7 @@ const manifestSchema = z.object({
   folder: z.string(),
   overrides: z.record(z.string(), z.json()).optional(),
   budget: budgetSchema.optional(),
+  account: z.string().optional(),
   episodes: z.int(),
   leftOut: z.array(z.object({ task: z.string(), reason: z.string() })),
   table: tableOptionsSchema,

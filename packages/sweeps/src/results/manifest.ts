@@ -19,7 +19,8 @@ export function refuseForeignManifest(out: string): void {
   }
 }
 
-export function writeManifest(out: string, { experiment, episodes, leftOut, table, gridTables }: SweepPlan): void {
+export function writeManifest(out: string, plan: SweepPlan, account: string): void {
+  const { experiment, episodes, leftOut, table, gridTables } = plan;
   const { name, description, budget } = experiment;
   const changes = Object.entries(experiment.overrides).filter(
     ([key]) => !NOT_CHANGES.has(splitKey(key)[1].toLowerCase()),
@@ -30,6 +31,7 @@ export function writeManifest(out: string, { experiment, episodes, leftOut, tabl
     folder: portablePath(out, experiment.folder),
     overrides: changes.length > 0 ? (Object.fromEntries(changes) as Record<string, Json>) : undefined,
     budget,
+    account: account === out ? undefined : portablePath(out, account),
     episodes,
     leftOut,
     table,

@@ -94,7 +94,9 @@ export async function rerunRow(path: string, row: string | number, options: Reru
   const { versions, digests, plannerSettings } = stored;
   const changes = differences(identityOf({ ...record, versions, digests, plannerSettings }), identityOf(record));
   const playing = { ...options, seed: stored.seed, budget: budgetOver(manifest?.budget, options.budget) };
-  const result = await (usesModel({ record }) ? playWithModel(loaded, out, playing) : playGuarded(loaded, playing));
+  const result = await (usesModel({ record })
+    ? playWithModel(loaded, resolve(out, manifest?.account ?? '.'), playing)
+    : playGuarded(loaded, playing));
   if (result.stop?.code === CALL_WITHHELD) {
     const since = changes.length > 0 ? `. Since the row was stored: ${changes.join('; ')}` : '';
     throw new SweepError(

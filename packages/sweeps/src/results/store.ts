@@ -59,6 +59,7 @@ export class ResultStore {
   /** Cells whose stored rows bear other labels than they now should, or lack their line end. */
   readonly #rewritten = new Set<string>();
   #writer: TextWriter | undefined;
+  #hasBeenOpen = false;
   #size = 0;
   #syncedAtMs = 0;
 
@@ -115,18 +116,31 @@ export class ResultStore {
   /** Makes `results.jsonl` hold just the rows that were accepted, ready for more. */
   async open(signal?: AbortSignal): Promise<void> {
     makeFolder(this.folder);
-    if (this.setAside > 0) await this.#moveAside(signal);
-    await this.#tidy(signal);
+    if (!this.#hasBeenOpen) {
+      if (this.setAside > 0) await this.#moveAside(signal);
+      await this.#tidy(signal);
+    }
+    this.#hasBeenOpen = true;
     this.#writer = new TextWriter(this.#resultsFile, 'a');
   }
 
-  /** The episodes that are not stored yet. */
-  pending(): Portion[] {
-    return this.plan.portions.flatMap(({ cell, seeds }) => {
-      const { first } = this.#cells.get(cell.id) as CellSlots;
-      const missing = seeds.filter((_, index) => this.#places[first + index] === NOWHERE);
+  /** Those of the episodes that are not stored yet. */
+  pending(among = this.plan.portions): Portion[] {
+    return among.flatMap(({ cell, seeds }) => {
+      const missing = seeds.filter((seed) => this.#places[this.#slotIn(cell.id, seed) ?? -1] === NOWHERE);
       return missing.length > 0 ? [{ cell, seeds: missing }] : [];
     });
+  }
+
+  /** The rows of episodes that have been stored, once the store has been open. */
+  read(portions: readonly Portion[]): StoredResult[] {
+    const descriptor = openSync(this.#resultsFile, 'r');
+    try {
+      const slots = portions.flatMap(({ cell, seeds }) => seeds.flatMap((seed) => this.#slotIn(cell.id, seed) ?? []));
+      return slots.map((slot) => JSON.parse(this.#textAt(descriptor, slot)));
+    } finally {
+      closeSync(descriptor);
+    }
   }
 
   /** Rows that are stored already, as a queue may deliver, are ignored. */
@@ -158,9 +172,19 @@ export class ResultStore {
 
   #slotOf(id: string): number | undefined {
     const { cellId, seed } = splitRowId(id);
+    return this.#slotIn(cellId, seed);
+  }
+
+  #slotIn(cellId: string, seed: number): number | undefined {
     const slots = this.#cells.get(cellId);
     const index = slots?.indexOfSeed.get(seed);
     return slots && index !== undefined ? slots.first + index : undefined;
+  }
+
+  #textAt(descriptor: number, slot: number): string {
+    const buffer = Buffer.allocUnsafe(this.#lengths[slot] ?? 0);
+    readSync(descriptor, buffer, 0, buffer.length, this.#offsets[slot] ?? 0);
+    return buffer.toString().trim();
   }
 
   #note(slot: number, place: number, offset: number, bytes: number): void {
@@ -233,9 +257,7 @@ export class ResultStore {
         const descriptor = descriptors[this.#places[++slot] ?? NOWHERE];
         if (descriptor === undefined) continue;
         if ((this.stored + 1) % ROWS_BETWEEN_PAUSES === 0) await setImmediate(undefined, { signal });
-        const buffer = Buffer.allocUnsafe(this.#lengths[slot] ?? 0);
-        readSync(descriptor, buffer, 0, buffer.length, this.#offsets[slot] ?? 0);
-        let text = buffer.toString().trim();
+        let text = this.#textAt(descriptor, slot);
         if (this.#rewritten.has(cell.id)) text = rowLine(cell, endingIn(JSON.parse(text)));
         writer.write(`${text}\n`);
         const bytes = Buffer.byteLength(text) + 1;

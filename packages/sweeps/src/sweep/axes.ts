@@ -1,6 +1,7 @@
 import { InputError, type Json } from '@teamgraph/core';
 import { type FlatSettings, findSetting, replacesKey, type SettingSchemas } from '@teamgraph/episodes';
 import type { z } from 'zod';
+import { isRange, valuesInRange } from './ranges.ts';
 
 const MAX_CELLS = 100_000;
 
@@ -11,13 +12,16 @@ export interface Point {
   readonly patternAxes?: Readonly<Record<string, Json>>;
 }
 
-/** A list is an axis, unless the setting itself takes a list, as `teams` does, and this is one such. */
-function isAxis(key: string, value: unknown, schema: z.ZodType): value is Json[] {
-  if (!Array.isArray(value) || value.length === 0) return false;
+/** A list or a range is an axis, unless the setting itself takes it, as `teams` does some lists. */
+function valuesOf(key: string, value: unknown, schema: z.ZodType): Json[] {
   const issuesOf = (candidate: unknown): z.core.$ZodIssue[] =>
     schema.safeParse({ [key]: candidate }).error?.issues.filter(({ path }) => path[0] === key) ?? [];
+  const accepts = (candidate: unknown): boolean => issuesOf(candidate).length === 0;
+  if (isRange(value) && !accepts(value)) return valuesInRange(key, value, accepts);
+  if (!Array.isArray(value) || value.length === 0) return [value as Json];
   const issues = issuesOf(value);
-  return issues.some(({ path }) => path.length === 1) || (issues.length > 0 && issuesOf(value[0]).length === 0);
+  const isAxis = issues.some(({ path }) => path.length === 1) || (issues.length > 0 && accepts(value[0]));
+  return isAxis ? value : [value];
 }
 
 /**
@@ -34,7 +38,7 @@ export function expandAxes(grid: FlatSettings, own: FlatSettings, schemas: Setti
     if (!target || !schema) continue;
     const key = target.spelled;
     const isOwn = Object.hasOwn(own, written);
-    const values = isAxis(target.key, value, schema) ? value : [value as Json];
+    const values = valuesOf(target.key, value, schema);
     const shelf = isOwn || owner === 'pattern' ? 'patternAxes' : 'axes';
     const isShown = values.length > 1 || (isOwn && showsOwn);
     points = points.flatMap((point) =>

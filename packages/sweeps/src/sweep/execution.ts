@@ -41,6 +41,7 @@ export class Execution {
   readonly #options: ExecutionOptions;
   readonly #estimate: Estimate | undefined;
   readonly #onNotice: (notice: string) => void;
+  readonly #stores = new Set<ResultStore>();
   #runner: Promise<Runner> | undefined;
 
   /** Whoever makes one holds the lock of `options.out`, and closes it in the end. */
@@ -57,13 +58,13 @@ export class Execution {
     signal?.addEventListener('abort', () => this.close(), { once: true });
   }
 
-  /** Runs the episodes that a surveyed store lacks. It gives the reason if some are still to run. */
-  async fill(store: ResultStore): Promise<string | undefined> {
+  /** Runs the episodes that a store lacks, of all or of some. It gives the reason if some are still to run. */
+  async fill(store: ResultStore, among?: readonly Portion[]): Promise<string | undefined> {
     const { signal } = this.#options;
     await store.open(signal);
     try {
-      writeManifest(store.folder, store.plan);
-      const pending = store.pending();
+      writeManifest(store.folder, store.plan, this.#options.out);
+      const pending = store.pending(among);
       if (pending.length === 0) return undefined;
       this.#runner ??= startRunner(this.#options);
       const runner = await this.#runner;
@@ -97,7 +98,8 @@ export class Execution {
 
   #store(store: ResultStore, rows: readonly FinishedRow[]): void {
     store.add(rows);
-    this.#options.onProgress?.(store.stored, store.plan.episodes);
+    const stored = [...this.#stores.add(store)].reduce((sum, one) => sum + one.stored, 0);
+    this.#options.onProgress?.(stored, store.plan.episodes);
   }
 
   /** Whatever stops it, the calls under way have been paid for, and so are left to finish and be recorded. */

@@ -69,9 +69,28 @@ const gridSchema = withSettings(gridShape);
 export const budgetSchema = z
   .strictObject({ calls: z.int().min(1), tokens: z.int().min(1), cost: z.number().positive() })
   .partial();
+const boundsSchema = z
+  .strictObject({ min: z.number(), max: z.number() })
+  .partial()
+  .refine(
+    ({ min, max }) => (min ?? max) !== undefined && (min ?? -Infinity) <= (max ?? Infinity),
+    'give min, max, or both in order',
+  );
+export const tuneSchema = z
+  .strictObject({
+    objective: text,
+    better: z.enum(['lower', 'higher']),
+    limits: z.record(z.string(), z.union([z.number(), boundsSchema])),
+    averageOver: oneOrMore(text),
+    searchEpisodes: z.int().min(1),
+    confirmSeeds: z.int().min(2).max(MAX_SEEDS),
+  })
+  .partial();
+export type TuneSection = z.output<typeof tuneSchema>;
 const experimentShape = {
   ...gridShape,
   budget: budgetSchema.optional(),
+  tune: tuneSchema.optional(),
   description: text.optional(),
   grids: oneOrMore(gridSchema).optional(),
 };
@@ -104,6 +123,9 @@ export interface Experiment {
   /** Limits on what the whole sweep spends on models. */
   readonly budget?: z.output<typeof budgetSchema>;
   readonly table?: GridData['table'];
+  readonly tune?: TuneSection;
+  /** Where something at the top of the file was written. */
+  placeOf(path: Path): Place;
   readonly grids: readonly Grid[];
   /** What the user gave over the file, as given. */
   readonly overrides: FlatSettings;
@@ -175,7 +197,7 @@ export function readExperiment(
   changes: ExperimentChanges = {},
 ): Experiment {
   const { value, placeOf, file } = load(reference);
-  const { name, description, grids = [{}], table, budget, ...common } = value;
+  const { name, description, grids = [{}], table, budget, tune, ...common } = value;
   const given = Object.fromEntries(Object.entries(overrides).filter(([, one]) => one !== undefined));
   const forced = validate(gridSchema, mapPaths(given, '.'));
   const folder = file && !file.startsWith(presetsFolder) ? dirname(file) : resolve();
@@ -186,6 +208,8 @@ export function readExperiment(
     folder,
     table,
     budget: budgetOver(budget, changes.budget),
+    tune,
+    placeOf,
     overrides: given,
     grids: grids.map((own, index) => ({
       name: value.grids && (own.name ?? `grid ${index + 1}`),

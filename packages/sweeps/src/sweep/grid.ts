@@ -135,8 +135,10 @@ export class GridExpansion {
             [path, variant ?? {}],
             [[], data],
           ];
-          for (const { settings, axes, patternAxes } of await this.#at([], () =>
-            expandAxes(shared, own, schemas, !label),
+          for (const { settings, axes, patternAxes } of await this.#at(
+            [],
+            () => expandAxes(shared, own, schemas, !label),
+            owners,
           )) {
             const choice = { env, task, pattern, planner, robots, metrics: data.metrics, settings, folder };
             const loaded = await this.#at(undefined, () => this.#load(choice), owners);

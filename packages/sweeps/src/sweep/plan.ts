@@ -17,6 +17,8 @@ export interface SweepPlan {
   readonly episodes: number;
   readonly leftOut: readonly LeftOut[];
   readonly notes: readonly string[];
+  /** Every metric that some of its rows will have. */
+  readonly metricNames: readonly string[];
   readonly table: TableOptions;
   readonly gridTables: Readonly<Record<string, TableOptions>>;
 }
@@ -48,7 +50,7 @@ function checkTable(
   { metricNames, ownMetricNames: own }: GridExpansion,
 ): TableOptions {
   const samples = records.map((record): Sample => ({ ...record, seed: 0, end: 'completed', metrics: {} }));
-  const known = [...Object.keys(computeMetrics([])), ...metricNames];
+  const known = [...Object.keys(computeMetrics([])), 'totalTokens', ...metricNames];
   const metrics = options.metrics?.map((name, index) =>
     requireName('metric', name, known, grid.placeOf(['table', 'metrics', index])),
   );
@@ -83,6 +85,7 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
   const portions: Portion[] = [];
   const leftOut: LeftOut[] = [];
   const notes: string[] = [];
+  const metricNames = new Set(Object.keys(computeMetrics([])));
   const gridTables: Record<string, TableOptions> = {};
   let table: TableOptions = experiment.table ?? {};
   const identityByLook = new Map<string, string>();
@@ -92,6 +95,7 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
     await expansion.expand();
     leftOut.push(...expansion.leftOut);
     notes.push(...expansion.notes);
+    for (const name of expansion.metricNames) metricNames.add(name);
     const seeds = grid.seeds;
     const records = recordsToldApart(expansion.drafts);
     const checked = checkTable({ ...experiment.table, ...grid.data.table }, grid, records, expansion);
@@ -117,5 +121,14 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
   }
   const episodes = portions.reduce((sum, { seeds }) => sum + seeds.length, 0);
   if (episodes > MAX_EPISODES) throw new InputError(`${episodes} episodes are more than the limit of ${MAX_EPISODES}`);
-  return { experiment, portions, episodes, leftOut, notes: [...new Set(notes)], table, gridTables };
+  return {
+    experiment,
+    portions,
+    episodes,
+    leftOut,
+    notes: [...new Set(notes)],
+    metricNames: [...metricNames],
+    table,
+    gridTables,
+  };
 }
