@@ -155,22 +155,25 @@ test('a leader sees its followers and its own orders, and a follower keeps them,
   }
 });
 
-test.each(['chain', 'shape', 'orchestrator'])('in rescue under %s, reports, robots and jobs agree', async (pattern) => {
-  const { pages } = await pagesOf({ task: 'downtown', pattern, maxSteps: 150, knowledge: 'local' }, []);
-  let escorts = 0;
-  for (const { lines } of pages) {
-    const reports = lines('extra.reports-of-people');
-    for (const line of lines('your-robots')) {
-      const [, robot, region, group] = /^(\w+) in (\w+)[^;]* with (\w+)/.exec(line) ?? [];
-      if (!group) continue;
-      escorts++;
-      expect(reports).toContainEqual(expect.stringMatching(`^${group}: \\d+ at ${region}.*with ${robot}$`));
+test.each(['chain', 'centralized', 'orchestrator'])(
+  'in rescue under %s, reports, robots and jobs agree',
+  async (pattern) => {
+    const { pages } = await pagesOf({ task: 'downtown', pattern, maxSteps: 150, knowledge: 'local' }, []);
+    let escorts = 0;
+    for (const { lines } of pages) {
+      const reports = lines('extra.reports-of-people');
+      for (const line of lines('your-robots')) {
+        const [, robot, region, group] = /^(\w+) in (\w+)[^;]* with (\w+)/.exec(line) ?? [];
+        if (!group) continue;
+        escorts++;
+        expect(reports).toContainEqual(expect.stringMatching(`^${group}: \\d+ at ${region}.*with ${robot}$`));
+      }
+      for (const [, group, region] of lines('jobs')
+        .join('\n')
+        .matchAll(/Escort (\w+) from (\w+)/g)) {
+        expect(reports).toContainEqual(expect.stringMatching(`^${group}: \\d+ at ${region}`));
+      }
     }
-    for (const [, group, region] of lines('jobs')
-      .join('\n')
-      .matchAll(/Escort (\w+) from (\w+)/g)) {
-      expect(reports).toContainEqual(expect.stringMatching(`^${group}: \\d+ at ${region}`));
-    }
-  }
-  expect(escorts).toBeGreaterThan(0);
-});
+    expect(escorts).toBeGreaterThan(0);
+  },
+);
