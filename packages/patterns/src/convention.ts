@@ -1,8 +1,9 @@
 import {
   type Agent,
-  canFill,
+  canAnyFill,
   canStaff,
   createRandom,
+  crewAmong,
   definePattern,
   type Intent,
   type Job,
@@ -20,48 +21,75 @@ interface Memory {
   /** Whose each job is: one whole team's robots, or a crew out of several teams. */
   readonly owners: Map<JobId, readonly Robot[]>;
   readonly lastOwners: Map<string, readonly Robot[]>;
-  readonly jobCounts: Map<Robot, number>;
+  /** Teams, and single robots, with the one whose turn it is first. */
+  queues?: Readonly<Record<'teams' | 'robots', Set<readonly Robot[]>>>;
   lastCall: { readonly focus: string; readonly step: number };
   blockedSinceStep: number | undefined;
 }
 
-type Choose = (options: readonly (readonly Robot[])[]) => readonly Robot[] | undefined;
+type Choose = (
+  queue: Set<readonly Robot[]>,
+  fits: (robots: readonly Robot[]) => boolean,
+) => readonly Robot[] | undefined;
 
-/** A team that can do the job alone, or else a robot for each role. */
-function robotsFor(job: Job, teams: readonly Team[], choose: Choose): readonly Robot[] {
-  const whole = choose(teams.map(({ robots }) => robots).filter((robots) => canStaff(robots, job)));
-  if (whole) return whole;
+const inTurn: Choose = (queue, fits) => {
+  for (const robots of queue) {
+    if (!fits(robots)) continue;
+    queue.delete(robots);
+    queue.add(robots);
+    return robots;
+  }
+  return undefined;
+};
+
+/** For jobs that agents may come to know in different orders. */
+function byLot(thing: string): Choose {
+  return (queue, fits) => {
+    const fitting = [...queue].filter(fits).sort((a, b) => (String(a[0]?.id) < String(b[0]?.id) ? -1 : 1));
+    return fitting[createRandom(0, thing).integer(fitting.length)];
+  };
+}
+
+/** A robot for each role, out of several teams. */
+function mixedCrew(job: Job, queue: Set<readonly Robot[]>, choose: Choose): Robot[] {
   const crew: Robot[] = [];
   for (const role of job.roles) {
-    if (job.sharedRoles && crew.some((robot) => canFill(robot, role))) continue;
-    const fitting = teams
-      .flatMap(({ robots }) => robots)
-      .filter((robot) => canFill(robot, role) && !crew.includes(robot));
-    crew.push(...(choose(fitting.map((robot) => [robot])) ?? []));
+    if (job.sharedRoles && canAnyFill(crew, role)) continue;
+    crew.push(
+      ...(choose(queue, (robots) => canAnyFill(robots, role) && !robots.some((robot) => crew.includes(robot))) ?? []),
+    );
   }
   return crew;
 }
 
 /**
- * The rule, which every agent works out alike. Jobs on one object stay together. Those known at the start go to whoever
- * has the fewest so far, one that was announced to this agent is its own, and the rest go by a draw on their names.
+ * The rule, which every agent works out alike. Jobs on one object stay together. Those known at the start are dealt out
+ * in turn, one that was announced to this agent is its own, and the rest go by a draw on their names.
  */
-function split(agent: Agent, { owners, lastOwners, jobCounts }: Memory): void {
-  const { observation, roster, news, group } = agent;
-  const teams = group.flatMap(({ id }) => roster.team(id) ?? []);
+function split(agent: Agent, memory: Memory): void {
+  const { observation, roster, news, group, loop } = agent;
+  const { owners, lastOwners } = memory;
+  const jobs = observation.jobs.filter(({ id }) => !owners.has(id));
+  if (jobs.length === 0) return;
+  const teams = group.map(({ robots }) => robots);
+  memory.queues ??= { teams: new Set(teams), robots: new Set(teams.flat().map((robot) => [robot])) };
   const own = (roster.team(agent.id) as Team).robots;
   const announced = new Set(observation.facts?.flatMap(({ subject, value }) => (value === 'open' ? subject : [])));
-  const load = (robots: readonly Robot[]): number => Math.max(...robots.map((robot) => jobCounts.get(robot) ?? 0));
-  const leastLoaded: Choose = (options) => options.toSorted((a, b) => load(a) - load(b))[0];
-  for (const job of observation.jobs.filter(({ id }) => !owners.has(id))) {
+  const draft = observation.draft({ waits: loop.waits });
+  for (const job of jobs) {
     const [thing = job.id] = thingsOf(job);
-    const drawn: Choose = (options) => options[createRandom(0, thing).integer(options.length)];
-    const isCommon = news.causes.includes('start') && !announced.has(job.id);
+    const choose = news.causes.includes('start') && !announced.has(job.id) ? inTurn : byLot(thing);
+    const hasTypes = (robots: readonly Robot[]): boolean => canStaff(robots, job);
+    // Types are not all: an arm may be fixed where it cannot reach the job.
+    const isAble = (robots: readonly Robot[]): boolean => crewAmong(draft, job, robots, []) !== undefined;
     const kept = lastOwners.get(thing) ?? (announced.has(job.id) ? own : undefined);
-    const robots = kept && canStaff(kept, job) ? kept : robotsFor(job, teams, isCommon ? leastLoaded : drawn);
+    const robots =
+      (kept && isAble(kept) ? kept : undefined) ??
+      choose(memory.queues.teams, isAble) ??
+      choose(memory.queues.teams, hasTypes) ??
+      mixedCrew(job, memory.queues.robots, choose);
     owners.set(job.id, robots);
     lastOwners.set(thing, robots);
-    if (isCommon) for (const robot of robots) jobCounts.set(robot, load([robot]) + 1);
   }
 }
 
@@ -100,7 +128,6 @@ export const convention = definePattern({
   memory: (): Memory => ({
     owners: new Map(),
     lastOwners: new Map(),
-    jobCounts: new Map(),
     lastCall: { focus: '', step: 0 },
     blockedSinceStep: undefined,
   }),

@@ -1,3 +1,4 @@
+import { coalitions } from '@teamgraph/coalitions';
 import { simulate } from '@teamgraph/core';
 import { household } from '@teamgraph/household';
 import { rulePlanner } from '@teamgraph/planners';
@@ -11,8 +12,8 @@ const loaded = new Map();
 
 export async function play(pattern, taskName, robots, options = {}) {
   const { seed = 1, mistakeRate, planner = rulePlanner({ mistakeRate }), patternOptions, ...settings } = options;
-  const environment = taskName.startsWith('downtown') ? rescue : household;
-  if (!loaded.has(taskName)) loaded.set(taskName, await environment.load(taskName, environment.options.parse({})));
+  const environment = [rescue, coalitions].find(({ tasks }) => tasks.includes(taskName)) ?? household;
+  if (!loaded.has(taskName)) loaded.set(taskName, await environment.load(taskName, environment.options?.parse({})));
   const events = [];
   const onEvent = (event) => events.push(event);
   const task = loaded.get(taskName);

@@ -94,7 +94,7 @@ function buildBundle(agent: Agent, bundles: Bundles, tasks: readonly Task[], siz
     for (const bid of bundles.get(agent.id)?.bids.filter(({ task }) => open.has(task)) ?? []) {
       const isBroken = agent.robots.some(({ id, broken }) => broken && bid.crew.includes(id));
       if (isBroken || isOverdue(agent, bid) || isOutbid(agent, bundles, bid)) break;
-      take(bid);
+      if (draft.cost((open.get(bid.task) as Task).job, bid.crew) < Infinity) take(bid);
     }
     while (bids.length < limit) {
       const offers = [...open.values()]

@@ -28,7 +28,7 @@ function continues(job: Job, earlier: Job): boolean {
 }
 
 /** At most `maxLegs` legs, the ones nearest to being ready. A predecessor that is not among the jobs is passed over. */
-export function legsOf(jobs: readonly Job[], maxLegs: number): Leg[] {
+export function legsOf(jobs: readonly Job[], maxLegs: number, suitsSameRobots: (a: Job, b: Job) => boolean): Leg[] {
   interface Draft {
     readonly jobs: [Job, ...Job[]];
     readonly after: readonly Draft[];
@@ -40,7 +40,10 @@ export function legsOf(jobs: readonly Job[], maxLegs: number): Leg[] {
   for (const job of jobs) {
     const after = [...new Set(job.after.flatMap((id) => legByJob.get(id) ?? []))];
     const last = job.after.length === 1 ? after[0]?.jobs.at(-1) : undefined;
-    const joined = last && successorCounts.get(last.id) === 1 && continues(job, last) ? after[0] : undefined;
+    const joined =
+      last && successorCounts.get(last.id) === 1 && continues(job, last) && suitsSameRobots(job, last)
+        ? after[0]
+        : undefined;
     if (joined && joined.jobs.length < MAX_JOBS_PER_LEG) {
       joined.jobs.push(job);
       legByJob.set(job.id, joined);

@@ -23,19 +23,33 @@ interface Memory {
   /** How many bookings the last search made. */
   booked: number;
   readonly failures: Map<JobId, number>;
+  /** When each robot's plan should end. */
+  readonly dueSteps: Map<RobotId, number>;
+  /** Which robots the last search could not give plans to. */
+  absent: string;
 }
 
 function currentJob({ observation }: Agent, { jobs }: RobotState): JobId | undefined {
   return jobs.find((id) => observation.job(id));
 }
 
+/** The jobs of robots that are out of contact. Once such a robot is overdue, others go and see to them. */
+function inAbsentHands({ robots, step, briefing }: Agent, { dueSteps }: Memory): Set<JobId> {
+  const absent = robots.filter(
+    ({ id, outOfContact }) => outOfContact && step < (dueSteps.get(id) ?? 0) + briefing.idleSteps / 2,
+  );
+  return new Set(absent.flatMap(({ jobs }) => jobs));
+}
+
 /** The jobs that a whole crew is at, or whose objects a robot holds. A search leaves them as they are. */
-function underWay(agent: Agent, jobs: readonly Job[], { bookings }: Memory): Booking[] {
-  const working = agent.robots.filter(({ broken }) => !broken);
+function underWay(agent: Agent, jobs: readonly Job[], memory: Memory): Booking[] {
+  const { bookings } = memory;
+  const working = agent.robots.filter(({ broken, outOfContact }) => !broken && !outOfContact);
   const crews = new Map(bookings.map(({ job, crew }) => [job.id, crew]));
-  const layout = new Layout(agent);
-  const fixed: Booking[] = [];
-  for (const job of jobs.filter(({ after }) => after.length === 0)) {
+  const away = inAbsentHands(agent, memory);
+  const fixed = bookings.filter(({ job }) => away.has(job.id));
+  const layout = new Layout(agent, fixed);
+  for (const job of jobs.filter(({ id, after }) => after.length === 0 && !away.has(id))) {
     const isAtIt = (id: RobotId | null): boolean =>
       working.some((robot) => robot.id === id && robot.actions.length > 0 && currentJob(agent, robot) === job.id);
     const earlier = crews.get(job.id);
@@ -52,19 +66,25 @@ function underWay(agent: Agent, jobs: readonly Job[], { bookings }: Memory): Boo
 }
 
 /** Whether anything has happened that the schedule did not foresee. A failure by chance costs too little to count. */
-function takeNews(agent: Agent, jobs: readonly Job[], { known, failures }: Memory): boolean {
+function takeNews(agent: Agent, jobs: readonly Job[], memory: Memory): boolean {
+  const { known, failures } = memory;
   const { news, observation, robots } = agent;
   for (const { job } of news.jobsDone) known.delete(job);
   const faults = news.failures.filter(({ code }) => code !== ACTION_FAILED.code);
   for (const job of new Set(faults.flatMap((fault) => fault.jobs.find((id) => observation.job(id)) ?? []))) {
     failures.set(job, (failures.get(job) ?? 0) + 1);
   }
-  const hasBroken = news.causes.includes('failure') && robots.some(({ broken }) => broken);
+  const absent = String([
+    ...robots.flatMap(({ id, broken, outOfContact }) => (broken || outOfContact ? id : [])),
+    inAbsentHands(agent, memory).size > 0,
+  ]);
+  const hasFleetChanged = absent !== memory.absent;
+  memory.absent = absent;
   const isForeseen = jobs.length === known.size && jobs.every(({ id }) => known.has(id));
   return (
     !isForeseen ||
     faults.length > 0 ||
-    hasBroken ||
+    hasFleetChanged ||
     news.changes.some(({ kind }) => kind !== 'job') ||
     news.causes.includes('idle')
   );
@@ -73,7 +93,9 @@ function takeNews(agent: Agent, jobs: readonly Job[], { known, failures }: Memor
 /** Gives the robots that are left over a background job each, unless they have one. */
 function fillIn(agent: Agent, layout: Layout): Set<RobotId> {
   const { observation, robots } = agent;
-  const spare = robots.filter(({ id, broken }) => !broken && layout.routes.get(id)?.actions.length === 0);
+  const spare = robots.filter(
+    ({ id, broken, outOfContact }) => !broken && !outOfContact && layout.routes.get(id)?.actions.length === 0,
+  );
   const keeping = spare.filter(
     (robot) => robot.actions.length > 0 && observation.job(currentJob(agent, robot) ?? '')?.background,
   );
@@ -105,7 +127,14 @@ export const scheduler = definePattern({
     effort: z.number().min(0).max(1000).default(1).describe('A factor on the count of moves in each search'),
   }),
   triggers: () => ({ failure: true, jobDone: true, change: () => true }),
-  memory: (): Memory => ({ bookings: [], known: new Set(), booked: 0, failures: new Map() }),
+  memory: (): Memory => ({
+    bookings: [],
+    known: new Set(),
+    booked: 0,
+    failures: new Map(),
+    dueSteps: new Map(),
+    absent: '',
+  }),
   turn(agent, { options: { effort }, memory }): Plan[] {
     const { observation, robots, briefing } = agent;
     const jobs = inSequence(observation.jobs.filter(({ background }) => !background));
@@ -139,9 +168,11 @@ export const scheduler = definePattern({
     }
     if (layout.laid.size === jobs.length) layout.close();
     const keeping = fillIn(agent, layout);
-    return robots.flatMap(({ id, broken, actions: left }) => {
-      const { actions = [], jobs = [] } = layout.routes.get(id) ?? {};
-      const isChanged = changing.has(id) && !broken && !keeping.has(id) && actions.length + left.length > 0;
+    return robots.flatMap(({ id, broken, outOfContact, actions: left }) => {
+      const { actions = [], jobs = [], endStep = 0 } = layout.routes.get(id) ?? {};
+      const isChanged =
+        changing.has(id) && !broken && !outOfContact && !keeping.has(id) && actions.length + left.length > 0;
+      if (isChanged) memory.dueSteps.set(id, agent.step + endStep);
       return isChanged ? { robot: id, actions, jobs, keepsRunning: true } : [];
     });
   },

@@ -1,4 +1,4 @@
-import { type Agent, type Crew, crewAmong, type Job, membersOf, type Robot } from '@teamgraph/core';
+import { type Agent, type Crew, canStaff, crewAmong, type Job, membersOf, type Robot } from '@teamgraph/core';
 import { anneal } from './anneal.ts';
 import { Forecast, type Outlook, type Schedule, type Verdict, verdictOf } from './forecast.ts';
 import { type Booking, Layout } from './layout.ts';
@@ -34,12 +34,9 @@ export interface SearchOrder {
 
 /** Without the jobs that the fleet has no crew for, and those that wait for them. */
 function feasible(jobs: readonly Job[], fleet: readonly Robot[]): Job[] {
-  const hasCrew = new Map<Job['roles'], boolean>();
   const dropped = new Set<string>();
   return jobs.filter((job) => {
-    if (!hasCrew.has(job.roles))
-      hasCrew.set(job.roles, job.roles.length > 0 && new Staffing(job, fleet).from([]) !== undefined);
-    if (!hasCrew.get(job.roles) || job.after.some((id) => dropped.has(id))) dropped.add(job.id);
+    if (job.roles.length === 0 || !canStaff(fleet, job) || job.after.some((id) => dropped.has(id))) dropped.add(job.id);
     return !dropped.has(job.id);
   });
 }
@@ -114,12 +111,27 @@ function judgeOnDraft(layout: Layout, workload: Workload, outlook: Outlook, legS
 
 /** The best order and crews that a fixed count of moves finds for the jobs. */
 export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore, effort }: SearchOrder): Booking[] {
-  const fleet = agent.robots.filter(({ broken }) => !broken);
-  const legs = legsOf(feasible(jobs, fleet), Math.max(MIN_LEGS_AT_ONCE, Math.min(2 * fleet.length, MAX_LEGS_AT_ONCE)));
+  const fleet = agent.robots.filter(({ broken, outOfContact }) => !broken && !outOfContact);
+  const { routes, draft } = new Layout(agent, fixed);
+  // Types are not all: an arm may be fixed where it cannot reach a job, and a robot may be busy with a search.
+  const isAble = (job: Job, { id }: Robot, role: number): boolean =>
+    draft.cost(
+      job,
+      job.roles.map((_, at) => (at === role ? id : null)),
+    ) < Infinity;
+  const suitsSameRobots = (a: Job, b: Job): boolean =>
+    fleet.slice(0, MIN_LEGS_AT_ONCE).every((robot) => isAble(a, robot, 0) === isAble(b, robot, 0));
+  const legs = legsOf(
+    feasible(jobs, fleet),
+    Math.max(MIN_LEGS_AT_ONCE, Math.min(2 * fleet.length, MAX_LEGS_AT_ONCE)),
+    suitsSameRobots,
+  );
   if (legs.length === 0) return [];
-  const staffings = legs.map((leg) => new Staffing(leg.jobs[0], fleet));
+  const staffings = legs.map(({ jobs: [job] }) => {
+    const narrowed = new Staffing(job, fleet, (robot, role) => isAble(job, robot, role));
+    return narrowed.from([]) ? narrowed : new Staffing(job, fleet);
+  });
   const workload = { legs, staffings, fleet, newDraft: () => new Layout(agent, fixed).draft };
-  const { routes } = new Layout(agent, fixed);
   const outlook = { step: agent.step, expectsMore };
   const share = effort * (earlier.length > 0 ? REPEAT_SHARE : 1);
   const timings = timingsOf(

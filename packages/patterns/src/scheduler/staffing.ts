@@ -1,4 +1,4 @@
-import type { Crew, Job, Random, Robot } from '@teamgraph/core';
+import { type Crew, canFill, type Job, type Random, type Robot } from '@teamgraph/core';
 
 /** A crew as indices into the fleet, each robot once. Unless roles are shared, they are in the order of the roles. */
 export type Members = readonly number[];
@@ -12,13 +12,19 @@ export class Staffing {
   /** For each robot, a bit for each role that it can fill. */
   readonly #roles: readonly number[];
 
-  constructor(job: Job, fleet: readonly Robot[]) {
+  /** `isAble` narrows what the robots' types allow, unless that would leave a role to nobody. */
+  constructor(job: Job, fleet: readonly Robot[], isAble: (robot: Robot, role: number) => boolean = () => true) {
     this.#job = job;
     this.#fleet = fleet;
-    this.#roles = fleet.map(({ type }) =>
-      job.roles.reduce((bits, { robotTypes }, role) => bits | (Number(robotTypes.includes(type)) << role), 0),
-    );
-    this.candidates = job.roles.map((_, role) => [...fleet.keys()].filter((robot) => this.#fills(robot, role)));
+    this.candidates = job.roles.map((role, at) => {
+      const fitting = [...fleet.keys()].filter((robot) => canFill(fleet[robot] as Robot, role));
+      const able = fitting.filter((robot) => isAble(fleet[robot] as Robot, at));
+      return able.length > 0 ? able : fitting;
+    });
+    const roles = fleet.map(() => 0);
+    for (const [role, robots] of this.candidates.entries())
+      for (const robot of robots) roles[robot] = (roles[robot] as number) | (1 << role);
+    this.#roles = roles;
   }
 
   canHelp(robot: number): boolean {

@@ -117,9 +117,12 @@ export function timingsOf(workload: Workload, busyUntil: readonly number[], isTh
   const unforeseenSteps =
     2 * costs.reduce((most, row) => row.reduce((a, b) => (b < Infinity && b > a ? b : a), most), 1);
   const byType = new Map<string, TypeTimings>();
-  for (const type of new Set(fleet.map((robot) => robot.type))) {
-    const robots = [...fleet.keys()].filter((robot) => fleet[robot]?.type === type);
-    const sample = robots.find((robot) => costs[robot]?.some(Number.isFinite)) ?? (robots[0] as number);
+  // Robots of one type that can do the same legs take the same times.
+  const kinds = fleet.map(
+    ({ type }, robot) => type + staffings.map((staffing) => Number(staffing.canHelp(robot))).join(''),
+  );
+  for (const type of new Set(kinds)) {
+    const sample = kinds.indexOf(type);
     const timings = timeType(workload, sample, lastAction);
     if (isThorough) timeSequels(workload, sample, timings);
     const { between, closing, excess } = timings;
@@ -128,7 +131,7 @@ export function timingsOf(workload: Workload, busyUntil: readonly number[], isTh
     );
     byType.set(type, { between: whole, closing, excess });
   }
-  const ofType = fleet.map(({ type }) => byType.get(type) as TypeTimings);
+  const ofType = kinds.map((kind) => byType.get(kind) as TypeTimings);
   return {
     ofType,
     first: costs.map((row, robot) =>
