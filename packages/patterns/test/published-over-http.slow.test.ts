@@ -1,9 +1,9 @@
-import { cbba, coela, convention, dmas, hmas2, roco, shape } from '@teamgraph/patterns';
+import { cbba, coela, convention, dmas, hmas2, lease, roco } from '@teamgraph/patterns';
 import { describe, expect, test } from 'vitest';
 import { rulesOverHttp } from '../../planners/test/support/rules-over-http.ts';
 import { play } from './play.ts';
 
-describe.each([dmas, hmas2, roco, coela, cbba, convention, shape])('$name', (pattern) => {
+describe.each([dmas, hmas2, roco, coela, cbba, convention, lease])('$name', (pattern) => {
   test.each([
     ['merom/hh', { planLevel: 'actions' }],
     ['merom/hh', { planLevel: 'jobs', worldStops: false, latency: 2 }],

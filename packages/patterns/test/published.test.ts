@@ -62,7 +62,7 @@ describe('building blocks', () => {
 
   test('an agent plans only for those that have sent it their view, and a view costs bytes', async () => {
     const run = async (view) => {
-      let planned;
+      let planned = [];
       const pattern = definePattern({
         name: 'joint',
         async turn(agent) {
@@ -84,7 +84,7 @@ describe('building blocks', () => {
   });
 
   test('joint validation finds two teams that go for one object', async () => {
-    let problems;
+    let problems = [];
     const plans = ['drone_0', 'drone_1'].map((robot) => ({
       robot,
       jobs: ['a1'],
