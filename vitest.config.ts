@@ -2,7 +2,7 @@ import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 
 /** Suites that are slow or need more than Node. `name.redis.test.ts` runs under `npm run test:redis`, and so on. */
-const suitesWithNeeds = ['slow', 'python', 'shared', 'redis', 'browser', 'install', 'model'];
+const suitesWithNeeds = ['slow', 'python', 'shared', 'redis', 'browser', 'latex', 'install', 'model'];
 const library = fileURLToPath(new URL('./packages/library/src', import.meta.url));
 
 export default defineConfig({

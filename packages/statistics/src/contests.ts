@@ -29,7 +29,7 @@ export interface Contest {
 
 const MAX_SEPARATE_TASKS = 3;
 /** Axes whose very purpose is to compare planners. */
-const PLANNER_AXES = ['variant', 'model', 'surrogate'];
+export const PLANNER_AXES = ['variant', 'model', 'surrogate'];
 
 /** How many seeds, who planned, and what was changed: the end of every title. */
 export function provenanceOf(samples: readonly Sample[], { overrides = {} }: TableOptions): string {

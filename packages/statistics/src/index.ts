@@ -2,7 +2,7 @@
 export * from './contests.ts';
 export * from './cut-short.ts';
 export { withHiddenAxes } from './hidden-axes.ts';
-export { ALPHA, type Interval } from './intervals.ts';
+export { ALPHA, type Interval, RatioEstimator } from './intervals.ts';
 export * from './metric-styles.ts';
 export * from './pairing.ts';
 export * from './ranking.ts';

@@ -60,7 +60,7 @@ export function formatSettings(settings: Readonly<Record<string, unknown>> = {})
 }
 
 /** The pattern with its swept options, such as `gossip fanout=2`. */
-export function patternLabel({ pattern, patternAxes }: Pick<Sample, 'pattern' | 'patternAxes'>): string {
+function patternLabel({ pattern, patternAxes }: Pick<Sample, 'pattern' | 'patternAxes'>): string {
   return [pattern, ...formatSettings(patternAxes)].join(' ');
 }
 

@@ -1,6 +1,8 @@
 // Each function loads its own code when it is first called, so that importing this costs next to nothing.
 import type { EpisodeIdentity } from '@teamgraph/core';
-import type { ReportFiles, ReportOptions } from './report.ts';
+import type { PageServer } from './loopback.ts';
+import type { RowOptions } from './report/replays.ts';
+import type { ReportFiles, ReportOptions } from './report/write.ts';
 import type { PublishedRow, PublishedTable } from './results/published.ts';
 import type { ReplayPage } from './view.ts';
 import type { LiveView } from './watch.ts';
@@ -19,7 +21,17 @@ export async function liveView(episode: EpisodeIdentity): Promise<LiveView> {
 
 /** Writes `report.html`, the tables and the figures of a results folder or file. */
 export async function writeReport(results: string, options: ReportOptions = {}): Promise<ReportFiles> {
-  return (await import('./report.ts')).writeReportFiles(results, options);
+  return (await import('./report/write.ts')).writeReportFiles(results, options);
+}
+
+/** The replay page of a stored row, by its id or its number from 1. */
+export async function replayPageOfRow(results: string, row: string, options: RowOptions = {}): Promise<ReplayPage> {
+  return (await import('./report/replays.ts')).replayPageOfRow(results, row, options);
+}
+
+/** Serves the report on loopback, so that a click on an episode opens its replay. */
+export async function serveReport(results: string, options: RowOptions = {}): Promise<PageServer> {
+  return (await import('./report/replays.ts')).serveReportOf(results, options);
 }
 
 /** What the two papers report for the presets, under our names and in our units. */

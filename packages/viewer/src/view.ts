@@ -51,7 +51,7 @@ function pack(page: Page, file: string, environments: readonly Environment[], no
     try {
       if (isCall) slim = withoutTexts(event);
       model.add(slim);
-      if (event.type === 'graph') model.graphs.get(event.graph)?.catchUp(event.timeMs);
+      if (event.type === 'graph' && !model.isReplicated) model.graphs.get(event.graph)?.merged.catchUp(event.timeMs);
     } catch (error) {
       const cause = error instanceof TypeError ? `this ${event.type} event lacks a field` : (error as Error).message;
       throw new InputError(`the trace is damaged at event ${number}: ${cause}`, { file });
@@ -68,16 +68,17 @@ function pack(page: Page, file: string, environments: readonly Environment[], no
   const metrics = model.metrics();
   const measures = own.flatMap(({ name, style }) => {
     const value = metrics[name];
-    return style && typeof value === 'number' ? [{ description: style.description, value }] : [];
+    return style && typeof value === 'number' ? [{ ...style, value }] : [];
   });
-  return { header, isTooLong, measures, eventParts, beliefParts, callParts };
+  const unfinished = [...model.robots.values()].map((robot) => [robot.id, robot.unfinished ?? null] as const);
+  return { header, isTooLong, measures, unfinished, eventParts, beliefParts, callParts };
 }
 
-export async function replayPageOf(files: readonly string[]): Promise<ReplayPage> {
+export async function replayPageOf(files: readonly string[], notices: readonly string[] = []): Promise<ReplayPage> {
   // Built-in ones only: opening a trace must never run code that it names.
   const environments = await loadBuiltInEnvironments();
   const page = new Page('replay');
-  const notes: string[] = [];
-  const payload: ReplayPayload = { traces: files.map((file) => pack(page, file, environments, notes)) };
+  const notes = [...notices];
+  const payload: ReplayPayload = { notices, traces: files.map((file) => pack(page, file, environments, notes)) };
   return { html: page.html(payload), notes };
 }

@@ -3,6 +3,8 @@ import { type EpisodeOptions, runEpisode } from '@teamgraph/episodes';
 import { TaskGraph } from '@teamgraph/task-graph';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
+import { actionAt } from '../src/episode/lanes.ts';
+import { mistakesIn } from '../src/episode/mistakes.ts';
 import { EpisodeModel } from '../src/episode/model.ts';
 import { blameFor } from '../src/episode/waits.ts';
 
@@ -81,7 +83,7 @@ test.each(['shape', 'lease'])(
       const rebuilt = TaskGraph.fromLog(
         entries.filter((event) => event.timeMs <= timeMs).map(({ entry }) => entry),
       ).view({ maxTasks: 1000 });
-      const { tasks } = model.graphs.get(entries[0].graph).at(timeMs, 1000);
+      const { tasks } = model.graphs.get(entries[0].graph).merged.at(timeMs, 1000);
       expect(tasks.filter(({ status }) => status === 'open').map(({ task }) => essence(task))).toEqual(
         rebuilt.tasks.map(essence),
       );
@@ -89,3 +91,74 @@ test.each(['shape', 'lease'])(
     }
   },
 );
+
+test.each(['shape', 'lease'])(
+  'under %s on a lossy network, an agent’s replica is the graph of what had reached it',
+  async (pattern) => {
+    const { model, events, metrics } = await modelOf({
+      task: 'merom/hh',
+      robots: 9,
+      pattern,
+      messageLoss: 0.4,
+      messageDelaySeconds: 2,
+    });
+    const writes = events.filter((event) => event.type === 'graph' && event.entry.header);
+    const store = model.graphs.get(writes[0].graph);
+    let disagreements = 0;
+    for (const share of [0.2, 0.4, 0.6, 0.8, 1]) {
+      const timeMs = model.endMs * share;
+      const versionsIn = (history) =>
+        history
+          .at(timeMs, 1000)
+          .tasks.flatMap(({ status, task }) => (status === 'open' ? task.version.id : []))
+          .sort();
+      for (const agent of model.agents.keys()) {
+        const heard = events.flatMap((event) =>
+          event.type === 'replica' && event.store === writes[0].graph && event.agent === agent && event.timeMs <= timeMs
+            ? event.entries.map(String)
+            : [],
+        );
+        const replica = new TaskGraph({ replica: 'test' });
+        const has = ({ timeMs: writtenMs, entry: { header } }) =>
+          writtenMs <= timeMs && (header.replica === agent || heard.includes(`${header.replica},${header.sequence}`));
+        replica.receive(writes.filter(has).map(({ entry }) => entry));
+        expect(versionsIn(store.heldBy(agent))).toEqual(
+          replica
+            .view({ maxTasks: 1000 })
+            .tasks.map(({ version }) => version.id)
+            .sort(),
+        );
+        if (String(versionsIn(store.heldBy(agent))) !== String(versionsIn(store.merged))) disagreements++;
+      }
+    }
+    expect(disagreements).toBeGreaterThan(0);
+    const traffic = model.network.trafficAt(model.endMs);
+    expect(Object.fromEntries(traffic.map(([kind, { bytes }]) => [kind, bytes]))).toEqual(metrics.bytesByKind);
+    expect(sum(traffic.map(([, { lost, unreachable }]) => lost + unreachable))).toBe(metrics.lostTransmissions);
+  },
+);
+
+test.each(['shape', 'lease', 'centralized'])(
+  'while %s is running, each action is known before it ends',
+  async (pattern) => {
+    const { events } = await modelOf({ task: 'merom/hh', robots: 9, pattern, mistakeRate: 0.2 });
+    const model = new EpisodeModel({ type: 'header' });
+    for (const event of events) {
+      if (event.type === 'action') expect(actionAt(model.robots.get(event.robot), event.timeMs)).toEqual(event.action);
+      model.add(event);
+    }
+  },
+);
+
+test('a belief is wrong where a thing is missing, gone, elsewhere or of another kind', () => {
+  const sceneOf = (...shapes: [string, string, number][]) =>
+    new Map(shapes.map(([id, role, x]) => [id, { id, role, kind: 'circle', x, y: 0, radius: 1 }]));
+  const truth = sceneOf(['right', 'item', 0], ['missing', 'person', 0], ['moved', 'item', 1], ['burning', 'hazard', 0]);
+  const belief = sceneOf(['right', 'item', 0], ['gone', 'person', 0], ['moved', 'item', 2], ['burning', 'area', 0]);
+  expect(mistakesIn(truth, belief).map(({ actual, believed }) => (actual ?? believed).id)).toEqual([
+    'missing',
+    'moved',
+    'burning',
+    'gone',
+  ]);
+});

@@ -1,15 +1,28 @@
 import type { AgentId, EventOf, Metric, Metrics, RobotId, SceneLayer, TraceEvent, TraceHeader } from '@teamgraph/core';
 import { MetricFolds } from '@teamgraph/core/trace';
-import { CauseLedger } from './cause-ledger.ts';
-import { GraphHistory } from './graph-history.ts';
-import { type AgentLane, type Call, isTurn, type RobotLane, type Span, type Turn } from './lanes.ts';
+import { CauseCosts } from './cause-costs.ts';
+import { type AgentLane, afterAction, type Call, isTurn, type RobotLane, type Span, type Turn } from './lanes.ts';
+import { NetworkHistory } from './network-history.ts';
 import { SceneHistory } from './scene-history.ts';
 import { StepClock } from './step-clock.ts';
+import { GraphStore } from './stores.ts';
 import type { Stretch } from './timed.ts';
 
 /** What the log lists. */
 export type Happening = EventOf<
-  'message' | 'delivery' | 'post' | 'refusal' | 'job' | 'world' | 'operator' | 'fault' | 'action' | 'end'
+  | 'message'
+  | 'delivery'
+  | 'post'
+  | 'refusal'
+  | 'overruled'
+  | 'reach'
+  | 'job'
+  | 'job-lost'
+  | 'world'
+  | 'operator'
+  | 'fault'
+  | 'action'
+  | 'end'
 >;
 
 /** A trace, indexed so that any moment can be looked up. It grows event by event, for a live episode. */
@@ -22,10 +35,13 @@ export class EpisodeModel {
   readonly progress: EventOf<'progress'>[] = [];
   /** When the world stood still because somebody was deciding. */
   readonly stops: Stretch[] = [];
-  readonly graphs = new Map<string, GraphHistory>();
+  readonly graphs = new Map<string, GraphStore>();
+  readonly boards = new Map<string, EventOf<'post'>[]>();
+  readonly network = new NetworkHistory();
   readonly scenes: Record<SceneLayer, SceneHistory> = { truth: new SceneHistory(), belief: new SceneHistory() };
   readonly clock = new StepClock();
-  readonly causes = new CauseLedger();
+  readonly causes = new CauseCosts();
+  start: EventOf<'start'> | undefined;
   end: EventOf<'end'> | undefined;
   endMs = 0;
   eventCount = 0;
@@ -37,6 +53,11 @@ export class EpisodeModel {
   constructor(header: TraceHeader, ownMetrics?: readonly Metric[]) {
     this.#folds = new MetricFolds(ownMetrics);
     this.header = header;
+  }
+
+  /** On an imperfect network each agent has its own replica of every graph and board. */
+  get isReplicated(): boolean {
+    return this.start?.network?.isPerfect === false;
   }
 
   metrics(): Metrics {
@@ -70,7 +91,7 @@ export class EpisodeModel {
     this.causes.advance(event.timeMs, this.clock.worldStops);
     switch (event.type) {
       case 'start':
-        this.#start(event);
+        this.#begin(event);
         break;
       case 'stage':
         this.#enterStage(event);
@@ -96,6 +117,18 @@ export class EpisodeModel {
       case 'graph':
         this.#addToGraph(event);
         break;
+      case 'plans':
+        this.#addPlans(event);
+        break;
+      case 'transmission':
+      case 'reception':
+      case 'replica':
+        this.network.add(event);
+        break;
+      case 'reach':
+        this.network.add(event);
+        if (this.network.reach.length > 1 || event.groups.length > 1) this.log.push(event);
+        break;
       case 'action':
         this.#addAction(event);
         break;
@@ -111,6 +144,7 @@ export class EpisodeModel {
         break;
       case 'end':
         this.end = event;
+        for (const robot of this.robots.values()) robot.unfinished = undefined;
         this.log.push(event);
         break;
       case 'delivery':
@@ -118,6 +152,12 @@ export class EpisodeModel {
         this.log.push(event);
         break;
       case 'post':
+        if (!this.boards.has(event.board)) this.boards.set(event.board, []);
+        this.boards.get(event.board)?.push(event);
+        this.log.push(event);
+        break;
+      case 'overruled':
+      case 'job-lost':
       case 'world':
       case 'operator':
       case 'fault':
@@ -131,7 +171,8 @@ export class EpisodeModel {
     return lane;
   }
 
-  #start(event: EventOf<'start'>): void {
+  #begin(event: EventOf<'start'>): void {
+    this.start = event;
     this.clock.start(event);
     for (const team of event.teams) {
       const robots = team.robots.map((robot) => ({ ...robot, acts: [], failures: [], jobsDone: [] }));
@@ -189,16 +230,28 @@ export class EpisodeModel {
   }
 
   #addToGraph(event: EventOf<'graph'>): void {
-    const graph = this.graphs.get(event.graph) ?? new GraphHistory();
+    const graph = this.graphs.get(event.graph) ?? new GraphStore(event.graph, this.network, this.isReplicated);
     this.graphs.set(event.graph, graph);
     graph.add(event);
   }
 
+  #robot(id: RobotId): RobotLane {
+    const robot = this.robots.get(id);
+    if (!robot) throw new Error(`there is no robot ${JSON.stringify(id)}`);
+    return robot;
+  }
+
+  #addPlans({ plans, timeMs, step }: EventOf<'plans'>): void {
+    for (const { robot, actions } of plans) {
+      this.#robot(robot).unfinished = actions.length > 0 ? { actions, startMs: timeMs, startStep: step } : undefined;
+    }
+  }
+
   #addAction(event: EventOf<'action'>): void {
-    const robot = this.robots.get(event.robot);
-    if (!robot) throw new Error(`there is no robot ${JSON.stringify(event.robot)}`);
+    const robot = this.#robot(event.robot);
     const startMs = Math.min(this.clock.leftAtMs(event.startStep), event.timeMs);
     robot.acts.push({ event, startMs, endMs: event.timeMs });
+    robot.unfinished = afterAction(robot, event);
     // An abort is a change of plan, not a failure.
     if (!event.error || event.error.code === 'ABORTED') return;
     robot.failures.push(event);

@@ -1,4 +1,5 @@
-import type { EventOf, TraceEvent, TraceHeader } from '@teamgraph/core';
+import type { EventOf, MetricStyle, TraceEvent, TraceHeader } from '@teamgraph/core';
+import type { Unfinished } from './lanes.ts';
 
 /** A page stays usable up to here. Of a longer trace it holds the beginning. */
 export const MAX_EVENTS = 1_000_000;
@@ -12,7 +13,9 @@ export interface PackedTrace {
   /** The trace goes on past `MAX_EVENTS`. */
   readonly isTooLong: boolean;
   /** A built-in environment's own metrics, as far as they are numbers and have a style. */
-  readonly measures: readonly { readonly description: string; readonly value: number }[];
+  readonly measures: readonly (MetricStyle & { readonly value: number })[];
+  /** Of a cut-off trace, what each robot was doing. The events that release plans are left out. */
+  readonly unfinished: readonly (readonly [robot: string, Unfinished | null])[];
   /** Each part is a list of events, with the long texts left out. */
   readonly eventParts: readonly number[];
   /** The scenes of what the team believes, which are left out of those too. */
@@ -22,7 +25,8 @@ export interface PackedTrace {
 }
 
 /** The replay page holds its traces, or asks the server that it came from for a running episode. */
-export type ReplayPayload = { readonly traces: readonly PackedTrace[] } | { readonly live: TraceHeader };
+export type ReplayPayload =
+  { readonly traces: readonly PackedTrace[]; readonly notices: readonly string[] } | { readonly live: TraceHeader };
 
 /** The server's answer to `events?from=N`. */
 export interface LiveBatch {

@@ -1,4 +1,5 @@
 // The colours that carry meaning follow Okabe and Ito's set for colour-blind readers, and none is the only cue.
+// There are more patterns than that set has colours, so series also differ in their symbols.
 
 export const light = {
   page: '#f3f4f6',
@@ -24,7 +25,10 @@ export const light = {
   slow: '#f3dd9a',
   cargo: '#b8478f',
   stale: '#5a4fa0',
-  series: ['#8a919e', '#e69f00', '#c4569a', '#0072b2', '#009e73', '#d55e00', '#56b4e9', '#2b2f38'],
+  series:
+    '#8a919e #e69f00 #c4569a #0072b2 #56b4e9 #009e73 #d55e00 #7048c8 #8c5a2b #9a9a12 #c9a77c #0b6670 #1b1e24 #d11f3d #6cbb2e #23308f #f08aa0 #7d1650 #12c2c2 #b79af0 #3d5c1a #f2c70f #4f6f96 #ff7f50'.split(
+      ' ',
+    ),
 };
 
 export type Palette = typeof light;
@@ -53,7 +57,10 @@ export const dark: Palette = {
   slow: '#6a5c2c',
   cargo: '#e98cc6',
   stale: '#8f83e6',
-  series: ['#9aa4b3', '#f0b030', '#e583bb', '#3f97e0', '#22bd92', '#ee7020', '#9ad6f7', '#f0f2f5'],
+  series:
+    '#9aa4b3 #f0b030 #e583bb #3f97e0 #9ad6f7 #22bd92 #ee7020 #9b7bea #b9834e #bcbc30 #e0c7a5 #2f9aa6 #f0f2f5 #f2506a #8fdb52 #7080f0 #f9bac7 #c2478c #4fe6e6 #d3c1fa #759a4a #fae15c #7f9fc6 #ffa583'.split(
+      ' ',
+    ),
 };
 
 export const FONT = 'Inter, system-ui, -apple-system, "Segoe UI", Helvetica, Arial, sans-serif';

@@ -60,8 +60,19 @@ const icons = {
   close: 'M4.1 3 8 6.9 11.9 3 13 4.1 9.1 8l3.9 3.9-1.1 1.1L8 9.1 4.1 13 3 11.9 6.9 8 3 4.1z',
   enlarge: 'M2 2h5v1.6H3.6V7H2zM14 14H9v-1.6h3.4V9H14z',
   download: 'M7.2 2h1.6v5.5h3L8 11.5 4.2 7.5h3zM3 12.5h10V14H3z',
+  copy: 'M5 1.5h9V11h-1.5V3H5zM2 4.5h9v10H2zm1.5 1.5v7h6V6z',
+  link: 'M7 4.5H4.5a3.5 3.5 0 0 0 0 7H7V10H4.5a2 2 0 0 1 0-4H7zM9 4.5h2.5a3.5 3.5 0 0 1 0 7H9V10h2.5a2 2 0 0 0 0-4H9zM5 7.3h6v1.4H5z',
+  done: 'M6.2 10.6 13 3.8l1.1 1.1-7.9 7.9L2 8.6l1.1-1.1z',
   theme: 'M8 1.5a6.5 6.5 0 1 0 0 13 6.5 6.5 0 0 0 0-13zm0 1.4v10.2a5.1 5.1 0 0 1 0-10.2z',
 };
+
+export function Icon({ name }: { name: keyof typeof icons }): JSX.Element {
+  return (
+    <svg viewBox="0 0 16 16" aria-hidden="true">
+      <path d={icons[name]} fill-rule="evenodd" />
+    </svg>
+  );
+}
 
 export function IconButton(props: { icon: keyof typeof icons; label: string; onClick(): void }): JSX.Element {
   return (
@@ -72,11 +83,43 @@ export function IconButton(props: { icon: keyof typeof icons; label: string; onC
       title={props.label}
       onClick={props.onClick}
     >
-      <svg viewBox="0 0 16 16" aria-hidden="true">
-        <path d={icons[props.icon]} fill-rule="evenodd" />
-      </svg>
+      <Icon name={props.icon} />
     </button>
   );
+}
+
+const CONFIRMATION_MS = 1500;
+
+export function CopyButton({
+  icon,
+  label,
+  text,
+}: {
+  icon: 'copy' | 'link';
+  label: string;
+  text(): string;
+}): JSX.Element {
+  const [isCopied, setCopied] = useState(false);
+  const copy = async (): Promise<void> => {
+    await navigator.clipboard.writeText(text());
+    setCopied(true);
+    setTimeout(() => setCopied(false), CONFIRMATION_MS);
+  };
+  return <IconButton icon={isCopied ? 'done' : icon} label={isCopied ? 'Copied' : label} onClick={copy} />;
+}
+
+/** Shows the first items of a long list, and more on request. */
+export function useFirst<Item>(items: readonly Item[], step: number): [Item[], JSX.Element] {
+  const [count, setCount] = useState(step);
+  return [items.slice(0, count), <More hidden={items.length - count} onClick={() => setCount(count * 4)} />];
+}
+
+export function More({ hidden, onClick }: { hidden: number; onClick(): void }): JSX.Element | null {
+  return hidden > 0 ? (
+    <button type="button" class="pill more" onClick={onClick}>
+      Show more ({hidden.toLocaleString('en-US')} left)
+    </button>
+  ) : null;
 }
 
 interface ChoiceProps<Value> {

@@ -1,19 +1,22 @@
-import type { SceneLayer } from '@teamgraph/core';
 import { plannerLabel } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
-import { useCallback, useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { Guarded, TopBar } from '../page/shell.tsx';
+import { useCallback, useEffect, useMemo, useState } from 'preact/hooks';
+import { CopyButton, Guarded, TopBar } from '../page/shell.tsx';
 import { amount } from '../wording.ts';
 import { Inspector } from './inspector/inspector.tsx';
+import { useKeys } from './keys.ts';
 import { Lanes } from './lanes/lanes.tsx';
 import { isSelected, layOut, selectionOf } from './lanes/rows.ts';
-import { type Destination, destinationOf, Navigate, type Selection } from './navigation.tsx';
+import { follow } from './live.ts';
+import { type Destination, Navigate, type Selection } from './navigation.tsx';
 import { overviewOf } from './overview.ts';
+import { Enlarged } from './panel.tsx';
 import { lengthOf, usePlayback } from './playback.ts';
 import { RecordPanel } from './record/record.tsx';
-import { follow, type Recording, warmUp } from './recording.ts';
+import { type Recording, warmUp } from './recording.ts';
 import { Summary } from './summary.tsx';
 import { Transport } from './transport.tsx';
+import { LAYERS, useViewState } from './view-state.ts';
 import { WorldPanel } from './world/world.tsx';
 
 /** With more robots than this, their rows start folded away, so that more of the agents are in view. */
@@ -30,36 +33,29 @@ function conditionsOf(recordings: readonly Recording[]): string[] {
   return (facts[0] ?? []).map((_, index) => [...new Set(facts.map((own) => own[index]))].join(' / '));
 }
 
-function useKeys(actions: Readonly<Record<string, (event: KeyboardEvent) => void>>): void {
-  useLayoutEffect(() => {
-    const onKeyDown = (event: KeyboardEvent): void => {
-      const action = actions[event.key];
-      const isControlsOwn =
-        event.key === ' ' && (event.target as Element).matches('summary, [type="checkbox"], button:focus-visible');
-      if (!action || isControlsOwn || event.ctrlKey || event.metaKey || event.altKey) return;
-      event.preventDefault();
-      action(event);
-    };
-    addEventListener('keydown', onKeyDown);
-    return () => removeEventListener('keydown', onKeyDown);
-  });
-}
-
-export function App({ recordings }: { recordings: readonly Recording[] }): JSX.Element {
+export function App({
+  recordings,
+  notices,
+}: {
+  recordings: readonly Recording[];
+  notices: readonly string[];
+}): JSX.Element {
   const models = recordings.map(({ model }) => model);
   const [revision, setRevision] = useState(0);
-  const [selection, setSelection] = useState<Selection>();
-  const [layer, setLayer] = useState<SceneLayer>('truth');
+  const [enlarged, setEnlarged] = useState<string>();
   const [showsRobots, setShowsRobots] = useState(
-    models.every(({ robots }) => robots.size <= MAX_ROBOTS[models.length > 1 ? 'beside' : 'alone']),
+    models.every(({ header }) => header.robots <= MAX_ROBOTS[models.length > 1 ? 'beside' : 'alone']),
   );
   const playback = usePlayback(
     Math.max(...models.map(({ endMs }) => endMs)),
     recordings.some(({ isLive }) => isLive),
   );
   const { timeMs, controls } = playback;
+  const [view, changeView, addressOf] = useViewState(playback);
+  const { selection, layer } = view;
+  const setSelection = (chosen: Selection | undefined): void => changeView({ selection: chosen });
   const overviews = useMemo(() => recordings.map(overviewOf), [revision]);
-  const summary = useMemo(() => <Summary overviews={overviews} />, [overviews]);
+  const summary = useMemo(() => <Summary overviews={overviews} notices={notices} />, [overviews]);
   const layout = useMemo(() => layOut(recordings, showsRobots), [revision, showsRobots]);
 
   const navigate = useCallback((to: Destination): void => {
@@ -68,13 +64,8 @@ export function App({ recordings }: { recordings: readonly Recording[] }): JSX.E
   }, []);
   useEffect(() => {
     for (const recording of recordings) warmUp(recording);
-    for (const recording of recordings) follow(recording, () => setRevision((count) => count + 1));
-    const openAddress = (): void => {
-      const destination = destinationOf(location.hash);
-      if (destination) navigate(destination);
-    };
-    openAddress();
-    addEventListener('hashchange', openAddress);
+    for (const recording of recordings)
+      if (recording.isLive) follow(recording, () => setRevision((count) => count + 1));
   }, []);
 
   const step = (direction: 1 | -1, isLeap = false): void => {
@@ -98,56 +89,55 @@ export function App({ recordings }: { recordings: readonly Recording[] }): JSX.E
     '=': () => controls.zoomBy(2),
     '-': () => controls.zoomBy(1 / 2),
     '0': () => controls.zoomBy(0),
-    b: () => setLayer(layer === 'truth' ? 'belief' : 'truth'),
-    Escape: () => setSelection(undefined),
+    b: () => changeView({ layer: LAYERS[(LAYERS.indexOf(layer) + 1) % LAYERS.length] }),
+    Escape: () => (enlarged ? setEnlarged(undefined) : setSelection(undefined)),
   });
 
-  const shared = { recordings, timeMs, selection, onSelect: setSelection };
+  const enlargement = useMemo(() => [enlarged, setEnlarged] as const, [enlarged]);
+  const shared = { recordings, timeMs, view, onChange: changeView };
   return (
     <Navigate.Provider value={navigate}>
-      <div class={`replay ${recordings.length > 1 ? 'pair' : ''}`}>
-        <TopBar>
-          {conditionsOf(recordings).map((fact) => (
-            <span key={fact} class="pill">
-              {fact}
+      <Enlarged.Provider value={enlargement}>
+        <div class={`replay ${recordings.length > 1 ? 'pair' : ''}`}>
+          <TopBar>
+            {conditionsOf(recordings).map((fact) => (
+              <span key={fact} class="pill">
+                {fact}
+              </span>
+            ))}
+            {recordings[0]?.isLive && <span class="pill live">● Live</span>}
+            <span class="spacer" />
+            <span class="keys muted">
+              <kbd>space</kbd> play <kbd>←</kbd>
+              <kbd>→</kbd> step <kbd>↑</kbd>
+              <kbd>↓</kbd> lane <kbd>+</kbd>
+              <kbd>−</kbd> zoom
             </span>
-          ))}
-          {recordings[0]?.isLive && <span class="pill live">● Live</span>}
-          <span class="spacer" />
-          <span class="keys muted">
-            <kbd>space</kbd> play <kbd>←</kbd>
-            <kbd>→</kbd> step <kbd>↑</kbd>
-            <kbd>↓</kbd> lane <kbd>+</kbd>
-            <kbd>−</kbd> zoom
-          </span>
-        </TopBar>
-        <Guarded>{summary}</Guarded>
-        <main>
-          <section class="panel timeline" aria-label="Timeline">
-            <Transport playback={playback} onStep={step} />
-            <Guarded>
-              <Lanes
-                layout={layout}
-                playback={playback}
-                revision={revision}
-                selection={selection}
-                onSelect={setSelection}
-                onShowRobots={setShowsRobots}
-              />
-            </Guarded>
-          </section>
-          <RecordPanel {...shared} />
-        </main>
-        <aside>
-          <WorldPanel {...shared} revision={revision} layer={layer} onLayer={setLayer} />
-          <Inspector
-            overviews={overviews}
-            selection={selection}
-            timeMs={timeMs}
-            onClose={() => setSelection(undefined)}
-          />
-        </aside>
-      </div>
+            <CopyButton icon="link" label="Copy the address of this moment" text={addressOf} />
+          </TopBar>
+          <Guarded>{summary}</Guarded>
+          <main>
+            <section class="panel timeline" aria-label="Timeline">
+              <Transport playback={playback} onStep={step} />
+              <Guarded>
+                <Lanes
+                  layout={layout}
+                  playback={playback}
+                  revision={revision}
+                  selection={selection}
+                  onSelect={setSelection}
+                  onShowRobots={setShowsRobots}
+                />
+              </Guarded>
+            </section>
+            <RecordPanel {...shared} />
+          </main>
+          <aside>
+            <WorldPanel {...shared} revision={revision} />
+            <Inspector overviews={overviews} view={view} timeMs={timeMs} onClose={() => setSelection(undefined)} />
+          </aside>
+        </div>
+      </Enlarged.Provider>
     </Navigate.Provider>
   );
 }

@@ -1,6 +1,7 @@
 import { type ComponentChildren, createContext, type JSX } from 'preact';
 import { useContext } from 'preact/hooks';
 import type { Span } from '../episode/lanes.ts';
+import { hashOf } from '../page/address.ts';
 
 /** What the inspector follows as time moves. */
 export interface Selection {
@@ -21,28 +22,6 @@ export interface Destination {
 
 export const Navigate = createContext((_: Destination): void => {});
 
-export function hashOf({ timeMs, selection, durationMs }: Destination): string {
-  const fields = Object.entries({ ms: timeMs, for: durationMs, ...selection }).filter(
-    ([, value]) => value !== undefined,
-  );
-  return `#${new URLSearchParams(fields.map(([key, value]) => [key, String(value)]))}`;
-}
-
-export function destinationOf(hash: string): Destination | undefined {
-  const fields = new URLSearchParams(hash.slice(1));
-  const timeMs = Number(fields.get('ms') ?? Number.NaN);
-  const kind = (['agent', 'robot', 'task'] as const).find((one) => one === fields.get('kind'));
-  const selection = kind && {
-    episode: Number(fields.get('episode')),
-    kind,
-    id: fields.get('id') ?? '',
-    graph: fields.get('graph') ?? undefined,
-  };
-  return Number.isFinite(timeMs)
-    ? { timeMs, selection, durationMs: Number(fields.get('for')) || undefined }
-    : undefined;
-}
-
 export function toSpan(episode: number, { agent, startMs, endMs }: Span): Destination {
   const durationMs = endMs === Infinity ? undefined : endMs - startMs;
   return { timeMs: startMs, durationMs, selection: { episode, kind: 'agent', id: agent } };
@@ -53,11 +32,10 @@ export function MomentLink({ to, children }: { to: Destination; children: Compon
   const navigate = useContext(Navigate);
   const onClick = (event: MouseEvent): void => {
     event.preventDefault();
-    history.replaceState(null, '', hashOf(to));
     navigate(to);
   };
   return (
-    <a class="moment" href={hashOf(to)} onClick={onClick}>
+    <a class="moment" href={hashOf({ ms: to.timeMs, for: to.durationMs, ...to.selection })} onClick={onClick}>
       {children}
     </a>
   );

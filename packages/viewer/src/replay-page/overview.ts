@@ -1,5 +1,5 @@
-import type { Metrics } from '@teamgraph/core';
-import type { CauseCost } from '../episode/cause-ledger.ts';
+import type { Cause, Metrics } from '@teamgraph/core';
+import type { CauseCost } from '../episode/cause-costs.ts';
 
 import { amount, figure, percent, seconds } from '../wording.ts';
 import type { Recording } from './recording.ts';
@@ -16,10 +16,11 @@ export interface Overview {
   readonly causes: readonly CauseCost[];
 }
 
+const costOf = ({ waitingMs, decidingMs, frozenMs }: CauseCost): number => waitingMs + decidingMs + frozenMs;
+
 export function overviewOf(recording: Recording): Overview {
   const { model } = recording;
   const metrics = model.metrics();
-  const costOf = ({ waitingMs, decidingMs, frozenMs }: CauseCost): number => waitingMs + decidingMs + frozenMs;
   const causes = model.causes.costs.toSorted((a, b) => costOf(b) - costOf(a));
   const toneMs = {
     W: (metrics.waitingSeconds ?? 0) * 1000,
@@ -36,7 +37,6 @@ export interface Headline {
   readonly reason: string;
 }
 
-const interruptionsIn = ({ causes }: Overview): number => causes.find(({ cause }) => cause === 'message')?.turns ?? 0;
 const turnsIn = ({ causes }: Overview): number => causes.reduce((sum, { turns }) => sum + turns, 0);
 
 function headlineOfOne(overview: Overview): Headline {
@@ -58,7 +58,9 @@ function headlineOfOne(overview: Overview): Headline {
     reason: [
       `The costliest turns were the ${figure(main.turns)} that came because ${causeText(main)}: they took ${seconds(main.decidingMs)}`,
       heldUpMs > 0 ? ` and held the others up for ${seconds(heldUpMs)}.` : '.',
-      caused > 0 ? ` ${culprit} caused the most waiting.` : '',
+      caused > 0
+        ? ` ${culprit} kept the others ${toneMs.W === 0 ? 'listening' : metrics.listeningSeconds > 0 ? 'waiting or listening' : 'waiting'} the longest.`
+        : '',
       ' Times are summed over agents.',
     ].join(''),
   };
@@ -67,35 +69,59 @@ function headlineOfOne(overview: Overview): Headline {
 const causeText = ({ cause }: CauseCost): string =>
   cause === 'start' ? 'the episode began' : (causeNames[cause] ?? cause).toLowerCase();
 
+interface TimeSpent {
+  readonly ms: number;
+  readonly turns: number;
+}
+
+/** What the turns of one cause cost the average agent, by deciding, waiting and standing frozen. */
+function spentOn({ causes, recording }: Overview, cause: Cause): TimeSpent {
+  const cost = causes.find((one) => one.cause === cause);
+  return { ms: cost ? costOf(cost) / recording.model.agents.size : 0, turns: cost?.turns ?? 0 };
+}
+
+/** Those costs and the time executing add up to the mission, so their differences add up to the gap. */
+function largestCause(slower: Overview, faster: Overview): string {
+  const both = [slower, faster] as const;
+  const against = (texts: readonly string[]): string =>
+    `${texts[0]} under ${slower.recording.name} and ${texts[1]} under ${faster.recording.name}`;
+  const executingMs = both.map(({ toneMs, recording }) => toneMs.X / recording.model.agents.size);
+  const gaps = [
+    {
+      ms: (executingMs[0] ?? 0) - (executingMs[1] ?? 0),
+      text: `executing, which took ${against(executingMs.map(seconds))}`,
+    },
+    ...slower.causes.map((cost) => {
+      const [own, other] = [spentOn(slower, cost.cause), spentOn(faster, cost.cause)];
+      const turns = against([figure(own.turns), figure(other.turns)]);
+      return {
+        ms: own.ms - other.ms,
+        text: `deciding, or waiting for others to, because ${causeText(cost)}. Such turns: ${turns}`,
+      };
+    }),
+  ];
+  const main = gaps.reduce((best, gap) => (gap.ms > best.ms ? gap : best));
+  return `The largest cause: the average agent spent ${seconds(main.ms)} more on ${main.text}.`;
+}
+
 function headlineOfTwo(first: Overview, second: Overview): Headline {
-  const [more, less] = first.toneMs.W >= second.toneMs.W ? [first, second] : [second, first];
-  const [name, otherName] = [more.recording.name, less.recording.name];
-  if (more.toneMs.W === less.toneMs.W) {
-    const outcome = ({ recording, metrics }: Overview): string =>
-      `${recording.name} got ${percent(metrics.completionRate ?? 0)} done in ${amount(metrics.plannerCalls, 'planner call')}`;
-    const reason =
-      more.toneMs.W === 0 ? 'Nobody waited in either.' : `Agents waited ${seconds(more.toneMs.W)} in both.`;
-    return { title: `${outcome(first)}; ${outcome(second)}`, reason };
+  const lengthOf = ({ recording }: Overview): number => recording.model.endMs;
+  const [faster, slower] = lengthOf(first) <= lengthOf(second) ? [first, second] : [second, first];
+  const gapMs = lengthOf(slower) - lengthOf(faster);
+  const reason = gapMs > 0 ? largestCause(slower, faster) : '';
+  if (gapMs > 0 && [first, second].every(({ recording }) => recording.model.end?.end === 'completed')) {
+    const [fast, slow] = [faster, slower].map((one) => seconds(lengthOf(one)));
+    return {
+      title: `${faster.recording.name} was faster than ${slower.recording.name} by ${seconds(gapMs)}: ${fast} against ${slow}`,
+      reason,
+    };
   }
-  const title = `Agents waited ${seconds(more.toneMs.W)} in all under ${name}, and ${seconds(less.toneMs.W)} under ${otherName}`;
-  const { agents, clock } = less.recording.model;
-  if (agents.size === 1)
-    return { title, reason: `Under ${otherName} one agent decides alone, with nobody to wait for.` };
-  if (!clock.worldStops)
-    return { title, reason: `Under ${otherName} the world runs on while others decide, so nobody waits.` };
-  const waitingFor = ({ causes }: Overview, cause: string): number =>
-    causes.find((cost) => cost.cause === cause)?.waitingMs ?? 0;
-  const gapOf = ({ cause, waitingMs }: CauseCost): number => waitingMs - waitingFor(less, cause);
-  const main = more.causes.reduce((best, cost) => (gapOf(cost) > gapOf(best) ? cost : best));
-  const gapMs = more.toneMs.W - less.toneMs.W;
-  const gap = gapOf(main) >= gapMs ? 'the whole gap' : `${seconds(gapOf(main))} of the ${seconds(gapMs)} gap`;
-  const rule = 'A ready agent waits until nobody is deciding.';
+  const outcome = (one: Overview): string =>
+    `${one.recording.name} got ${percent(one.metrics.completionRate ?? 0)} done in ${seconds(lengthOf(one))}`;
   return {
-    title,
+    title: `${outcome(first)}; ${outcome(second)}`,
     reason:
-      main.cause === 'message'
-        ? `${rule} Messages interrupted agents ${amount(interruptionsIn(more), 'time')} under ${name} and ${figure(interruptionsIn(less))} under ${otherName}; waiting for them to decide again makes ${gap}.`
-        : `${rule} Waiting for turns that came because ${causeText(main)} makes ${gap}.`,
+      gapMs > 0 ? `${slower.recording.name} ran ${seconds(gapMs)} longer. ${reason}` : 'Both ran for the same time.',
   };
 }
 

@@ -1,10 +1,10 @@
-import type { EventOf, TraceEvent, TraceHeader } from '@teamgraph/core';
+import type { EventOf, TraceEvent } from '@teamgraph/core';
+import { formatSetting } from '@teamgraph/statistics';
 import type { Call } from '../episode/lanes.ts';
 import { EpisodeModel } from '../episode/model.ts';
-import type { CallEvent, LiveBatch, PackedTrace } from '../episode/payload.ts';
+import type { CallEvent, PackedTrace } from '../episode/payload.ts';
 import { readPart } from '../page/parts.ts';
 
-const POLL_MS = 300;
 const WARM_UP_SLICES = 100;
 
 /** An episode in the page. */
@@ -12,7 +12,11 @@ export interface Recording {
   readonly model: EpisodeModel;
   /** What tells it from the other one. */
   name: string;
+  /** Its value of every setting in which the other one differs. */
+  differences: readonly string[];
   isLive: boolean;
+  /** It is live, but its server cannot be reached just now. */
+  isOffline: boolean;
   isTooLong: boolean;
   readonly measures: PackedTrace['measures'];
   /** Whether it has scenes of what the team believes. */
@@ -29,6 +33,8 @@ export async function unpack(trace: PackedTrace): Promise<Recording> {
   for (const part of eventParts.map((number) => readPart<TraceEvent[]>(number))) {
     for (const event of await part) model.add(event);
   }
+  for (const [id, unfinished] of trace.unfinished)
+    Object.assign(model.robots.get(id) ?? {}, { unfinished: unfinished ?? undefined });
   const unpacked = new Map<number, Promise<CallEvent[]>>();
   const readOnce = (part: number): Promise<CallEvent[]> => {
     const events = unpacked.get(part) ?? readPart<CallEvent[]>(part);
@@ -56,57 +62,57 @@ export async function unpack(trace: PackedTrace): Promise<Recording> {
     return belief;
   };
   const hasBelief = (): boolean => beliefParts.length > 0;
-  return { model, name: header.pattern, isLive: false, isTooLong, measures, hasBelief, loadBelief, wholeCall };
+  return {
+    model,
+    name: header.pattern,
+    differences: [],
+    isLive: false,
+    isOffline: false,
+    isTooLong,
+    measures,
+    hasBelief,
+    loadBelief,
+    wholeCall,
+  };
 }
 
 /** Replays the task graphs a slice at a time between frames, so that a first jump in time need not. */
 export async function warmUp({ model }: Recording): Promise<void> {
   for (let slice = 1; slice <= WARM_UP_SLICES; slice++) {
     await new Promise((resolve) => setTimeout(resolve));
-    for (const graph of model.graphs.values()) graph.catchUp((model.endMs * slice) / WARM_UP_SLICES);
+    for (const graph of model.graphs.values()) graph.merged.catchUp((model.endMs * slice) / WARM_UP_SLICES);
   }
 }
 
-export function liveRecording(header: TraceHeader): Recording {
-  const model = new EpisodeModel(header);
-  return {
-    model,
-    name: header.pattern,
-    isLive: true,
-    isTooLong: false,
-    measures: [],
-    hasBelief: () => !model.scenes.belief.isEmpty,
-    loadBelief: async () => {},
-    wholeCall: async (call) => call,
-  };
+/** Between two patterns only what was given is compared, since each has defaults of its own. */
+function settingsOf({ model: { header } }: Recording, isSamePattern: boolean): Record<string, unknown> {
+  const { patternOptions, settings, envOptions, plannerSettings, source, digests, versions } = header;
+  const { seed, robots, task, planner, model } = header;
+  const given = (source as { settings?: object } | undefined)?.settings;
+  if (!isSamePattern) return { ...given };
+  const files = Object.entries(digests ?? {}).map(([part, digest]) => [`${part}File`, digest]);
+  const code = (versions as { code?: string } | undefined)?.code;
+  return Object.assign(
+    { task, robots, seed, planner, model, code },
+    settings,
+    patternOptions,
+    envOptions,
+    plannerSettings,
+    Object.fromEntries(files),
+  );
 }
 
-/** Takes in a running episode's events until it ends, or its server goes away. */
-export async function follow(recording: Recording, onChange: () => void): Promise<void> {
-  while (recording.isLive) {
-    const batch: LiveBatch = await fetch(`events?from=${recording.model.eventCount}`)
-      .then((response) => response.json())
-      .catch(() => ({ events: [], isTooLong: false, isLast: true }));
-    for (const event of batch.events) recording.model.add(event);
-    recording.isLive = !batch.isLast;
-    recording.isTooLong = batch.isTooLong;
-    if (batch.events.length > 0 || batch.isLast) onChange();
-    if (batch.events.length === 0) await new Promise((resolve) => setTimeout(resolve, POLL_MS));
-  }
-}
-
-/** Names two episodes by their patterns or, if those are the same, by the first thing in which they differ. */
-export function nameApart(first: Recording, second: Recording): void {
-  const factsOf = ({ model: { header } }: Recording): Record<string, unknown> => {
-    const { patternOptions, settings, envOptions, plannerSettings, seed, robots, task, planner } = header;
-    return Object.assign({ seed, robots, task, planner }, patternOptions, plannerSettings, envOptions, settings);
-  };
-  if (first.name !== second.name) return;
-  const facts = [factsOf(first), factsOf(second)];
-  const textOf = (index: number, key: string): string =>
-    JSON.stringify(facts[index]?.[key] ?? null).replaceAll('"', '');
-  const key = Object.keys(Object.assign({}, ...facts)).find((name) => textOf(0, name) !== textOf(1, name));
+/** Finds every difference between two episodes. Two of one pattern are called A and B. */
+export function tellApart(first: Recording, second: Recording): void {
+  const isSamePattern = first.name === second.name;
+  const settings = [settingsOf(first, isSamePattern), settingsOf(second, isSamePattern)] as const;
+  const keys = Object.keys({ ...settings[0], ...settings[1] }).filter(
+    (key) => JSON.stringify(settings[0][key]) !== JSON.stringify(settings[1][key]),
+  );
+  // Another task is another file, which goes without saying.
+  const named = keys.filter((key) => key !== 'taskFile' || !keys.includes('task'));
   for (const [index, recording] of [first, second].entries()) {
-    recording.name += key ? ` ${key}=${textOf(index, key)}` : ` (${index + 1})`;
+    recording.differences = named.map((key) => formatSetting(key, settings[index]?.[key]));
+    if (isSamePattern) recording.name = `${'AB'[index]}: ${recording.name}`;
   }
 }

@@ -1,3 +1,4 @@
+import { invalidText } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
 import { isTurn, type Span } from '../episode/lanes.ts';
 import type { EpisodeModel } from '../episode/model.ts';
@@ -9,45 +10,51 @@ import { headlineOf, type Overview } from './overview.ts';
 import type { Recording } from './recording.ts';
 import { endNames, type Tone, tones } from './terms.ts';
 
+/** A measure with a longer description goes by its heading. */
+const MAX_NAME_LENGTH = 24;
 const toneOrder = Object.keys(tones) as Tone[];
 
-function noticeOf({ model, isLive, isTooLong, name }: Recording): string | undefined {
+function noticeOf({ model, isLive, isOffline, isTooLong, name }: Recording): string | undefined {
   const where = `${seconds(model.endMs)}, step ${figure(model.clock.stepAt(model.endMs))}`;
   if (isTooLong) return `${name}: only the first ${amount(MAX_EVENTS, 'event')} are shown, up to ${where}.`;
+  if (isOffline)
+    return `The connection was lost at ${where}. The page goes on as soon as it is back, if the command is still running.`;
   if (model.end) return model.end.stop && `${name}: ${model.end.stop.message}`;
   return isLive ? undefined : `${name}: this trace is cut off at ${where}. Every figure is of the part before that.`;
 }
 
-function Outcome({ recording: { model, name, isLive, measures }, metrics }: Overview): JSX.Element {
+function Outcome({
+  recording: { model, name, differences, isLive, isOffline, measures },
+  metrics,
+}: Overview): JSX.Element {
   const end = model.end?.end;
   const tokens = metrics.inputTokens === null ? null : metrics.inputTokens + (metrics.outputTokens ?? 0);
   const effort = [
     metrics.messages !== null && amount(metrics.messages, 'message'),
+    !!metrics.transmissions && amount(metrics.transmissions, 'transmission'),
     amount(metrics.plannerCalls, 'call'),
+    invalidText({ invalidShare: metrics.invalidDecisions / metrics.decisions }),
     tokens !== null && amount(tokens, 'token'),
   ].filter(Boolean);
-  const own = measures.map(({ description, value }) => {
-    const [, what = description, unit = ''] = description.match(/^(?:time )?(.*) \((.*)\)$/) ?? [];
-    return `${figure(value)} ${unit} ${what}`;
+  const own = measures.map(({ heading, description, value }) => {
+    const [, what = description, unit = ''] = description.match(/^(.*) \((.*)\)$/) ?? [];
+    return `${what.length > MAX_NAME_LENGTH ? heading.toLowerCase() : what} ${figure(value)}${unit && `\u00a0${unit}`}`;
   });
   return (
     <div class="outcome">
       <h2>
-        <span title={name}>{name}</span>
-        <span class={`pill end-${end}`}>{end ? endNames[end] : isLive ? 'Running' : 'Cut off'}</span>
+        <span>{name}</span>
+        <span class={`pill end-${end}`}>
+          {end ? endNames[end] : isOffline ? 'Offline' : isLive ? 'Running' : 'Cut off'}
+        </span>
       </h2>
+      {differences.length > 0 && <p class="differences">{differences.join(', ')}</p>}
       <p>
         {metrics.completionRate !== null && <b>{percent(metrics.completionRate)} done, </b>}
         <b>{seconds(model.endMs)}</b>, {amount(metrics.steps, 'step')}
+        {metrics.efficiency !== null && `, efficiency ${figure(Number(metrics.efficiency.toPrecision(2)))}`}
       </p>
-      <p class="muted" title={effort.join(', ')}>
-        {effort.join(', ')}
-      </p>
-      {own.length > 0 && (
-        <p class="muted" title={own.join(', ')}>
-          {own.join(', ')}
-        </p>
-      )}
+      <p class="muted">{[...effort, ...own].join(', ')}</p>
     </div>
   );
 }
@@ -110,7 +117,13 @@ function Costliest({
   );
 }
 
-export function Summary({ overviews }: { overviews: readonly Overview[] }): JSX.Element {
+export function Summary({
+  overviews,
+  notices: given,
+}: {
+  overviews: readonly Overview[];
+  notices: readonly string[];
+}): JSX.Element {
   const headline = headlineOf(overviews);
   const scaleMs = Math.max(1, ...overviews.map(({ totalMs }) => totalMs));
   const conditions = overviews.map(
@@ -120,6 +133,7 @@ export function Summary({ overviews }: { overviews: readonly Overview[] }): JSX.
     .filter((stage) => overviews.some(({ toneMs }) => toneMs[stage] > 0))
     .slice(0, 2);
   const notices = [
+    ...given,
     ...overviews.map(({ recording }) => noticeOf(recording)),
     new Set(conditions).size > 1 &&
       'These episodes differ in task, team size or seed, so they did not face the same world.',

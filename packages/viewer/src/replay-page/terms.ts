@@ -51,6 +51,12 @@ export function inkOn(tone: Tone, palette: Palette): string {
   return tone === 'frozen' ? palette.ink : tone === 'W' ? palette.onW : '#ffffff';
 }
 
+/** Of those who can reach each other. These are unlike the stages' colours. */
+export function groupColour(index: number, { series }: Palette): string {
+  const places = [7, 18, 2, 14, 8, 12, 16, 9];
+  return series[places[index % places.length] ?? 0] ?? '';
+}
+
 export function toneAt(model: EpisodeModel, agent: string, timeMs: number): Tone {
   const stage = latestBegun(model.agents.get(agent)?.spans ?? [], timeMs)?.stage ?? 'X';
   return stage === 'X' && stretchAt(model.stops, timeMs) ? 'frozen' : stage;

@@ -1,206 +1,130 @@
-import { countEnds } from '@teamgraph/statistics';
-import type { ComponentChildren, JSX } from 'preact';
+import { distinct, formatSettings, isFailed, isLimited, plannerLabel, type Sample } from '@teamgraph/statistics';
+import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { Guarded, Select, TopBar } from '../page/shell.tsx';
-import {
-  costFigure,
-  costMetricsOf,
-  defaultReference,
-  hasPublished,
-  metricFigure,
-  pairedFigure,
-  titleOf,
-} from '../results/figures.ts';
-import { publishedPoints, type ReportData, robotsOf, type Study, studiesOf } from '../results/studies.ts';
+import { useAddress } from '../page/address.ts';
+import { CopyButton, TopBar } from '../page/shell.tsx';
+import type { Evidence } from '../results/points.ts';
+import type { ReportData } from '../results/report-data.ts';
+import { type Study, studiesOf } from '../results/studies.ts';
 import { amount } from '../wording.ts';
-import { FigureCard } from './figure-card.tsx';
-import { Findings } from './findings.tsx';
-import { Tables } from './tables.tsx';
+import { Episodes } from './episodes.tsx';
+import { EvidenceButton, ShowEvidence } from './evidence.tsx';
+import { RankingView, StudyView } from './study-view.tsx';
+import { choose } from './view.tsx';
 
-function Section({
-  title,
-  tools,
-  children,
+const ALL_TASKS = '*';
+
+/** What the page is of, with the counts of the episodes in view. */
+function Heading({
+  data,
+  study,
+  samples,
 }: {
-  title: string;
-  tools?: ComponentChildren;
-  children: ComponentChildren;
+  data: ReportData;
+  study: Study;
+  samples: readonly Sample[];
 }): JSX.Element {
+  const [failed, limited] = [samples.filter(isFailed), samples.filter(isLimited)];
+  const elsewhere = data.episodes.filter(isFailed);
+  const changed = formatSettings(data.table.overrides).join(', ');
+  const [leftOut] = data.manifest?.leftOut ?? [];
   return (
-    <section aria-label={title}>
-      <header>
-        <h2>{title}</h2>
-        {tools}
-      </header>
-      <Guarded>{children}</Guarded>
-    </section>
-  );
-}
-
-/** What the reader chose, if the study at hand has it. */
-function useChoice<Value>(
-  options: readonly Value[],
-  preferred: Value | undefined,
-): [Value | undefined, (value: Value | undefined) => void] {
-  const [chosen, setChosen] = useState<Value>();
-  return [[chosen, preferred].find((value) => options.includes(value as Value)) ?? options[0], setChosen];
-}
-
-function Comparisons({ study }: { study: Study }): JSX.Element {
-  const compared = study.metrics.filter((metric) => study.tables.some(({ rankings }) => rankings[metric]));
-  const costs = costMetricsOf(study);
-  const [metric, setMetric] = useChoice(
-    compared,
-    compared.includes('timeToRescue') ? 'timeToRescue' : 'waitingSeconds',
-  );
-  const [reference, setReference] = useChoice(study.series, defaultReference(study));
-  const [cost, setCost] = useChoice(costs, undefined);
-  const paired = useMemo(() => metric && pairedFigure(study, metric, reference), [study, metric, reference]);
-  const againstCost = useMemo(() => costFigure(study, cost), [study, cost]);
-  const titled = (metrics: readonly string[]): [string, string][] => metrics.map((one) => [one, titleOf(one)]);
-  const pairedTools = metric && (
-    <>
-      <Select label="Measure" options={titled(compared)} value={metric} onChange={setMetric} />
-      <Select
-        label="Against"
-        options={study.series.map((name) => [name, name])}
-        value={reference}
-        onChange={setReference}
-      />
-    </>
-  );
-  return (
-    <div class="gallery wide">
-      <Section title="Paired comparisons" tools={pairedTools}>
-        {paired ? (
-          <FigureCard figure={paired} />
-        ) : (
-          <p class="panel empty">No other row shares seeds and this measure with it.</p>
+    <div class="title">
+      <h1>
+        {data.name}
+        {changed && `, with ${changed}`}
+      </h1>
+      {data.manifest?.description && (
+        <p class="muted">
+          {changed && 'Before those changes: '}
+          {data.manifest.description}
+        </p>
+      )}
+      <p class="facts">
+        <span class="pill planner">Planned by: {distinct(samples.map(plannerLabel)).join(' and ')}</span>
+        <span class="pill">
+          <EvidenceButton of={{ title: 'In view', samples }}>{amount(samples.length, 'episode')}</EvidenceButton>
+          {samples.length < data.episodes.length && ` of ${data.episodes.length.toLocaleString('en-US')}`}
+        </span>
+        {limited.length > 0 && (
+          <span class="pill">
+            <EvidenceButton of={{ title: 'Cut short', samples: limited }}>
+              {limited.length.toLocaleString('en-US')} ended by a limit or lost jobs
+            </EvidenceButton>
+          </span>
         )}
-      </Section>
-      {againstCost && (
-        <Section
-          title="Completion against cost"
-          tools={<Select label="Cost" options={titled(costs)} value={cost} onChange={setCost} />}
-        >
-          <FigureCard figure={againstCost} />
-        </Section>
+      </p>
+      {study.caveats.map((caveat) => (
+        <p key={caveat} class="notice" role="status">
+          {caveat}
+          {leftOut && caveat === study.caveats.at(-1) && ` One is ${leftOut.task}: ${leftOut.reason}`}
+        </p>
+      ))}
+      {elsewhere.length > 0 && (
+        <p class="notice" role="status">
+          {failed.length > 0 ? (
+            <EvidenceButton of={{ title: 'Failed', samples: failed }}>
+              {amount(failed.length, 'episode')} failed
+            </EvidenceButton>
+          ) : (
+            'No episode failed'
+          )}{' '}
+          in this view
+          {elsewhere.length > failed.length && [
+            ', and ',
+            <EvidenceButton of={{ title: 'Failed', samples: elsewhere }}>{elsewhere.length} in all</EvidenceButton>,
+          ]}
+          . Errors and deadlocks are in no figure.
+        </p>
       )}
     </div>
   );
 }
 
-function StudyView({ study }: { study: Study }): JSX.Element {
-  const { tables, published, metrics } = study;
-  const sizes = tables.map(robotsOf);
-  const [robots, setRobots] = useChoice(sizes, sizes.at(-1));
-  const table = tables.find((one) => robotsOf(one) === robots);
-  const figures = useMemo(() => {
-    const isPublished = (metric: string): number => Number(publishedPoints(study, metric).length > 0);
-    return metrics.toSorted((a, b) => isPublished(b) - isPublished(a)).map((metric) => metricFigure(study, metric));
-  }, [study]);
-  const sizeTool = sizes.length > 1 && (
-    <Select label="Robots" options={sizes.map((size) => [size, String(size)])} value={robots} onChange={setRobots} />
-  );
-  return (
-    <>
-      <Section title={`At a glance, with ${amount(robots ?? 0, 'robot')}`} tools={sizeTool}>
-        {table && <Findings study={study} table={table} />}
-      </Section>
-      <Section title={sizes.length > 1 ? 'Against team size' : 'Measure by measure'}>
-        {published && (
-          <p class="lead muted">
-            Published figures stand beside this run’s. Source: {published.paper}, {published.part}. There{' '}
-            {published.model} planned, in the paper’s own simulator, so compare the order of the patterns and not the
-            sizes. A likeness is not a replication.
-            {!hasPublished(study) && ' It has none for all of these tasks: choose a single task.'}
-          </p>
-        )}
-        <div class={`gallery ${hasPublished(study) ? 'wide' : ''}`}>
-          {figures.map((figure) => (
-            <FigureCard key={figure.name} figure={figure} />
-          ))}
-        </div>
-        {!metrics.includes('totalTokens') && (
-          <p class="lead muted">
-            No tokens were counted. Set countTokens: true in the experiment to see what a model would have used.
-          </p>
-        )}
-      </Section>
-      <Comparisons study={study} />
-      <Section title="The numbers">
-        <Tables tables={tables} />
-      </Section>
-    </>
-  );
-}
-
-function noticesOf({ manifest, samples }: ReportData): string[] {
-  const { failed } = countEnds(samples);
-  return [
-    manifest &&
-      samples.length < manifest.episodes &&
-      `The sweep is not finished: ${samples.length} of its ${amount(manifest.episodes, 'episode')} are here.`,
-    failed > 0 && `${amount(failed, 'episode')} failed, with an error or a deadlock. Failed episodes are in no figure.`,
-    manifest?.leftOut.length &&
-      `${amount(manifest.leftOut.length, 'task')} could not be run, such as ${manifest.leftOut[0]?.task}: ${manifest.leftOut[0]?.reason}`,
-  ].filter((notice) => typeof notice === 'string');
-}
-
 export function App({ data }: { data: ReportData }): JSX.Element {
-  const all = useMemo(() => studiesOf(data), []);
-  const [studyIndex, setStudyIndex] = useState(0);
-  const [chosenTask, setTask] = useState<string>();
-  const whole = all[studyIndex] as Study;
-  const task = whole.tasks.find((one) => one === chosenTask);
-  const study = useMemo(
-    () => (task && studiesOf(data, task).find(({ id }) => id === whole.id)) || whole,
-    [whole, task],
-  );
-  const { episodes, limited } = countEnds(data.samples);
-  const tasks = whole.tasks.map((one) => [one, one] as const);
-  return (
-    <div class="report">
-      <div class="filters">
-        <TopBar>
-          <span class="spacer" />
-          {all.length > 1 && (
-            <Select
-              label="Conditions"
-              options={all.map(({ name }, index) => [index, name])}
-              value={studyIndex}
-              onChange={setStudyIndex}
-            />
-          )}
-          {tasks.length > 1 && (
-            <Select
-              label="Task"
-              options={[[undefined, `All ${tasks.length}`], ...tasks]}
-              value={task}
-              onChange={setTask}
-            />
-          )}
-        </TopBar>
-      </div>
+  const studies = useMemo(() => studiesOf(data), []);
+  const [fields, change] = useAddress();
+  const [evidence, setEvidence] = useState<Evidence>();
+  const view = { fields, change };
+  const [name, studyMenu] = choose(view, {
+    label: 'Conditions',
+    field: 'grid',
+    options: studies.map((one) => [one.name, one.name || 'tables']),
+  });
+  const study = studies.find((one) => one.name === name) as Study;
+  const tasks = study.isRanking || study.tasks.length === 1 ? [] : study.tasks;
+  const [chosenTask, taskMenu] = choose(view, {
+    ...{ label: 'Task', field: 'task', preferred: study.isByTask ? tasks[0] : ALL_TASKS },
+    options: [[ALL_TASKS, `All ${tasks.length}`], ...tasks.map((one) => [one, one] as const)],
+  });
+  const task = chosenTask === ALL_TASKS ? undefined : chosenTask;
+  const content = useMemo(() => {
+    const Body = study.isRanking ? RankingView : StudyView;
+    return (
       <main>
-        <div class="title">
-          <h1>{data.name}</h1>
-          {data.manifest?.description && <p class="muted">{data.manifest.description}</p>}
-          <p class="facts">
-            <span class="pill planner">Planned by: {study.planner}</span>
-            <span class="pill">{study.scope}</span>
-            <span class="pill">
-              {amount(episodes, 'episode')} in all{limited > 0 && `, ${limited} ended by a limit`}
-            </span>
-          </p>
-          {noticesOf(data).map((notice) => (
-            <p key={notice} class="notice" role="status">
-              {notice}
-            </p>
-          ))}
-        </div>
-        <StudyView study={study} />
+        <Heading
+          data={data}
+          study={study}
+          samples={study.samples.filter((sample) => (task ?? sample.task) === sample.task)}
+        />
+        <Body key={study.name} study={study} task={task} view={view} />
       </main>
-    </div>
+    );
+  }, [fields]);
+  return (
+    <ShowEvidence.Provider value={setEvidence}>
+      <div class="report">
+        <div class="filters">
+          <TopBar>
+            <span class="spacer" />
+            {studyMenu}
+            {taskMenu}
+            <CopyButton icon="link" label="Copy the address of this view" text={() => location.href} />
+          </TopBar>
+        </div>
+        {content}
+        {evidence && <Episodes data={data} evidence={evidence} onClose={() => setEvidence(undefined)} />}
+      </div>
+    </ShowEvidence.Provider>
   );
 }

@@ -1,74 +1,82 @@
-import { formatNumber, metricStyle, type Ranking, type ResultTable } from '@teamgraph/statistics';
+import { type Contest, invalidText, meanText, type Ranking, type ResultTable } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
+import { labelOf } from '../figures/figure.ts';
+import { styleOf } from '../figures/series-styles.ts';
 import { usePalette } from '../page/shell.tsx';
-import { titleOf } from '../results/figures.ts';
-import { styleOf } from '../results/sheet.ts';
+import { conditionText } from '../results/chart.ts';
 import type { Study } from '../results/studies.ts';
+import { EvidenceButton } from './evidence.tsx';
+import { evidenceIn } from './tables.tsx';
 
-const HEADLINE_METRICS = [
-  'completionRate',
-  'timeToRescue',
-  'penalisedTimeToRescue',
-  'timeToPickup',
-  'waitingSeconds',
-  'messages',
-  'missionSeconds',
-  'plannerCalls',
-  'steps',
-];
+const USUAL_HEADLINES = ['waitingSeconds', 'missionSeconds', 'transmissions', 'messages', 'plannerCalls', 'steps'];
 const MAX_FINDINGS = 4;
 
-function verdictOf({ verdict, leader, seedsNeeded }: Ranking): string {
-  if (verdict === 'winner') return `${leader} beats every other on the same seeds`;
-  if (verdict === 'tie') return 'A tie at the top';
-  if (leader === null) return 'Nobody leads: every row was cut short';
-  if (verdict === 'cut-short') return `${leader} leads the rows that were not cut short`;
-  if (verdict === 'task-dependent') return `${leader} leads on these tasks, but not across tasks`;
-  if (verdict === 'other-traffic') return `${leader} sends the least of this kind, but more in all`;
-  return `Not settled: ${leader} leads, and needs ${seedsNeeded ? `about ${seedsNeeded}` : 'more'} seeds`;
+function verdictOf({ verdict, leader: row, seedsNeeded, cutShort }: Ranking, { compare, key }: ResultTable): string {
+  if (row === null) return 'Nobody leads: every row was cut short';
+  const leader = [key.pattern, conditionText(compare, row)].filter(Boolean).join(' with ');
+  const others = cutShort.length > 0 ? ' those not cut short' : '';
+  return {
+    winner: `${leader} beats every other on the same seeds`,
+    tie: 'A tie at the top',
+    'cut-short': `${leader} leads those that were not cut short (†)`,
+    'task-dependent': `${leader} leads${others} on these tasks, but that depends on the task`,
+    'other-traffic': `${leader} sends the least of this kind, but more in all`,
+    undecided: `Not settled: ${leader} leads${others}, and needs ${seedsNeeded ? `about ${seedsNeeded}` : 'more'} seeds`,
+  }[verdict];
 }
 
-function Finding({ study, table, metric }: { study: Study; table: ResultTable; metric: string }): JSX.Element {
+interface FindingsProps {
+  readonly study: Study;
+  readonly contest: Contest;
+  readonly table: ResultTable;
+}
+
+function Finding({ study, contest, table, metric }: FindingsProps & { metric: string }): JSX.Element {
   const palette = usePalette();
   const ranking = table.rankings[metric];
-  const means = table.rows.map(({ summaries }) => summaries[metric]?.mean ?? null);
-  const most = Math.max(...means.map((mean) => mean ?? 0)) || 1;
-  const unit = metricStyle(metric).description.match(/\(.*\)$/)?.[0];
+  const names = table.rows.map(({ name }) => conditionText(table.compare, name));
+  const most = Math.max(...table.rows.map(({ summaries }) => summaries[metric]?.mean ?? 0)) || 1;
   return (
     <article class="panel finding">
-      <h3>
-        {titleOf(metric)} <span class="muted">{unit}</span>
-      </h3>
+      <h3>{labelOf(metric, study)}</h3>
       <ul>
-        {table.rows.map(({ name }, index) => (
-          <li key={name} class={ranking?.verdict === 'winner' && ranking.leader === name ? 'winner' : ''}>
-            <span title={name}>{name}</span>
-            <span>
-              <i
-                style={{
-                  width: `${(100 * (means[index] ?? 0)) / most}%`,
-                  background: styleOf(name, study.series, palette).colour,
-                }}
-              />
-            </span>
-            <span>{formatNumber(means[index])}</span>
-          </li>
-        ))}
+        {table.rows.map((row, index) => {
+          const name = names[index] ?? '';
+          const isWinner = ranking?.verdict === 'winner' && ranking.leader === row.name;
+          const width = `${(100 * (row.summaries[metric]?.mean ?? 0)) / most}%`;
+          return (
+            <li key={name} class={isWinner ? 'winner' : row.cutShortIn.includes(metric) ? 'cut-short' : ''}>
+              <span>
+                {name}
+                {row.isReference && <span class="muted"> (reference)</span>} <small>{invalidText(row)}</small>
+              </span>
+              <span>
+                <i style={{ width, background: styleOf(name, names, palette).colour }} />
+              </span>
+              <EvidenceButton of={evidenceIn(contest, row.name, metric)}>{meanText(row, metric)}</EvidenceButton>
+            </li>
+          );
+        })}
       </ul>
-      {ranking && <p class={ranking.verdict === 'winner' ? 'supported' : 'muted'}>{verdictOf(ranking)}</p>}
+      {ranking && <p class={ranking.verdict === 'winner' ? 'supported' : 'muted'}>{verdictOf(ranking, table)}</p>}
     </article>
   );
 }
 
-/** The main measures at one team size, and whether the data names a winner. */
-export function Findings({ study, table }: { study: Study; table: ResultTable }): JSX.Element {
-  const metrics = (study.hasNamedMetrics ? study.metrics : HEADLINE_METRICS)
-    .filter((metric) => table.metrics.includes(metric))
-    .slice(0, MAX_FINDINGS);
+/** The main measures of one table, and whether the data names a winner. */
+export function Findings(props: FindingsProps): JSX.Element {
+  const { study, table } = props;
+  const headlines = study.options.metrics ?? [
+    'completionRate',
+    'efficiency',
+    ...Object.keys(study.styles),
+    ...USUAL_HEADLINES,
+  ];
+  const metrics = headlines.filter((metric) => table.metrics.includes(metric)).slice(0, MAX_FINDINGS);
   return (
     <div class="findings">
       {metrics.map((metric) => (
-        <Finding key={metric} study={study} table={table} metric={metric} />
+        <Finding key={metric} {...props} metric={metric} />
       ))}
     </div>
   );

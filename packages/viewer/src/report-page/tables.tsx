@@ -1,7 +1,45 @@
-import { type ResultTable, tableNotes, tableText } from '@teamgraph/statistics';
+import {
+  type Contest,
+  gridColumn,
+  type ResultTable,
+  type TextCell,
+  tableNotes,
+  tableText,
+} from '@teamgraph/statistics';
 import type { JSX } from 'preact';
+import { conditionText } from '../results/chart.ts';
+import type { Evidence } from '../results/points.ts';
+import { EvidenceButton } from './evidence.tsx';
 
-function Table({ table }: { table: ResultTable }): JSX.Element {
+/** The episodes of one row. In a ranking, a grid's column has those of that grid. */
+export function evidenceIn({ contestants, compare, options }: Contest, row: string, metric?: string): Evidence {
+  const samples = contestants.find(({ name }) => name === row)?.samples ?? [];
+  const ofGrid = samples.filter(({ grid }) => options.rankBy && grid !== undefined && gridColumn(grid) === metric);
+  const title = conditionText(compare, row);
+  return ofGrid.length > 0 ? { title, metric: options.rankBy, samples: ofGrid } : { title, metric, samples };
+}
+
+function Cell({ cell: { text, detail, isWinner, of }, contest }: { cell: TextCell; contest: Contest }): JSX.Element {
+  const content = (
+    <>
+      {text}
+      {isWinner && '*'}
+      {detail && <small>{detail}</small>}
+    </>
+  );
+  return (
+    <td class={isWinner ? 'winner' : ''}>
+      {of ? <EvidenceButton of={evidenceIn(contest, of.row, of.metric)}>{content}</EvidenceButton> : content}
+    </td>
+  );
+}
+
+export interface ContestTable {
+  readonly contest: Contest;
+  readonly table: ResultTable;
+}
+
+function Table({ contest, table }: ContestTable): JSX.Element {
   const { title, head, sections } = tableText(table);
   return (
     <div class="panel numbers">
@@ -18,12 +56,8 @@ function Table({ table }: { table: ResultTable }): JSX.Element {
           <tbody>
             {rows.map((cells) => (
               <tr>
-                {cells.map(({ text, detail, isWinner }) => (
-                  <td class={isWinner ? 'winner' : ''}>
-                    {text}
-                    {isWinner && '*'}
-                    {detail && <small>{detail}</small>}
-                  </td>
+                {cells.map((cell) => (
+                  <Cell cell={cell} contest={contest} />
                 ))}
               </tr>
             ))}
@@ -35,14 +69,14 @@ function Table({ table }: { table: ResultTable }): JSX.Element {
 }
 
 /** The same tables as `bench` prints. */
-export function Tables({ tables }: { tables: readonly ResultTable[] }): JSX.Element {
+export function Tables({ tables }: { tables: readonly ContestTable[] }): JSX.Element {
   return (
     <>
-      {tables.map((table) => (
-        <Table key={table.title} table={table} />
+      {tables.map((one) => (
+        <Table key={one.table.title} {...one} />
       ))}
       <ul class="notes muted">
-        {tableNotes(tables).map((note) => (
+        {tableNotes(tables.map(({ table }) => table)).map((note) => (
           <li key={note}>{note}</li>
         ))}
       </ul>

@@ -9,6 +9,8 @@ export interface PublishedRow {
   readonly robots: number | null;
   /** Our name for the method, or a few words on an ablation. */
   readonly pattern: string;
+  /** Where the paper tried its method with another model than the table's. */
+  readonly model?: string;
   /** Under our names and in our units. What the paper does not report is left out. */
   readonly means: Readonly<Record<string, number>>;
   readonly standardDeviations: Readonly<Record<string, number>>;
@@ -40,7 +42,7 @@ function rowOf([task, robots, pattern, ...values]: StoredRow, measures: readonly
     else means[measure] = mean;
     if (deviation !== undefined) standardDeviations[measure] = deviation;
   }
-  return { task, robots, pattern, means, standardDeviations };
+  return { task, robots, pattern, model: pattern.match(/^with (.+)/)?.[1], means, standardDeviations };
 }
 
 /** The papers' figures for the presets, with waiting time converted to a sum over agents, as ours is. */

@@ -1,159 +1,176 @@
+import type { Json } from '@teamgraph/core';
 import {
-  buildTables,
+  axisNames,
+  type Contest,
   candidateMetrics,
-  dimensionOf,
-  formatSetting,
+  contestsOf,
+  defaultMetrics,
+  distinct,
+  formatSettings,
   groupSamples,
-  plannerLabel,
-  type ResultTable,
+  type MetricStyles,
+  metricsWithValues,
+  PLANNER_AXES,
+  runsOf,
   type Sample,
+  standingContests,
+  stylesOf,
+  type TableOptions,
 } from '@teamgraph/statistics';
-import type { Manifest } from '@teamgraph/sweeps';
-import { mean } from 'simple-statistics';
 import { amount } from '../wording.ts';
-import type { PublishedRow, PublishedTable } from './published.ts';
+import type { PublishedTable } from './published.ts';
+import type { ReportData } from './report-data.ts';
 
-/** All that a report is made from. */
-export interface ReportData {
+/** Something that varies in a study, and so can be a figure's x axis or its panels. */
+export interface Dimension {
   readonly name: string;
-  readonly manifest?: Manifest;
-  readonly samples: readonly Sample[];
-  readonly published: readonly PublishedTable[];
+  /** Numbers in rising order, and anything else in the experiment's. */
+  readonly values: readonly Json[];
+  readonly isNumeric: boolean;
+  /** An option of some patterns, which the others lack. */
+  readonly isOption: boolean;
 }
 
-/** The tables of one set of conditions, one for each team size. */
+/** Episodes that belong in one set of figures: one grid and one planner, with all that the grid sweeps. */
 export interface Study {
-  /** The same whichever task is chosen. */
-  readonly id: string;
   /** What tells it from the report's other studies. Empty if there are none. */
   readonly name: string;
-  /** The tasks and seeds, in words. */
-  readonly scope: string;
-  readonly planner: string;
+  readonly samples: readonly Sample[];
+  readonly options: TableOptions & { readonly compare: string };
+  /** It is the ranking over all grids that `rankBy` asks for. */
+  readonly isRanking: boolean;
+  /** The swept settings, then the team's size. */
+  readonly dimensions: readonly Dimension[];
   readonly tasks: readonly string[];
-  /** The rows' names: patterns, or the values of a swept setting. */
-  readonly series: readonly string[];
+  /** Its tables are one for each task, and a mean over tasks is shown only on request. */
+  readonly isByTask: boolean;
   /** Those that the experiment names for its table come first. */
   readonly metrics: readonly string[];
-  readonly hasNamedMetrics: boolean;
-  /** The smallest team first. */
-  readonly tables: readonly ResultTable[];
+  readonly styles: MetricStyles;
+  /** What must be said wherever any of its figures goes. */
+  readonly caveats: readonly string[];
   readonly published?: PublishedTable;
 }
 
-/** One mean in a figure. */
-export interface Point {
-  readonly series: string;
-  readonly robots: number | null;
-  readonly mean: number;
-  readonly low?: number;
-  readonly high?: number;
-  /** Some of its episodes were ended by a limit. */
-  readonly isLimited?: boolean;
+export const samplesOf = ({ contestants }: Pick<Contest, 'contestants'>): Sample[] =>
+  contestants.flatMap(({ samples }) => samples);
+
+function dimensionWith(name: string, found: readonly Json[], isOption = false): Dimension {
+  const values = [...new Map(found.map((value) => [JSON.stringify(value), value])).values()];
+  const isNumeric = values.every((value) => typeof value === 'number');
+  return { name, values: isNumeric ? values.toSorted((a, b) => Number(a) - Number(b)) : values, isNumeric, isOption };
 }
 
-export const distinct = <Value>(values: readonly Value[]): Value[] => [...new Set(values)];
-export const robotsOf = ({ key }: ResultTable): number => Number(key.robots);
-
-function scopeOf(tasks: readonly string[], samples: readonly Sample[]): string {
-  const seeds = amount(distinct(samples.map(({ seed }) => seed)).length, 'seed');
-  if (tasks.length === 1) return `${tasks[0]}, ${seeds}`;
-  const isShared = groupSamples(samples, ['robots']).every(
-    (team) => distinct(team.samples.map(({ task }) => task)).length === tasks.length,
+export function dimensionIn(samples: readonly Sample[], name: string): Dimension {
+  return dimensionWith(
+    name,
+    groupSamples(samples, [name]).map(({ key }) => key[name] ?? null),
   );
-  return `${isShared ? `mean of ${tasks.length} tasks` : 'tasks that differ by team size'}, ${seeds}`;
 }
 
-/** Every mean is over all the tasks, or of the one that is named. */
-export function studiesOf({ manifest, samples: all, published }: ReportData, task?: string): Study[] {
-  const samples = task === undefined ? all : all.filter((sample) => sample.task === task);
-  const { table = {}, gridTables = {} } = manifest ?? {};
-  // A report has room for every measure, whichever columns the terminal's table was cut down to.
-  const extraMetrics = distinct([
-    'totalTokens',
-    ...[table, ...Object.values(gridTables)].flatMap((one) => candidateMetrics(one)),
-  ]);
-  const metricsOf = <Options>(options: Options): Options => ({
-    ...options,
-    metrics: undefined,
-    extraMetrics: extraMetrics.filter((metric) => !candidateMetrics({}).includes(metric)),
-    byTask: false,
-  });
-  const grids = Object.fromEntries(Object.entries(gridTables).map(([grid, options]) => [grid, metricsOf(options)]));
-  const groups = new Map<string, ResultTable[]>();
-  for (const one of buildTables(samples, metricsOf(table), grids)) {
-    const id = JSON.stringify({ ...one.key, robots: undefined });
-    groups.set(id, [...(groups.get(id) ?? []), one]);
+function dimensionsOf(samples: readonly Sample[]): Dimension[] {
+  const heads = runsOf(samples).map(([head]) => head);
+  const options = distinct(heads.flatMap(({ patternAxes = {} }) => Object.keys(patternAxes))).map((name) =>
+    dimensionWith(
+      name,
+      heads.flatMap(({ patternAxes = {} }) => (name in patternAxes ? [patternAxes[name] ?? null] : [])),
+      true,
+    ),
+  );
+  const axes = axisNames(heads).filter((name) => !options.some((option) => option.name === name));
+  const all = [...axes.map((name) => dimensionIn(heads, name)), ...options, dimensionIn(heads, 'robots')];
+  return all.filter(({ values }) => values.length > 1);
+}
+
+export function caveatsOf({ manifest, episodes }: ReportData): string[] {
+  const { episodes: planned = 0, leftOut = [] } = manifest ?? {};
+  return [
+    episodes.length < planned &&
+      `The sweep is not finished: ${episodes.length} of its ${amount(planned, 'episode')} are here.`,
+    leftOut.length > 0 && `${amount(leftOut.length, 'task')} could not be run.`,
+  ].filter((caveat) => caveat !== false);
+}
+
+/** A report has room for every measure, whichever columns the terminal's table was cut down to. */
+function measuresOf(samples: readonly Sample[], options: TableOptions, styles: MetricStyles): string[] {
+  const usual = [...defaultMetrics(styles), ...candidateMetrics(options, styles), 'totalTokens'];
+  return metricsWithValues(samples, distinct([...(options.metrics ?? []), ...usual]));
+}
+
+function studyOf(data: ReportData, name: string, contests: readonly [Contest, ...Contest[]], isRanking = false): Study {
+  const [{ key, compare, options }] = contests;
+  const samples = contests.flatMap(samplesOf);
+  const styles = stylesOf(samples);
+  const tasks = distinct(samples.map(({ task }) => task));
+  // Where each team size has a task of its own, one task would leave nothing to draw a curve through.
+  const tasksBySize = groupSamples(samples, ['robots', 'task']).length / groupSamples(samples, ['robots']).length;
+  return {
+    name,
+    samples,
+    options: { ...options, compare, overrides: data.table.overrides },
+    isRanking,
+    dimensions: isRanking ? dimensionsOf(samples).filter((one) => one.name === 'robots') : dimensionsOf(samples),
+    tasks,
+    isByTask: 'task' in key && tasks.length > 1 && tasksBySize === tasks.length,
+    metrics: isRanking ? [options.rankBy ?? ''] : measuresOf(samples, options, styles),
+    styles,
+    caveats: caveatsOf(data),
+    published: data.published.find(({ grid }) => grid === null || grid === key.grid),
+  };
+}
+
+type Contests = [Contest, ...Contest[]];
+
+function grouped(contests: readonly Contest[], keyOf: (contest: Contest) => Json[]): [Json[], Contests][] {
+  const groups = new Map<string, Contests>();
+  for (const contest of contests) {
+    const id = JSON.stringify(keyOf(contest));
+    const group = groups.get(id);
+    if (group) group.push(contest);
+    else groups.set(id, [contest]);
   }
-  const keys = [...groups.keys()].map((id): ResultTable['key'] => JSON.parse(id));
-  const isTelling = (dimension: string): boolean =>
-    distinct(keys.map((key) => JSON.stringify(key[dimension] ?? null))).length > 1;
-
-  return [...groups.values()].map((tables, index) => {
-    const key = keys[index] ?? {};
-    const conditions = Object.entries(key);
-    const own = samples.filter((sample) =>
-      conditions.every(
-        ([dimension, value]) => JSON.stringify(dimensionOf(sample, dimension)) === JSON.stringify(value),
-      ),
-    );
-    const tasks = distinct(own.map((sample) => sample.task));
-    const bySize = tables.toSorted((a, b) => robotsOf(a) - robotsOf(b));
-    const measured = bySize.toReversed().flatMap(({ metrics }) => metrics);
-    const named = gridTables[String(key.grid)]?.metrics ?? table.metrics ?? [];
-    const paper = published.find(({ grid }) => grid === null || grid === key.grid);
-    return {
-      id: JSON.stringify(key),
-      name: conditions
-        .filter(
-          ([dimension, value]) => value !== null && isTelling(dimension) && (dimension !== 'env' || key.grid === null),
-        )
-        .map(([dimension, value]) =>
-          ['grid', 'env', 'planner', 'pattern'].includes(dimension) ? value : formatSetting(dimension, value),
-        )
-        .join(', '),
-      scope: scopeOf(tasks, own),
-      planner: distinct(own.map(plannerLabel)).join(' and '),
-      tasks,
-      series: distinct(tables.flatMap(({ rows }) => rows.map(({ name }) => name))),
-      metrics: distinct([...named.filter((metric) => measured.includes(metric)), ...measured]),
-      hasNamedMetrics: named.length > 0,
-      tables: bySize,
-      // Figures with no team size have no place on an axis of team sizes.
-      published: tables.length > 1 && paper?.rows[0]?.robots === null ? undefined : paper,
-    };
-  });
+  return [...groups].map(([id, group]) => [JSON.parse(id), group]);
 }
 
-export function ownPoints({ tables }: Study, metric: string): Point[] {
-  return tables.flatMap((table) =>
-    table.rows.flatMap(({ name, summaries, limited }) => {
-      const { mean: value = null, interval } = summaries[metric] ?? {};
-      return value === null
-        ? []
-        : [{ series: name, robots: robotsOf(table), mean: value, ...interval, isLimited: limited > 0 }];
-    }),
+/** The parts of each key that tell it from the others, in words. */
+function namesOf(keys: readonly Json[][]): string[] {
+  const isTelling = (part: number): boolean => distinct(keys.map((key) => key[part])).length > 1;
+  return keys.map((key) => key.filter((value, part) => value !== null && isTelling(part)).join(', '));
+}
+
+function rankingsOf(data: ReportData): Study[] {
+  const bySize = standingContests(data.episodes, data.table).filter(({ key }) => key.robots !== null);
+  const groups = grouped(bySize, ({ key: { robots: _, planner = null, ...axes } }) => [
+    planner,
+    formatSettings(axes).join(', '),
+  ]);
+  const names = namesOf(groups.map(([key]) => key));
+  return groups.map(([, contests], index) =>
+    studyOf(data, ['ranking', names[index]].filter(Boolean).join(', '), contests, true),
   );
 }
 
-/** The paper's means over the same tasks. One that lacks any of the tasks is left out. */
-export function publishedPoints({ published, tasks, series, tables }: Study, metric: string): Point[] {
-  const sizes = tables.map(robotsOf);
-  const placeOf = ({ pattern }: PublishedRow): number =>
-    series.includes(pattern) ? series.indexOf(pattern) : series.length;
-  const rows = (published?.rows ?? [])
-    .toSorted((a, b) => placeOf(a) - placeOf(b))
-    .filter(
-      ({ task, robots, means }) =>
-        metric in means && (robots === null || sizes.includes(robots)) && (task === null || tasks.includes(task)),
-    );
-  return distinct(rows.map(({ pattern, robots }) => JSON.stringify([pattern, robots]))).flatMap((id) => {
-    const alike = rows.filter(({ pattern, robots }) => JSON.stringify([pattern, robots]) === id);
-    const [first] = alike;
-    if (!first || (first.task !== null && alike.length < tasks.length)) return [];
-    const value = mean(alike.map(({ means }) => means[metric] as number));
-    const deviation = alike.length === 1 ? first.standardDeviations[metric] : undefined;
-    const spread = deviation !== undefined && { low: value - deviation, high: value + deviation };
-    return [{ series: first.pattern, robots: first.robots, mean: value, ...spread }];
+/** Any ranking comes first. */
+export function studiesOf(data: ReportData): Study[] {
+  const grids = grouped(contestsOf(data.episodes, data.table, data.gridTables), ({ key }) => [
+    key.grid ?? null,
+    key.env ?? null,
+  ]);
+  const groups = grids.flatMap(([[grid = null, env = null], contests]) => {
+    const samples = contests.flatMap(samplesOf);
+    const countBy = (...dimensions: string[]): number => groupSamples(samples, dimensions).length;
+    // An axis such as `variant` may stand for the planner, and is then not cut into pieces.
+    const isNamed = PLANNER_AXES.some((axis) => countBy(axis) > 1 && countBy(axis) === countBy(axis, 'planner'));
+    const isOneOfSeveral = grids.filter(([[other]]) => other === grid).length > 1;
+    return grouped(contests, ({ key }) => [grid, isOneOfSeveral ? env : null, isNamed ? null : (key.planner ?? null)]);
   });
+  const names = namesOf(groups.map(([key]) => key));
+  return [...rankingsOf(data), ...groups.map(([, contests], index) => studyOf(data, names[index] ?? '', contests))];
+}
+
+/** The study's tables as the terminal prints them, or for one task, or for the mean of tasks that it prints apart. */
+export function contestsIn({ samples, options, isRanking, isByTask }: Study, task: string | undefined): Contest[] {
+  if (isRanking) return standingContests(samples, options);
+  const own = task === undefined ? samples : samples.filter((sample) => sample.task === task);
+  return contestsOf(own, isByTask ? { ...options, byTask: false } : options);
 }

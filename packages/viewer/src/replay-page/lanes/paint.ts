@@ -151,6 +151,10 @@ export class LanePainter {
       if (isWait(event.action.do)) this.#fill(palette.act, x, middle - 0.5, width, 1);
       else this.#fill(palette.act, x, top + 2, width > 2 ? width - 1 : width, height - 2);
     });
+    if (lane.unfinished)
+      this.#each(model, [{ ...lane.unfinished, endMs: Infinity }], (_, x, width) =>
+        this.#fill(palette.line, x, top + 2, width, height - 2),
+      );
     // An action makes no headway while the world stands still.
     context.globalAlpha = 0.68;
     this.#each(model, model.stops, (_, x, width) => this.#fill(palette.panel, x, top + 1, width, height - 1), false);

@@ -3,7 +3,12 @@ import type { TeamTask } from '@teamgraph/core';
 
 /** An open task is a card, and a finished one a chip. */
 const CARD = { width: 196, height: 64 };
-const CHIP = { width: 54, height: 18 };
+const CHIP = { padding: 24, perCharacter: 6.5, height: 18 };
+
+const sizeOf = (id: string, isOpen: boolean): typeof CARD =>
+  isOpen
+    ? CARD
+    : { width: Math.min(CARD.width, CHIP.padding + CHIP.perCharacter * Math.max(4, id.length)), height: CHIP.height };
 
 export interface Relation {
   readonly from: string;
@@ -42,13 +47,13 @@ const MAX_REMEMBERED = 2000;
 /** By a cluster's form, whatever its tasks are called. Few forms occur, so scrubbing seldom needs a layout. */
 const remembered = new Map<string, Placing>();
 
-function place(areOpen: readonly boolean[], edges: readonly (readonly number[])[]): Placing {
+function place(sizes: readonly (typeof CARD)[], edges: readonly (readonly number[])[]): Placing {
   const graph = new Graph().setGraph({ rankdir: 'LR', nodesep: 6, edgesep: 4, ranksep: 52 });
-  for (const [index, isOpen] of areOpen.entries()) graph.setNode(String(index), { ...(isOpen ? CARD : CHIP) });
+  for (const [index, size] of sizes.entries()) graph.setNode(String(index), { ...size });
   for (const [from, to] of edges) graph.setEdge(String(from), String(to), {});
   layout(graph);
   const { width = 0, height = 0 } = graph.graph();
-  return { width, height, places: areOpen.map((_, index) => graph.node(String(index))) };
+  return { width, height, places: sizes.map((_, index) => graph.node(String(index))) };
 }
 
 /** Each connected group is laid out on its own. */
@@ -62,10 +67,10 @@ export function clustersOf(isOpen: ReadonlyMap<string, boolean>, allRelations: r
   if (remembered.size > MAX_REMEMBERED) remembered.clear();
   return [...new Set(groups.values())].map((members) => {
     const arrows = relations.filter(({ to }) => members.includes(to));
-    const areOpen = members.map((id) => isOpen.get(id) === true);
+    const sizes = members.map((id) => sizeOf(id, isOpen.get(id) === true));
     const edges = arrows.map(({ from, to }) => [members.indexOf(from), members.indexOf(to)]);
-    const form = JSON.stringify([areOpen, edges]);
-    const placing = remembered.get(form) ?? place(areOpen, edges);
+    const form = JSON.stringify([sizes, edges]);
+    const placing = remembered.get(form) ?? place(sizes, edges);
     remembered.set(form, placing);
     return { ...placing, arrows, cards: new Map(placing.places.map((spot, index) => [members[index] ?? '', spot])) };
   });

@@ -1,28 +1,37 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { GraphHistory, TaskMoment } from '../../episode/graph-history.ts';
+import { More } from '../../page/shell.tsx';
 import { amount, figure } from '../../wording.ts';
+import { matcherFor } from '../search.tsx';
 import { type Cluster, clustersOf, relationsOf } from './graph-layout.ts';
 
-const MAX_TASKS = 40;
+const TASKS_AT_FIRST = 40;
 
 interface GraphProps {
   readonly history: GraphHistory;
   readonly timeMs: number;
+  readonly step: number;
+  readonly query: string;
   readonly selectedTask: string | undefined;
   onSelect(task: string): void;
 }
 
 function Card({
   moment,
+  step,
   isSelected,
   onClick,
 }: {
   moment: TaskMoment;
+  step: number;
   isSelected: boolean;
   onClick(): void;
 }): JSX.Element {
   const { task, status, versions } = moment;
-  const { id, version, lease, evidence } = task;
+  const { id, version, evidence } = task;
+  // Among replicas a lease lapses with no entry.
+  const lease = task.lease && task.lease.expiresAtStep >= step ? task.lease : undefined;
   const claimants = [
     ...new Set(version.state.data?.intents?.filter(({ kind }) => kind !== 'release').map(({ agent }) => agent)),
   ];
@@ -30,20 +39,17 @@ function Card({
   const shared = { type: 'button', 'aria-pressed': isSelected, onClick } as const;
   if (status !== 'open') {
     return (
-      <button {...shared} class="card finished" title={`${status}: ${version.spec.goal}`}>
-        {id}
+      <button {...shared} class="card finished" title={`${id}, ${status}: ${version.spec.goal}`}>
+        <span>{id}</span>
         {status === 'closed' && ' ✓'}
       </button>
     );
   }
   return (
-    <button {...shared} class="card" title={version.spec.goal}>
+    <button {...shared} class="card" title={`${id}: ${version.spec.goal}`}>
       <span class="facts">
         <b>{id}</b>
-        <span title={amount(versions, 'version')}>
-          {version.id}
-          {versions > 1 && ` (v${versions})`}
-        </span>
+        <span title={`${version.id}, of ${amount(versions, 'version')}`}>v{versions}</span>
         {evidence.length > 0 && <span title="Evidence is attached">▤</span>}
         <span class={`holder ${lease ? 'leased' : ''}`}>{holder}</span>
       </span>
@@ -84,9 +90,14 @@ function Arrows({ width, height, arrows, cards }: Cluster): JSX.Element {
   );
 }
 
-export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProps): JSX.Element {
-  const { tasks, open, finished } = history.at(timeMs, MAX_TASKS);
-  if (tasks.length === 0)
+const textOf = ({ status, task: { id, key, version, lease } }: TaskMoment): string =>
+  [id, key, status, version.id, version.author, version.spec.goal, version.state.note, lease?.holder].join(' ');
+
+export function GraphView({ history, timeMs, step, query, selectedTask, onSelect }: GraphProps): JSX.Element {
+  const [most, setMost] = useState(TASKS_AT_FIRST);
+  const matches = matcherFor(query);
+  const { tasks, open, finished, found } = history.at(timeMs, most, matches && ((moment) => matches(textOf(moment))));
+  if (open + finished === 0)
     return <p class="empty">No task has been opened yet. Move on in time to see the graph grow.</p>;
   const byId = new Map(tasks.map((moment) => [moment.task.id, moment]));
   const relations = tasks.flatMap(({ task }) =>
@@ -97,7 +108,7 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
   const clusters = clustersOf(isOpen, relations).sort((a, b) => hasOpen(b) - hasOpen(a));
   // With no keys, a jump in time reuses the elements that are there.
   return (
-    <div class="graph">
+    <div class="graph scrolls" tabIndex={-1}>
       {clusters.map((cluster) => (
         <div class="cluster" style={{ width: `${cluster.width}px`, height: `${cluster.height}px` }}>
           {cluster.arrows.length > 0 && <Arrows {...cluster} />}
@@ -112,6 +123,7 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
               <div style={place}>
                 <Card
                   moment={byId.get(id) as TaskMoment}
+                  step={step}
                   isSelected={id === selectedTask}
                   onClick={() => onSelect(id)}
                 />
@@ -122,9 +134,11 @@ export function GraphView({ history, timeMs, selectedTask, onSelect }: GraphProp
       ))}
       <p class="muted">
         {figure(open)} open and {figure(finished)} finished
-        {tasks.length < open + finished && `, of which the latest ${tasks.length} are shown`}. Small ones are closed
-        (✓), or replaced by a split or a join. ▤ marks evidence.
+        {matches && `; ${figure(found)} match`}
+        {tasks.length < found && `, of which the latest ${tasks.length} are shown`}. Small ones are closed (✓), or
+        replaced by a split or a join. ▤ marks evidence.
       </p>
+      <More hidden={found - tasks.length} onClick={() => setMost(most * 4)} />
     </div>
   );
 }

@@ -1,13 +1,16 @@
 import type { EventOf } from '@teamgraph/core';
 import { formatAction } from '@teamgraph/core/trace';
 import type { JSX } from 'preact';
-import type { EpisodeModel, Happening } from '../../episode/model.ts';
+import { useMemo, useState } from 'preact/hooks';
+import type { Happening } from '../../episode/model.ts';
 import { countUntil } from '../../episode/timed.ts';
+import { More } from '../../page/shell.tsx';
 import { seconds, someOf } from '../../wording.ts';
 import { MomentLink, type Selection } from '../navigation.tsx';
+import { matcherFor } from '../search.tsx';
 import { endNames, inBrief } from '../terms.ts';
 
-const MAX_LINES = 30;
+const LINES_AT_FIRST = 30;
 
 export function messageText({ kind, content }: EventOf<'message'>): string {
   if (kind !== 'message') return kind === 'progress' ? 'its robots ended a wait' : 'a notification, with no text';
@@ -26,6 +29,16 @@ function lineOf(event: Happening): [what: string, who: string, text: string] {
       return ['refused', event.agent, event.message];
     case 'job':
       return ['job done', event.by ?? '', event.job];
+    case 'job-lost':
+      return ['job lost', '', event.job];
+    case 'overruled':
+      return ['overruled', event.agent, event.message];
+    case 'reach':
+      return [
+        'network',
+        '',
+        event.groups.length > 1 ? `split into ${event.groups.length} groups` : 'everybody can reach everybody',
+      ];
     case 'action':
       return ['failure', event.robot, `${formatAction(event.action)}: ${event.error?.message}`];
     case 'world':
@@ -45,25 +58,46 @@ function subjectOf(event: Happening, episode: number): Selection | undefined {
   return id ? { episode, kind: 'agent', id } : undefined;
 }
 
-/** What has happened lately, the newest first. */
-export function Log({ model, episode, timeMs }: { model: EpisodeModel; episode: number; timeMs: number }): JSX.Element {
-  const count = countUntil(model.log, timeMs);
-  if (count === 0)
-    return <p class="empty">Messages, posts, jobs and failures are listed here as they happen. Press space to play.</p>;
-  const lines = model.log.slice(Math.max(0, count - MAX_LINES), count).map((event) => {
+interface LogProps {
+  readonly events: readonly Happening[];
+  readonly episode: number;
+  readonly timeMs: number;
+  readonly query: string;
+}
+
+/** What has happened so far, the newest first. A search covers later events too. */
+export function Log({ events, episode, timeMs, query }: LogProps): JSX.Element {
+  const [most, setMost] = useState(LINES_AT_FIRST);
+  const found = useMemo(() => {
+    const matches = matcherFor(query);
+    return (
+      matches &&
+      events.filter((event) => matches([...lineOf(event), ...(event.type === 'message' ? event.to : [])].join(' ')))
+    );
+  }, [events, events.length, query]);
+  const count = found?.length ?? countUntil(events, timeMs);
+  if (count === 0) {
+    return (
+      <p class="empty">{found ? 'Nothing matches.' : 'Nothing has been said or done yet. Press space to play.'}</p>
+    );
+  }
+  const lines = (found ?? events).slice(Math.max(0, count - most), count).map((event) => {
     const [what, who, text] = lineOf(event);
     return (
       <MomentLink to={{ timeMs: event.timeMs, selection: subjectOf(event, episode) }}>
-        <span class="muted">{seconds(event.timeMs)}</span>
+        <span class={event.timeMs > timeMs ? 'later' : 'muted'}>{seconds(event.timeMs)}</span>
         <span class="what" data-what={what}>
           {what}
         </span>
         <span>{who}</span>
-        <span class="muted" title={text}>
-          {text}
-        </span>
+        <span class="muted">{text}</span>
       </MomentLink>
     );
   });
-  return <div class="log">{lines.reverse()}</div>;
+  return (
+    <div class="log scrolls" tabIndex={-1}>
+      {lines.reverse()}
+      <More hidden={count - most} onClick={() => setMost(most * 4)} />
+    </div>
+  );
 }

@@ -1,5 +1,7 @@
 import type { Shape, ShapeRole } from '@teamgraph/core';
+import type { Mistake } from '../../episode/mistakes.ts';
 import { FONT, type Palette } from '../../page/palette.ts';
+import { clamp } from '../playback.ts';
 import type { Point, Projection } from './projection.ts';
 
 /** The corners of the marker of each robot type in turn, as a circle where there are none. */
@@ -41,6 +43,7 @@ const ROLE_ORDER: readonly ShapeRole[] = [
 ];
 /** From this many pixels to a metre there is room for the furniture's names. */
 const FIXTURE_LABEL_SCALE = 45;
+const HALF_LABEL_HEIGHT = 5;
 
 /** How the episode, and not the scene, dresses a robot. */
 export interface RobotLook {
@@ -50,6 +53,8 @@ export interface RobotLook {
   readonly text: string;
   /** The shape that its running action names. */
   readonly target?: Shape;
+  /** The colour of those that it can reach, while the network is split. */
+  readonly halo?: string;
   readonly isSelected: boolean;
 }
 
@@ -99,7 +104,7 @@ export class WorldPainter {
   readonly #palette: Palette;
   readonly #projection: Projection;
   readonly #hatch: CanvasPattern;
-  readonly #taken: { x: number; y: number; halfWidth: number }[] = [];
+  readonly #taken: { x: number; y: number; halfWidth: number; halfHeight: number }[] = [];
 
   constructor(context: CanvasRenderingContext2D, palette: Palette, projection: Projection) {
     this.#context = context;
@@ -115,10 +120,12 @@ export class WorldPainter {
     const movesAbout = ({ role }: Shape): boolean => role === 'robot' || role === 'person' || role === 'item';
     const [ground, movers] = [shapes.filter((shape) => !movesAbout(shape)), shapes.filter(movesAbout)];
     for (const shape of ground) this.#shape(shape, step);
+    for (const shape of movers) if (shape.role === 'robot') this.#reserve(shape);
     this.#context.font = `9.5px ${FONT}`;
     const hasRoom = (shape: Shape): boolean => shape.role !== 'fixture' || this.#projection.scale > FIXTURE_LABEL_SCALE;
     for (const shape of ground) if (shape.label && hasRoom(shape)) this.#label(shape, shape.label);
     const looks = new Map(movers.map((shape) => [shape, shape.role === 'robot' ? lookOf(shape.id) : undefined]));
+    for (const [shape, look] of looks) if (look?.halo) this.#halo(shape, look.halo);
     for (const [shape, look] of looks) if (look?.target) this.#heading(shape, look.target);
     this.#context.font = `600 9px ${FONT}`;
     const robotsAt = new Map<string, Shape>();
@@ -139,10 +146,33 @@ export class WorldPainter {
     for (const shape of movers) if (shape.label && shape.role === 'person') this.#label(shape, shape.label);
   }
 
-  #outline(shape: Shape): void {
+  /** A ring round what the team does not know of, and a dashed outline where it believes something that is not so. */
+  mistake({ actual, believed }: Mistake): void {
+    const { stale, accent } = this.#palette;
+    const shape = believed ?? actual;
+    if (!shape) return;
+    if (actual && believed) this.#heading(believed, actual, accent);
+    this.#outline(shape, shape.kind === 'circle' || !believed ? 2.5 : -1);
+    this.#context.setLineDash(believed ? [3, 2] : []);
+    this.#stroke(believed ? accent : stale, 1.5);
+    this.#context.setLineDash([]);
+  }
+
+  #halo(shape: Shape, colour: string): void {
+    this.#outline(shape, 5);
+    this.#fill(colour, 0.55);
+  }
+
+  /** Keeps labels off it. */
+  #reserve(shape: Shape): void {
+    const [[x, y], [halfWidth, halfHeight]] = [this.#projection.centre(shape), this.#projection.reach(shape)];
+    this.#taken.push({ x, y, halfWidth, halfHeight });
+  }
+
+  #outline(shape: Shape, margin = 0): void {
     const context = this.#context;
     const [x, y] = this.#projection.centre(shape);
-    const [dx, dy] = this.#projection.reach(shape);
+    const [dx, dy] = this.#projection.reach(shape).map((half) => Math.max(0, half + margin)) as [number, number];
     context.beginPath();
     if (shape.kind === 'rect') context.rect(x - dx, y - dy, 2 * dx, 2 * dy);
     else if (shape.kind === 'circle') context.arc(x, y, dx, 0, 2 * Math.PI);
@@ -181,31 +211,50 @@ export class WorldPainter {
     else if (shape.role === 'item' || shape.role === 'person') this.#stroke(palette.panel, 1);
   }
 
-  /** Leaves out a label that would cover another, or not fit its area. */
+  /** Takes the first spot that covers no robot and no other label. With none, or no room in its area, it is left out. */
   #label(shape: Shape, text: string): void {
     const context = this.#context;
-
     const halfWidth = context.measureText(text).width / 2;
     const [centreX, centreY] = this.#projection.centre(shape);
     const [dx, dy] = this.#projection.reach(shape);
     const isArea = shape.role === 'area';
-    const x = Math.max(halfWidth + 1, isArea ? centreX - dx + halfWidth + 4 : centreX);
-    const y = isArea ? centreY - dy + 8 : Math.min(centreY + dy + 6, context.canvas.height / devicePixelRatio - 5);
-    const isCovered = this.#taken.some(
-      (other) => Math.abs(other.y - y) < 10 && Math.abs(other.x - x) < other.halfWidth + halfWidth + 2,
-    );
-    if (isCovered || (isArea && halfWidth + 3 > dx)) return;
-    this.#taken.push({ x, y, halfWidth });
+    const [width, height] = [context.canvas.width / devicePixelRatio, context.canvas.height / devicePixelRatio];
+    const [left, beside] = [centreX - dx + halfWidth + 4, dx + halfWidth + 3];
+    const spots: Point[] = isArea
+      ? [
+          [left, centreY - dy + 8],
+          [left, centreY + dy - 7],
+        ]
+      : [
+          [centreX, centreY + dy + 6],
+          [centreX, centreY - dy - 6],
+          [centreX + beside, centreY],
+          [centreX - beside, centreY],
+        ];
+    const isFree = ([x, y]: Point): boolean =>
+      this.#taken.every(
+        (other) =>
+          Math.abs(other.y - y) >= other.halfHeight + HALF_LABEL_HEIGHT ||
+          Math.abs(other.x - x) >= other.halfWidth + halfWidth + 2,
+      );
+    const inPicture = ([x, y]: Point): Point => [
+      clamp(x, halfWidth + 1, width - halfWidth - 1),
+      clamp(y, HALF_LABEL_HEIGHT, height - HALF_LABEL_HEIGHT),
+    ];
+    const spot = spots.map(inPicture).find(isFree);
+    if (!spot || (isArea && halfWidth + 3 > dx)) return;
+    const [x, y] = spot;
+    this.#taken.push({ x, y, halfWidth, halfHeight: HALF_LABEL_HEIGHT });
     context.fillStyle = isArea ? this.#palette.muted : this.#palette.ink;
     context.fillText(text, x, y);
   }
 
-  #heading(robot: Shape, target: Shape): void {
+  #heading(robot: Shape, target: Shape, colour = this.#palette.muted): void {
     const context = this.#context;
     context.beginPath();
     for (const shape of [robot, target]) context.lineTo(...this.#projection.centre(shape));
     context.setLineDash([3, 3]);
-    this.#stroke(this.#palette.muted, 1);
+    this.#stroke(colour, 1);
     context.setLineDash([]);
   }
 

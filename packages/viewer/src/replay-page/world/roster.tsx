@@ -1,6 +1,6 @@
-import { formatAction } from '@teamgraph/core/trace';
 import type { JSX } from 'preact';
-import { countUntil, latestAt, stretchAt } from '../../episode/timed.ts';
+import { doingAt } from '../../episode/lanes.ts';
+import { countUntil, latestAt } from '../../episode/timed.ts';
 import { percent } from '../../wording.ts';
 import { toneAt, tones } from '../terms.ts';
 import type { WorldProps } from './map.tsx';
@@ -28,8 +28,9 @@ export function Roster({ model, episode, timeMs, onSelect }: WorldProps): JSX.El
           </tr>
         </thead>
         <tbody>
-          {[...model.robots.values()].slice(0, MAX_ROBOTS).map(({ id, team, acts, jobsDone }) => {
-            const action = stretchAt(acts, timeMs)?.event.action;
+          {[...model.robots.values()].slice(0, MAX_ROBOTS).map((robot) => {
+            const { id, team, jobsDone } = robot;
+            const doing = doingAt(robot, timeMs);
             const tone = toneAt(model, agents[team] ?? '', timeMs);
             return (
               <tr key={id}>
@@ -38,7 +39,7 @@ export function Roster({ model, episode, timeMs, onSelect }: WorldProps): JSX.El
                     <i class={`swatch tone-${tone}`} title={tones[tone].name} /> {id}
                   </button>
                 </td>
-                <td class={action ? '' : 'muted'}>{action ? formatAction(action) : 'idle'}</td>
+                <td class={doing ? '' : 'muted'}>{doing ?? 'idle'}</td>
                 <td title={latestAt(jobsDone, timeMs)?.job}>{countUntil(jobsDone, timeMs)}</td>
               </tr>
             );

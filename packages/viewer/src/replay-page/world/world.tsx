@@ -1,13 +1,16 @@
-import type { SceneLayer, ShapeRole } from '@teamgraph/core';
+import type { ShapeRole } from '@teamgraph/core';
 import type { JSX } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { mistakesIn } from '../../episode/mistakes.ts';
 import type { Scene } from '../../episode/scene-history.ts';
 import { latestAt } from '../../episode/timed.ts';
 import { Tabs, usePalette } from '../../page/shell.tsx';
 import { percent } from '../../wording.ts';
+import type { Selection } from '../navigation.tsx';
 import { Panel } from '../panel.tsx';
 import type { Recording } from '../recording.ts';
-import { robotTypesOf, WorldMap, type WorldProps } from './map.tsx';
+import type { Layer, ViewState } from '../view-state.ts';
+import { robotTypesOf, WorldMap } from './map.tsx';
 import { colourOf, MARKERS, STALE_STEPS } from './paint.ts';
 import { Roster } from './roster.tsx';
 
@@ -20,7 +23,14 @@ const roleNames: readonly (readonly [ShapeRole, string])[] = [
   ['blocked', 'blocked'],
 ];
 
-function Legend({ types, scene }: { types: readonly string[]; scene: Scene }): JSX.Element {
+interface LegendProps {
+  readonly types: readonly string[];
+  readonly scene: Scene;
+  readonly showsMistakes: boolean;
+  readonly isSplit: boolean;
+}
+
+function Legend({ types, scene, showsMistakes, isSplit }: LegendProps): JSX.Element {
   const palette = usePalette();
   const shapes = [...scene.values()];
   const roles = new Set(shapes.map(({ role }) => role));
@@ -51,38 +61,70 @@ function Legend({ types, scene }: { types: readonly string[]; scene: Scene }): J
           <i class="swatch role-stale" /> unseen for 0 to {STALE_STEPS}+ steps
         </li>
       )}
+      {showsMistakes && (
+        <>
+          <li>
+            <i class="swatch believed" /> wrongly believed
+          </li>
+          <li>
+            <i class="swatch unknown" /> not known
+          </li>
+        </>
+      )}
+      {isSplit && (
+        <li>
+          <i class="swatch halo" /> one colour: in reach
+        </li>
+      )}
     </ul>
   );
 }
 
-interface WorldPanelProps extends Pick<WorldProps, 'timeMs' | 'selection' | 'onSelect'> {
+interface WorldPanelProps {
   readonly recordings: readonly Recording[];
+  readonly timeMs: number;
   readonly revision: number;
-  readonly layer: SceneLayer;
-  onLayer(layer: SceneLayer): void;
+  readonly view: ViewState;
+  onChange(change: Partial<ViewState>): void;
 }
 
-export function WorldPanel({ recordings, timeMs, revision, layer, onLayer, ...shared }: WorldPanelProps): JSX.Element {
+export function WorldPanel({
+  recordings,
+  timeMs,
+  revision,
+  view: { layer, selection },
+  onChange,
+}: WorldPanelProps): JSX.Element {
+  const shared = { selection, onSelect: (chosen: Selection) => onChange({ selection: chosen }) };
   const hasBelief = recordings.some((recording) => recording.hasBelief());
   const [isBeliefLoaded, setBeliefLoaded] = useState(false);
   useEffect(() => {
-    if (layer === 'belief')
+    if (layer !== 'truth')
       Promise.all(recordings.map(({ loadBelief }) => loadBelief())).then(() => setBeliefLoaded(true));
   }, [layer]);
   const shown = hasBelief && isBeliefLoaded ? layer : 'truth';
-  const scenes = useMemo(
-    () => recordings.map(({ model }) => model.scenes[shown].at(timeMs)),
+  const pictures = useMemo(
+    () =>
+      recordings.map(({ model: { scenes } }) => {
+        const scene = scenes[shown === 'belief' ? 'belief' : 'truth'].at(timeMs);
+        return {
+          scene,
+          mistakes: shown === 'both' && !scenes.belief.isEmpty ? mistakesIn(scene, scenes.belief.at(timeMs)) : [],
+        };
+      }),
     [timeMs, shown, revision],
   );
+  const isSplit = recordings.some(({ model }) => model.network.reach.some(({ groups }) => groups.length > 1));
   const tabs = hasBelief && (
-    <Tabs
+    <Tabs<Layer>
       label="Layer (B)"
       options={[
         ['truth', 'Truth'],
         ['belief', 'Team’s belief'],
+        ['both', 'Both'],
       ]}
       value={shown}
-      onChange={onLayer}
+      onChange={(chosen) => onChange({ layer: chosen })}
     />
   );
   const [first] = recordings;
@@ -92,7 +134,7 @@ export function WorldPanel({ recordings, timeMs, revision, layer, onLayer, ...sh
         {recordings.map(({ model, name }, episode) => {
           const props = { ...shared, model, episode, timeMs: Math.min(timeMs, model.endMs) };
           const rate = latestAt(model.progress, timeMs)?.completionRate;
-          const scene = scenes[episode];
+          const picture = pictures[episode];
           return (
             <figure key={name}>
               {recordings.length > 1 && (
@@ -100,12 +142,19 @@ export function WorldPanel({ recordings, timeMs, revision, layer, onLayer, ...sh
                   <b>{name}</b> {typeof rate === 'number' && <span class="muted">{percent(rate)} done</span>}
                 </figcaption>
               )}
-              {scene?.size ? <WorldMap {...props} layer={shown} scene={scene} /> : <Roster {...props} />}
+              {picture?.scene.size ? <WorldMap {...props} {...picture} layer={shown} /> : <Roster {...props} />}
             </figure>
           );
         })}
       </div>
-      {first && scenes[0]?.size ? <Legend types={robotTypesOf(first.model)} scene={scenes[0]} /> : null}
+      {first && pictures[0]?.scene.size ? (
+        <Legend
+          types={robotTypesOf(first.model)}
+          scene={pictures[0].scene}
+          showsMistakes={shown === 'both'}
+          isSplit={isSplit}
+        />
+      ) : null}
     </Panel>
   );
 }

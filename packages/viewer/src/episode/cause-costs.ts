@@ -14,7 +14,7 @@ export interface CauseCost {
 }
 
 /** Splits the time spent deciding, and what it costs the others, by why each turn came. */
-export class CauseLedger {
+export class CauseCosts {
   readonly #entries = new Map<Cause, CauseCost & { running: number }>();
   #waiting = 0;
   #executing = 0;
