@@ -256,6 +256,14 @@ describe('a key in extraBody', () => {
     expect(make).not.toThrow('abcdefgh12');
   });
 
+  test('follows no redirect', async () => {
+    vi.stubEnv('MY_KEY', KEY);
+    const other = await startMockServer(() => GOOD);
+    const server = await startMockServer(() => ({ status: 307, headers: { location: other.baseUrl }, body: {} }));
+    const { end } = await runGarden(plannerAt(server, { apiKeyVariable: 'MY_KEY', extraBody: { api_key: '{key}' } }));
+    expect([end, other.received]).toEqual(['error', []]);
+  });
+
   test('is sent in place of {key}, and stored nowhere', async () => {
     vi.stubEnv('MY_KEY', KEY);
     const server = await startMockServer(() => GOOD);

@@ -1,7 +1,7 @@
 import { ChatOpenAICompletions } from '@langchain/openai';
 import { z } from 'zod';
 import { type Chat, type ChatRequest, endingOf, type TimedReply } from './chat.ts';
-import { withKeyFilledIn } from './keys.ts';
+import { KEY_PLACEHOLDER, withKeyFilledIn } from './keys.ts';
 import type { ResolvedModel } from './models.ts';
 import type { OutputMode } from './options.ts';
 import { parsedOrText, ServerError } from './server-error.ts';
@@ -100,10 +100,13 @@ export function openAiChat(model: ResolvedModel, url: string): Chat {
     ...(query && { defaultQuery: Object.fromEntries(new URLSearchParams(query)), defaultHeaders: { 'api-key': key } }),
   };
 
+  // A redirect to another host drops the Authorization header, but would take along a key that is sent in another way.
+  const redirect = key && (query || JSON.stringify(extraBody ?? {}).includes(KEY_PLACEHOLDER)) ? 'error' : 'follow';
+
   const send = async (limitName: LimitName, ...[request, mode, signal]: Parameters<Chat>): Promise<TimedReply> => {
     let received: [body: unknown, response: Response] | undefined;
-    const keepingResponse: typeof fetch = async (...call) => {
-      const response = await fetch(...call);
+    const keepingResponse: typeof fetch = async (address, init) => {
+      const response = await fetch(address, { ...init, redirect });
       received = [parsedOrText(await response.clone().text()), response];
       return response;
     };
