@@ -7,7 +7,7 @@ import { betterFor, isReference, type TableOptions } from './table-options.ts';
 import { metricsWithValues, type ResultTable, tableOf } from './tables.ts';
 
 /** What a place in the ranking was paid for with. */
-const COSTS = ['transmissions', 'bytes', 'totalTokens'];
+export const RANKING_COSTS = ['transmissions', 'bytes', 'plannerCalls', 'totalTokens'];
 
 /** The column of a ranking that holds its metric in one grid. */
 export const gridColumn = (grid: string): string => `in ${grid}`;
@@ -48,7 +48,7 @@ export function standingContests(all: readonly Sample[], options: TableOptions):
         options: {
           references: options.references,
           rankBy,
-          metrics: metricsWithValues(own, distinct([rankBy, ...columns, 'completionRate', ...COSTS])),
+          metrics: metricsWithValues(own, distinct([rankBy, ...columns, 'completionRate', ...RANKING_COSTS])),
           better: { ...options.better, ...Object.fromEntries(columns.map((column) => [column, better])) },
         },
         contestants: contestantsOf(own, 'pattern'),

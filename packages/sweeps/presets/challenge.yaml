@@ -25,6 +25,7 @@ patterns:
   - comuros
 table:
   rankBy: efficiency
+  references: [oracle, scheduler]
   baseline: convention
   metrics: [efficiency, completionRate, missionSeconds, plannerCalls, transmissions, bytes]
 grids:

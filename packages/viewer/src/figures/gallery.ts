@@ -1,12 +1,10 @@
-import { standingOf } from '@teamgraph/statistics';
+import { metricsWithValues, RANKING_COSTS, standingOf } from '@teamgraph/statistics';
 import { type Choice, chartOf } from '../results/chart.ts';
 import { publishedPoints } from '../results/published-points.ts';
 import { contestsIn, type Study } from '../results/studies.ts';
 import type { Figure } from './figure.ts';
 import { measureFigure, pairedChart, pairedFigure } from './measures.ts';
-import { costFigure, costsOf, gridFigure, timeFigure } from './trade-offs.ts';
-
-const RANKING_COSTS = ['transmissions', 'bytes', 'totalTokens'];
+import { costFigure, gridFigure, timeFigure } from './trade-offs.ts';
 
 /** One figure for each measure. Those with published figures beside them come first. */
 export function measureFigures(study: Study, choice: Choice): Figure[] {
@@ -27,11 +25,10 @@ export function rankingFigures(study: Study): Figure[] {
     samples: order.flatMap((name) => overall?.contestants.find((one) => one.name === name)?.samples ?? []),
   };
   const bySize = chartOf(ranked);
-  const costs = costsOf(study).filter((cost) => RANKING_COSTS.includes(cost));
   return [
     gridFigure(chartOf(ranked, { against: 'robots' }), metric, order),
     measureFigure(bySize, metric),
-    ...(costs.length > 0 ? costs : ['plannerCalls']).flatMap((cost) => costFigure(bySize, cost, metric) ?? []),
+    ...metricsWithValues(study.samples, RANKING_COSTS).flatMap((cost) => costFigure(bySize, cost, metric) ?? []),
   ];
 }
 

@@ -89,15 +89,17 @@ function Comparisons({ study, choice, view }: Pick<StudyProps, 'study' | 'view'>
   );
 }
 
+function TokenHint({ samples }: Pick<Study, 'samples'>): JSX.Element | null {
+  return metricsWithValues(samples, ['totalTokens']).length > 0 ? null : (
+    <p class="lead muted">No tokens were counted. Run bench with --count-tokens to see what a model would have used.</p>
+  );
+}
+
 function Measures({ study, choice }: { study: Study; choice: Choice }): JSX.Element {
   const figures = useMemo(() => measureFigures(study, choice), [study, choice]);
-  const [lacksPublished, lacksTokens] = useMemo(() => {
-    const chart = chartOf(study, choice);
-    return [
-      study.published && study.metrics.every((metric) => publishedPoints(chart, metric).length === 0),
-      metricsWithValues(chart.samples, ['totalTokens']).length === 0,
-    ];
-  }, [study, choice]);
+  const chart = useMemo(() => chartOf(study, choice), [study, choice]);
+  const lacksPublished =
+    study.published && study.metrics.every((metric) => publishedPoints(chart, metric).length === 0);
   return (
     <>
       {lacksPublished && (
@@ -107,11 +109,7 @@ function Measures({ study, choice }: { study: Study; choice: Choice }): JSX.Elem
         </p>
       )}
       <Gallery figures={figures} />
-      {lacksTokens && (
-        <p class="lead muted">
-          No tokens were counted. Set countTokens: true in the experiment to see what a model would have used.
-        </p>
-      )}
+      <TokenHint samples={chart.samples} />
     </>
   );
 }
@@ -159,6 +157,7 @@ export function RankingView(props: StudyProps): JSX.Element {
       </Section>
       <Section title="By grid and team size, and against what it took">
         <Gallery figures={figures} />
+        <TokenHint samples={props.study.samples} />
       </Section>
     </>
   );
