@@ -23,6 +23,11 @@ patterns:
   - orchestrator-belief
   - spine-ht
   - comuros
+  - cbba
+  - dmas
+  - hmas-2
+  - roco
+  - coela
 table:
   rankBy: efficiency
   references: [oracle, scheduler]
@@ -54,9 +59,9 @@ grids:
     teams: by-type
   - name: faults
     tasks:
-      - generated:nodes=4,P=2,C=1/3,robots=3,rooms=4,deadlineSteps=2500
-      - generated:nodes=12,P=6,C=1/2,robots=9,rooms=9,deadlineSteps=2500
-      - generated:nodes=20,P=10,C=1/2,robots=15,rooms=15,deadlineSteps=2500
+      - generated:nodes=4,P=2,C=1/3,joins=0.5,robots=3,rooms=4,deadlineSteps=2500
+      - generated:nodes=12,P=6,C=0.51,joins=0.5,robots=9,rooms=6,deadlineSteps=2500
+      - generated:nodes=20,P=10,C=0.49,joins=0.5,robots=15,rooms=10,deadlineSteps=2500
     brokenRobot: random
     breakStep: 600
     silentAgent: random-team
@@ -65,7 +70,7 @@ grids:
   - name: coalitions
     env: coalitions
     tasks:
-      - coalitions:jobs=4,robots=3,skills=5,skillsPerRobot=2,skillsPerJob=3,dependencies=2
-      - coalitions:jobs=10,robots=9,skills=5,skillsPerRobot=2,skillsPerJob=3,dependencies=5
-      - coalitions:jobs=16,robots=15,skills=5,skillsPerRobot=2,skillsPerJob=3,dependencies=8
+      - coalitions:jobs=5,robots=3,skills=6,skillsPerRobot=2,skillsPerJob=3,dependencies=2
+      - coalitions:jobs=15,robots=9,skills=6,skillsPerRobot=2,skillsPerJob=3,dependencies=6
+      - coalitions:jobs=20,robots=15,skills=6,skillsPerRobot=2,skillsPerJob=3,dependencies=8
     maxSteps: 1500
