@@ -48,8 +48,11 @@ function draftedOffer(request: Request, job: Job, draft: Draft): Offer | undefin
   const best = byType && cheapestCrew(draft, job, byType);
   if (!best || !isInTime(job, request.step, 0)) return undefined;
   const { crew } = best;
+  // A robot that cannot join the cheapest crew may still work with others, such as its own team's in a joint plan.
+  const canJoin = (id: RobotId | null, role: number): boolean =>
+    draft.cost(job, crew.with(role, id)) < Infinity || cheapestCrew(draft, job, byType.with(role, [id])) !== undefined;
   const candidates = byType.map((ids, role) =>
-    ids.filter((id) => (id !== null && crew.includes(id)) || draft.cost(job, crew.with(role, id)) < Infinity),
+    ids.filter((id) => (id !== null && crew.includes(id)) || canJoin(id, role)),
   );
   return { job, candidates, quickest: job.after.length === 0 ? { crew, actions: draft.add(job, crew) } : undefined };
 }

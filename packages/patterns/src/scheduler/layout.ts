@@ -69,17 +69,21 @@ export class Layout {
       routes.every(({ isCut }) => !isCut) &&
       job.after.every((id) => laid.get(id)?.isPlanned) &&
       (loop.waits === 'until' || awaited.length === 0);
+    const lastJobs = routes.flatMap(({ jobs }) => jobs.slice(-1));
     const actions = draft.add(job, crew);
     for (const [index, route] of routes.entries()) {
       const own = actions.filter(({ robot }) => robot === members[index]);
       route.endStep = endOf(own, route.endStep);
       route.isCut = !isPlanned;
       if (route.isCut) continue;
+      // A robot may set out before a new partner is done with its last job, but must not take that for its arrival.
+      const mayMistake = loop.waits === 'until' && !draft.waitsForPredecessors;
+      const partnersJobs = mayMistake ? lastJobs.filter((id) => !route.jobs.includes(id)) : [];
       route.jobs.push(job.id);
       route.actions.push(
         ...awaited.map((id) => waitUntil(JOB_DONE, id)),
         ...(delaySteps > 0 ? [wait(delaySteps)] : []),
-        ...own.map(({ action }) => action),
+        ...own.map(({ action }) => action).toSpliced(1, 0, ...partnersJobs.map((id) => waitUntil(JOB_DONE, id))),
       );
     }
     const endStep = endOf(actions);

@@ -97,6 +97,26 @@ function soonestFirst({ legs, staffings, fleet }: Workload, layout: Layout, fall
   }
 }
 
+/**
+ * The same bookings in the order in which they would end. A draft lets a job allow only for those laid before it, as
+ * for the room that their robots take up, so it foresees best in this order.
+ */
+function inOrderOfTime(agent: Agent, fixed: readonly Booking[], bookings: readonly Booking[]): Booking[] {
+  const { laid } = new Layout(agent, [...fixed, ...bookings]);
+  const latest = new Map<string, number>();
+  const timed = bookings.map((booking) => {
+    const { job, crew } = booking;
+    const robots = membersOf(crew).map((robot) => `robot ${robot}`);
+    const step = Math.max(
+      laid.get(job.id)?.endStep ?? 0,
+      ...[...job.after, ...robots].map((key) => latest.get(key) ?? 0),
+    );
+    for (const key of [job.id, ...robots]) latest.set(key, step);
+    return { booking, step };
+  });
+  return timed.sort((a, b) => a.step - b.step).map(({ booking }) => booking);
+}
+
 /** A job that cannot be laid yet, as after a search, counts as ending one leg's time after all the others. */
 function judgeOnDraft(layout: Layout, workload: Workload, outlook: Outlook, legSteps: number): Verdict {
   const { legs, fleet } = workload;
@@ -142,13 +162,13 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
   const forecast = new Forecast(legs, timings, outlook);
   const legSteps = Math.max(1, forecast.meanLegSteps);
   const onTables = (schedule: Schedule): Verdict => forecast.judge(schedule);
+  const inTime = (schedule: Schedule): Booking[] => inOrderOfTime(agent, fixed, bookingsOf(workload, schedule));
   const drafted = new Map<string, Verdict>();
   const onDraft = (schedule: Schedule): Verdict => {
     // Orders that give each robot the same legs in the same order are one schedule.
     const key = fleet.map((_, robot) => schedule.order.filter((leg) => schedule.crews[leg]?.includes(robot))).join(';');
     const verdict =
-      drafted.get(key) ??
-      judgeOnDraft(new Layout(agent, [...fixed, ...bookingsOf(workload, schedule)]), workload, outlook, legSteps);
+      drafted.get(key) ?? judgeOnDraft(new Layout(agent, [...fixed, ...inTime(schedule)]), workload, outlook, legSteps);
     drafted.set(key, verdict);
     return verdict;
   };
@@ -170,7 +190,10 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
   ];
   const scores = starts.map((schedule) => onDraft(schedule).score);
   const better = starts[scores.indexOf(Math.min(...scores))] as Schedule;
-  const draftMoves = Math.min(moves, (JOBS_DRAFTED * share) / (fixed.length + legs.flatMap((leg) => leg.jobs).length));
+  const draftMoves = Math.min(
+    moves,
+    (JOBS_DRAFTED * share) / 2 / (fixed.length + legs.flatMap((leg) => leg.jobs).length),
+  );
   const polishing = { moves: draftMoves, startTemperature, endTemperature };
-  return bookingsOf(workload, anneal(workload, better, onDraft, polishing, agent.random));
+  return inTime(anneal(workload, better, onDraft, polishing, agent.random));
 }
