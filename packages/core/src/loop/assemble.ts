@@ -83,7 +83,17 @@ export function assemble(context: Context, clock: Clock, agents: Agents, world: 
   const requests = new Requests(context, { agents, knowledge, network, mail });
   const calls = new Calls(context, agents, turns);
   const viewOf = agentViews({
-    ...{ context, agents, turns, knowledge, network, mail, inboxes, stores, requests, calls, protocols },
+    context,
+    agents,
+    turns,
+    knowledge,
+    network,
+    mail,
+    inboxes,
+    stores,
+    requests,
+    calls,
+    protocols,
     links: new PatternLinks(reach, pattern, patternOptions, agents.all),
   });
 

@@ -30,7 +30,7 @@ export function contentOf(
   const { text, intents, reports, facts } = given;
   let { data } = given;
   try {
-    JSON.stringify(data);
+    if (data !== undefined) JSON.stringify(data);
     // A copy, or the receiver would see the sender's later changes without being told.
     if (typeof data === 'object') data = structuredClone(data);
   } catch (error) {

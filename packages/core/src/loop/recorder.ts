@@ -119,7 +119,7 @@ export class Recorder {
     });
     if (this.#listenerFailure) throw this.#listenerFailure.error;
     const metrics = this.#finalMetrics();
-    return { ...(this.#ending as Ending), metrics };
+    return { metrics, ...(this.#ending as Ending) };
   }
 
   #finalMetrics(): Metrics {

@@ -29,11 +29,9 @@ export function simulator(given: Episode): (seed?: number) => Promise<EpisodeRes
 }
 
 async function createWorld({ episode, roster, seed, settings }: Context, agents: Agents): Promise<World> {
-  const teams = roster.teams.map(({ robots }) => robots);
   const world = episode.task.create({
-    ...worldSettingsOf(settings),
-    robots: teams.flat(),
-    teams,
+    robots: Array.from(agents.robots.values(), ({ robot }) => robot),
+    teams: roster.teams.map(({ robots }) => robots),
     seed,
     network: conditionsOf(settings),
     random: (concern) => createRandom(seed, `world/${concern}`),
@@ -41,6 +39,7 @@ async function createWorld({ episode, roster, seed, settings }: Context, agents:
       const robot = agents.robots.get(id);
       return !robot?.isBusy && robot?.protocol === undefined;
     },
+    ...worldSettingsOf(settings),
   });
   return isPromise(world) ? withTimeout(world, DEFAULT_TIMEOUT_SECONDS, episode.signal) : world;
 }
@@ -49,7 +48,18 @@ async function play(episode: Episode, prepared: Prepared): Promise<EpisodeResult
   const clock = new Clock();
   const recorder = new Recorder(episode, clock);
   const actions = legalActions(episode.task.briefing, prepared.settings);
-  const context: Context = { ...prepared, episode, actions, clock, recorder };
+  const { seed, settings, loop: loopOptions, patternOptions, roster } = prepared;
+  const context: Context = {
+    episode,
+    seed,
+    settings,
+    loop: loopOptions,
+    patternOptions,
+    roster,
+    actions,
+    clock,
+    recorder,
+  };
   const agents = new Agents(context);
   let world: World | undefined;
   let loop: Loop | undefined;
@@ -67,7 +77,6 @@ async function play(episode: Episode, prepared: Prepared): Promise<EpisodeResult
     }
     blameWorld(error);
   }
-  const { roster, settings } = prepared;
   recorder.emit({
     type: 'start',
     teams: roster.teams,

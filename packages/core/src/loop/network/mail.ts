@@ -37,13 +37,14 @@ export class Mail {
   send(sender: AgentState, recipients: readonly AgentState[], given: MessageContent, options: SendOptions): void {
     if (recipients.length === 0) return;
     const { knowledge } = this.#parts;
+    const { text, reports, data, topic } = given;
     let { intents } = given;
     if (intents?.length) {
       intents = dated(intents, sender.claims.standing(knowledge.observe(sender)), this.#context.clock.seconds);
       sender.claims.add(intents);
     }
     const facts = given.facts ?? (knowledge.isLocal ? knowledge.tell(sender, idsOf(recipients)) : undefined);
-    this.#dispatch(sender, recipients, 'message', options, { ...given, intents, facts });
+    this.#dispatch(sender, recipients, 'message', options, { text, intents, reports, facts, data, topic });
   }
 
   budgetLeft(agent: AgentState): number {

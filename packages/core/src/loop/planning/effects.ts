@@ -46,15 +46,14 @@ function messageOf(
   robots: Request['robots'],
   now: Observation,
 ): MessageContent {
-  const reports = robots.flatMap(({ id, broken }) => {
-    const report = now.robot(id);
-    return broken ? { id, place: report?.place ?? '', broken } : (report ?? []);
-  });
+  const reports = robots
+    .map(({ id, broken }) => (broken ? { id, place: now.robot(id)?.place ?? '', broken } : now.robot(id)))
+    .filter((report) => report !== undefined);
   return {
     text: message.text,
     intents: message.intents ?? [],
     reports,
-    ...(message.facts && { facts: message.facts }),
+    facts: message.facts,
   };
 }
 

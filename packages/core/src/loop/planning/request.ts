@@ -125,7 +125,6 @@ export class Requests {
       operator: agents.operator.slice(),
       intents,
       reports,
-      ...joint,
       graph,
       posts,
       instruction: options.instruction,
@@ -136,6 +135,7 @@ export class Requests {
       check: this.#checker(observation, question),
       toJSON,
     };
+    if (joint) Object.assign(request, joint);
     options.onRequest?.(request);
     return joint ? this.#askingJointly(request) : this.#asking(agent, request, live);
   }

@@ -74,7 +74,7 @@ export class GraphHandle implements SharedGraph {
 
   view(options?: Parameters<SharedGraph['view']>[0]): TeamGraphView {
     const maxTasks = VIEW_TASKS_BASE + VIEW_TASKS_PER_AGENT * this.#context.roster.teams.length;
-    return this.#replica.view({ maxTasks, ...options, include: this.leased().map(({ id }) => id) });
+    return this.#replica.view({ include: this.leased().map(({ id }) => id), maxTasks, ...options });
   }
 
   task(id: string): TeamTask | undefined {
