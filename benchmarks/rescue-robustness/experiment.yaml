@@ -2,7 +2,7 @@ description: Belief patrol where its prior is wrong, on other streets, and with 
 env: rescue
 seeds: 50
 maxSteps: 700
-patterns: [orchestrator, orchestrator-belief]
+patterns: [{ pattern: orchestrator, label: planned routes, protocols: none }, orchestrator-belief]
 table:
   metrics: [completionRate, timeToRescue, penalisedTimeToRescue, plannerCalls]
   byTask: true
@@ -24,6 +24,11 @@ grids:
   - name: mistakes
     tasks: downtown
     mistakeRate: [0.1, 0.3]
-  - name: message loss
+  - name: lossy radio
     tasks: downtown
-    messageLoss: [0, 0.5]
+    robotLinks: radio
+    messageLoss: 0.5
+  - name: short range
+    tasks: downtown
+    robotLinks: radio
+    radioRangeMetres: 600

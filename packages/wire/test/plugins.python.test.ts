@@ -32,7 +32,7 @@ describe('a pattern', () => {
       '    graph, board = agent.graph("notes"), agent.board()',
       '    graph.apply({"op": "open", "spec": {"goal": "mine"}, "key": agent.id})',
       '    agent.send(agent.others, "Here.", interrupt=False, shown=False, view=True)',
-      '    await agent.pause(1)',
+      '    await agent.pause(200)',
       '    joint = (await agent.decide(plan_for=agent.others)).plans',
       '    assert len({plan["robot"] for plan in joint}) > len(agent.robots) and not agent.dry_run(joint, agent.others)',
       '    alone = agent.within([agent])',
