@@ -210,7 +210,7 @@ export class GridExpansion {
       await simulate({
         ...episode,
         pattern,
-        planner: rulePlanner(),
+        planner: { ...rulePlanner(), cannotRead: false },
         patternOptions: {},
         metrics: [],
         settings: { ...episode.settings, maxSteps: 1 },
