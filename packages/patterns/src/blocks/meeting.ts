@@ -100,7 +100,7 @@ export class Meeting {
     const agent = this.#agent;
     const topic = this.#nextTopic();
     const isSpeaker = speaker.id === agent.id;
-    const content = await (isSpeaker ? speak() : agent.hear(speaker, { topic, timeoutSeconds }));
+    const content = await (isSpeaker ? speak() : hearInReach(agent, speaker, topic, timeoutSeconds));
     if (isSpeaker)
       agent.send(
         this.attendees.filter(({ id }) => id !== agent.id),
@@ -115,7 +115,26 @@ export class Meeting {
 
 /** How long an answer that needs no planner may take on this network, with a few losses. */
 function rollCallSeconds({ network }: Agent): number {
-  return 1 + 20 * network.delaySeconds + 6 * (network.resendSeconds ?? 0);
+  return 0.5 + 10 * network.delaySeconds + 2 * (network.resendSeconds ?? 0);
+}
+
+/** Waits for the speaker, but no longer than it stays in reach. */
+async function hearInReach(
+  agent: Agent,
+  speaker: Peer,
+  topic: string,
+  timeoutSeconds: number,
+): Promise<Message | undefined> {
+  const untilSeconds = agent.seconds + timeoutSeconds;
+  const lookSeconds = agent.network.isPerfect ? timeoutSeconds : rollCallSeconds(agent);
+  for (;;) {
+    const secondsLeft = untilSeconds - agent.seconds;
+    const message = await agent.hear(speaker, {
+      topic,
+      timeoutSeconds: Math.max(0, Math.min(lookSeconds, secondsLeft)),
+    });
+    if (message || secondsLeft <= lookSeconds || !agent.reachable.includes(speaker)) return message;
+  }
 }
 
 function nameOf({ from, sentSeconds }: Pick<Message, 'from' | 'sentSeconds'>): string {

@@ -9,7 +9,7 @@ export const dmas = definePattern({
   description: 'Agents speak in turn, until one closes the dialogue with a plan for all',
   options: z.strictObject({
     rounds: z.int().min(1).default(4).describe('How often each agent may speak in one dialogue'),
-    timeoutSeconds: z.number().positive().default(120).describe('How long the others wait for a speaker'),
+    timeoutSeconds: z.number().positive().default(60).describe('How long the others wait for a speaker'),
   }),
   turn: (agent, { options }) =>
     inMeeting(agent, options, async (meeting) => {

@@ -20,7 +20,7 @@ export const hmas2 = definePattern({
       .min(1)
       .default(3)
       .describe('How often the plan may be revised, before it is carried out as it is'),
-    timeoutSeconds: z.number().positive().default(120).describe('How long agents wait for a plan or a check'),
+    timeoutSeconds: z.number().positive().default(60).describe('How long agents wait for a plan or a check'),
   }),
   turn: (agent, { options: { check, revisions, timeoutSeconds } }) =>
     inMeeting(agent, { timeoutSeconds, viewsTo: 'chair' }, async (meeting) => {

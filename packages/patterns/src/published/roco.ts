@@ -14,7 +14,7 @@ export const roco = definePattern({
       .min(1)
       .default(5)
       .describe('How many dialogues may be held, before the last plan is carried out as it is'),
-    timeoutSeconds: z.number().positive().default(120).describe('How long the others wait for a speaker'),
+    timeoutSeconds: z.number().positive().default(60).describe('How long the others wait for a speaker'),
   }),
   turn: (agent, { options }) =>
     inMeeting(agent, options, async (meeting) => {

@@ -3,6 +3,7 @@ import type { AgentId, RobotId } from '../../contracts/json.ts';
 import type { Crew, Draft, DraftOptions, Job, Observation } from '../../contracts/observation.ts';
 import type { Request, RobotState, Roster, Team } from '../../contracts/planner.ts';
 import { thingsOf } from '../../crews.ts';
+import { canStaff } from '../../eligibility.ts';
 
 /** What an agent has shown another of itself, so that the other can plan for its robots. */
 export interface SharedView {
@@ -29,8 +30,17 @@ function jointDraft(views: readonly SharedView[], options: DraftOptions, splitCr
     cost(job, crew) {
       const drafts = draftsOf(crew);
       if (drafts.length === 0) return teams[0]?.draft.cost(job, crew) ?? Infinity;
-      // A crew of several teams stops at each hand-over, unless it only pools skills.
-      const splitSteps = drafts.length > 1 && !job.sharedRoles ? splitCrewSteps : 0;
+      // A crew of several teams stops at each hand-over, so one team that can do the job alone comes first.
+      const isNeedlesslySplit =
+        drafts.length > 1 &&
+        !job.sharedRoles &&
+        views.some(({ robots }) =>
+          canStaff(
+            robots.filter(({ broken }) => !broken),
+            job,
+          ),
+        );
+      const splitSteps = isNeedlesslySplit ? splitCrewSteps : 0;
       return Math.max(...drafts.map((draft) => draft.cost(job, crew))) + splitSteps;
     },
     add: (job, crew) => teams.flatMap(({ draft }) => draft.add(job, crew)),
@@ -74,13 +84,15 @@ function jointObservation(views: readonly [SharedView, ...SharedView[]], splitCr
     draft: (options) => jointDraft(views, options, splitCrewSteps),
     describe(focus, options) {
       const shown = new Set<string>();
-      return views.flatMap(({ agent, observation: view }, index) =>
+      const teams = views.map(({ agent, robots }) => `${agent}: ${robots.map(({ id }) => id).join(', ')}`);
+      const seen = views.flatMap(({ agent, observation: view }, index) =>
         view.describe(focus, options && { ...options, reports: [] }).flatMap(({ title, text }) => {
           if (shown.has(text)) return [];
           shown.add(text);
           return { title: index === 0 ? title : `${title}, as ${agent} reports`, text };
         }),
       );
+      return [...seen, { title: 'The teams that you plan for', text: teams.join('\n') }];
     },
     wordsFor: own.wordsFor?.bind(own),
     seenStep: own.seenStep?.bind(own),
