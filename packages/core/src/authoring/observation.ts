@@ -1,6 +1,14 @@
 import type { Action } from '../contracts/action.ts';
 import type { JobId, RobotId, Section } from '../contracts/json.ts';
-import type { Crew, Draft, Job, Observation, RobotReport, ScheduledAction } from '../contracts/observation.ts';
+import type {
+  Crew,
+  DescribeOptions,
+  Draft,
+  Job,
+  Observation,
+  RobotReport,
+  ScheduledAction,
+} from '../contracts/observation.ts';
 
 /** One action of a job, as an agent expects it to go. */
 export interface ExpectedAction {
@@ -21,7 +29,7 @@ export interface Knowledge extends Pick<Observation, 'choices' | 'dryRun' | 'job
   /** How the robot would fill the job's role with this index, or `undefined` if it cannot. */
   actionsFor(job: Job, robot: RobotReport, role: number): readonly ExpectedAction[] | undefined;
   /** What a model needs to know beyond the briefing, its robots and the jobs. */
-  describe?(focus?: readonly JobId[]): string | readonly Section[];
+  describe?(focus?: readonly JobId[], options?: DescribeOptions): string | readonly Section[];
 }
 
 /** A job for any one robot of a type. It uses up nothing but itself, unless `more` says so. */
@@ -101,8 +109,8 @@ export function observationOf(knowledge: Knowledge): Observation {
     job: (id) => jobsById.get(id),
     robot: (id) => reportsById.get(id),
     draft: ({ reports = [] }) => new ProjectedDraft(knowledge, reports),
-    describe(focus) {
-      const described = knowledge.describe?.(focus) ?? [];
+    describe(focus, options) {
+      const described = knowledge.describe?.(focus, options) ?? [];
       return typeof described === 'string' ? [{ title: 'World', text: described }] : described;
     },
     choices,

@@ -14,6 +14,7 @@ const argumentSchema = z.union([
 export const briefingSchema = z.object({
   mission: name,
   rules: z.array(z.string()),
+  jobRules: z.array(z.string()).optional(),
   robotTypes: z
     .array(z.object({ name, description: z.string(), idPrefix: name.optional(), capabilities: names.optional() }))
     .min(1),

@@ -43,10 +43,16 @@ function withJobs(
         add: (job, crew) => (search?.job(job.id) ? searching : own).add(job, crew),
       };
     },
-    describe: (focus) => inner.describe(focus?.filter((id) => !search?.job(id))),
+    describe: (focus, options) =>
+      inner.describe(
+        focus?.filter((id) => !search?.job(id)),
+        options,
+      ),
     choices: inner.choices?.bind(inner),
     dryRun: inner.dryRun?.bind(inner),
     jobFor: inner.jobFor?.bind(inner),
+    wordsFor: inner.wordsFor?.bind(inner),
+    seenStep: inner.seenStep?.bind(inner),
     places: inner.places,
     snapshot: inner.snapshot && (() => withJobs(inner.snapshot?.() ?? inner, jobs, facts, search)),
   };

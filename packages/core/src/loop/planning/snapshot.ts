@@ -50,7 +50,7 @@ function copiedFacts(
     job: (id) => jobs.get(id) ?? (isCurrent() ? live.job(id) : undefined),
     facts: live.facts?.slice(),
     robot: (id) => reports.get(id),
-    describe: (focus) => (isCurrent() ? live.describe(focus) : sections),
+    describe: (focus, options) => (isCurrent() ? live.describe(focus, options) : sections),
     choices:
       live.choices &&
       ((robot, action, name, focus) =>
