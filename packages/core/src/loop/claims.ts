@@ -50,10 +50,10 @@ export class Claims {
   /** Those on jobs that the agent knows to be unfinished. The others have lapsed, and are forgotten. */
   standing(observation: Observation): Intent[] {
     const standing: Intent[] = [];
-    for (const [job, intents] of this.#byJob) {
-      if (observation.job(job)) standing.push(...intents);
+    this.#byJob.forEach((intents, job) => {
+      if (observation.job(job)) for (const intent of intents) standing.push(intent);
       else this.#byJob.delete(job);
-    }
+    });
     return standing;
   }
 

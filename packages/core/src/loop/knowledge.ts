@@ -51,7 +51,7 @@ class KnownFacts {
 export class Knowledge {
   readonly #context: Context;
   readonly #world: World;
-  readonly #observed = new Map<AgentState, { readonly step: number; readonly observation: Observation }>();
+  readonly #observed: ({ readonly step: number; readonly observation: Observation } | undefined)[] = [];
   readonly #facts = new Map<AgentState, KnownFacts>();
   /** Whether agents know only what they see or are told, so that facts travel. */
   readonly isLocal: boolean;
@@ -64,22 +64,22 @@ export class Knowledge {
 
   observe(agent: AgentState): Observation {
     const { clock, recorder } = this.#context;
-    const observed = this.#observed.get(agent);
+    const observed = this.#observed[agent.index];
     if (observed?.step === clock.step) return observed.observation;
     const observation = recorder.blaming('environment', () => this.#world.observe(agent.index));
-    this.#observed.set(agent, { step: clock.step, observation });
+    this.#observed[agent.index] = { step: clock.step, observation };
     return observation;
   }
 
   /** Whether `observe` would give this observation again. */
   isCurrent(agent: AgentState, observation: Observation): boolean {
-    const observed = this.#observed.get(agent);
+    const observed = this.#observed[agent.index];
     return observed?.observation === observation && observed.step === this.#context.clock.step;
   }
 
   /** The world has told the agent something between two steps. */
   invalidate(agent: AgentState): void {
-    this.#observed.delete(agent);
+    this.#observed[agent.index] = undefined;
   }
 
   learn(agent: AgentState, facts: readonly Fact[] | undefined, source: string): void {

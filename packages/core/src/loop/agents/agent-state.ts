@@ -34,7 +34,7 @@ export interface Turn {
   /** How many of the framework's promises it has open. */
   suspensions: number;
   calls: number;
-  readonly listeners: Set<Listener>;
+  listeners: readonly Listener[];
 }
 
 /** What an agent has used of the allowances that start afresh with every step. */
@@ -115,6 +115,7 @@ export class AgentState {
 
   /** Throws away the messages that a turn has dealt with. Gives the first of the rest that calls for another turn. */
   tidyInbox(): Message | undefined {
+    if (this.inbox.length === 0) return undefined;
     this.inbox = this.inbox.filter(({ isHeard, isShown }) => !isHeard && !isShown);
     const urgent = this.inbox.find(({ callsForTurn }) => callsForTurn);
     for (const item of this.inbox) item.callsForTurn = false;
@@ -139,5 +140,7 @@ export function idsOf(agents: readonly { readonly id: AgentId }[]): AgentId[] {
 }
 
 export function inOrder(agents: Iterable<AgentState>): AgentState[] {
-  return [...agents].sort((a, b) => a.index - b.index);
+  const listed = [...agents];
+  const isInOrder = listed.every((agent, at) => at === 0 || (listed[at - 1] as AgentState).index <= agent.index);
+  return isInOrder ? listed : listed.sort((a, b) => a.index - b.index);
 }

@@ -5,8 +5,8 @@ import type { Agents } from './agents.ts';
 
 /** The agents that this one waits for, if a message is all that can move its turn on. */
 function awaitedBy(agents: Agents, { turn }: AgentState): AgentState[] {
-  if (!turn || turn.suspensions > turn.listeners.size) return [];
-  const listeners = [...turn.listeners];
+  if (!turn || turn.suspensions > turn.listeners.length) return [];
+  const { listeners } = turn;
   if (listeners.some(({ timeout }) => timeout)) return [];
   return listeners.flatMap(({ from }) => from.flatMap((id) => agents.get(id) ?? []));
 }

@@ -18,7 +18,8 @@ export class Stages {
   readonly #context: Context;
   readonly #agents: Agents;
   readonly #actions: StageActions;
-  readonly #waiting = new Set<AgentState>();
+  /** Those that came into W, and may have been interrupted since. */
+  #waiting: AgentState[] = [];
   #deciding = 0;
 
   constructor(context: Context, agents: Agents, actions: StageActions) {
@@ -58,7 +59,6 @@ export class Stages {
   interrupt(agent: AgentState, by: AgentId): void {
     agent.addCause('message');
     agent.stage = nextStage(agent.stage, 'interrupted');
-    this.#waiting.delete(agent);
     this.#beginTurn(agent, by);
   }
 
@@ -67,16 +67,17 @@ export class Stages {
     agent.isInFirstTurn = false;
     this.#deciding--;
     this.#move(agent, 'decided');
-    this.#waiting.add(agent);
+    this.#waiting.push(agent);
     if (unanswered && !agent.isSilent) this.interrupt(agent, unanswered.from);
   }
 
   /** Moves everybody in W on to X, unless the world stands still for somebody else. */
   release(): void {
-    if (this.#waiting.size === 0 || this.isWorldStopped) return;
+    if (this.#waiting.length === 0 || this.isWorldStopped) return;
     const released = inOrder(this.#waiting);
-    this.#waiting.clear();
+    this.#waiting = [];
     for (const agent of released) {
+      if (agent.stage !== 'W') continue;
       this.#move(agent, 'released');
       // Plans that ended while it was deciding are no reason for a turn once it has made new ones.
       if (this.#actions.releasePlans(agent)) agent.dropCause('plans-ended');

@@ -33,7 +33,7 @@ export class Turns {
   }
 
   async run(agent: AgentState, turn: () => TurnResult | Promise<TurnResult>): Promise<void> {
-    agent.turn = { suspensions: 0, calls: 0, listeners: new Set() };
+    agent.turn = { suspensions: 0, calls: 0, listeners: [] };
     this.#resumed.push(agent);
     try {
       this.#agents.countDecision(agent, 'turns');

@@ -29,7 +29,7 @@ function microtasksDone(): Promise<void> {
 
 function checkSuspendedTurns({ recorder }: Context, { agents, turns, mail }: SchedulerParts): void {
   for (const agent of turns.takeSuspended()) {
-    if (mail.isAnyUnderWay || !agent.turn?.listeners.size) continue;
+    if (mail.isAnyUnderWay || !agent.turn?.listeners.length) continue;
     const circle = circleFrom(agents, agent, recorder.pluginName('pattern'));
     if (circle) recorder.finish('deadlock', circle);
   }

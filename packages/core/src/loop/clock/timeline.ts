@@ -7,9 +7,13 @@ export interface Alarm {
   ring: (() => void) | undefined;
 }
 
+function byTime(a: Alarm, b: Alarm): number {
+  return a.at - b.at || a.order - b.order;
+}
+
 /** Things to do at later times, be they milliseconds or steps. Ties go to what was set first. */
 export class Timeline {
-  readonly #queue = new TinyQueue<Alarm>([], (a, b) => a.at - b.at || a.order - b.order);
+  readonly #queue = new TinyQueue<Alarm>([], byTime);
   #alarmsSet = 0;
 
   /** A place among ties, for an alarm whose time is not known yet. */

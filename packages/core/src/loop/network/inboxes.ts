@@ -1,6 +1,7 @@
 import type { HearOptions } from '../../contracts/agent.ts';
 import type { AgentId } from '../../contracts/json.ts';
 import type { Message } from '../../contracts/message.ts';
+import type { RobotReport } from '../../contracts/observation.ts';
 import type { AgentState, InboxItem, Listener } from '../agents/agent-state.ts';
 import type { Stages } from '../agents/stages.ts';
 import type { Turns } from '../agents/turns.ts';
@@ -41,15 +42,15 @@ export class Inboxes {
     this.#knowledge = knowledge;
   }
 
-  deliver(agent: AgentState, message: Message, sentStep: number, isHidden = false): void {
-    const { from, intents, reports = [], facts, interrupts } = message;
+  deliver(agent: AgentState, message: Message, datedReports: readonly RobotReport[], isHidden = false): void {
+    const { from, intents, facts, interrupts } = message;
     this.#knowledge.learn(agent, facts, from);
     if (agent.isInFirstTurn) agent.heardFrom.add(from);
     if (intents) {
       agent.claims.add(intents);
       agent.heardIntentsFrom.add(from);
     }
-    for (const report of reports) agent.reports.set(report.id, { step: sentStep, ...report });
+    for (const report of datedReports) agent.reports.set(report.id, report);
     agent.keepIfOrder(message);
     const item: InboxItem = {
       message,
@@ -59,7 +60,7 @@ export class Inboxes {
       callsForTurn: interrupts && !!agent.turn,
     };
     agent.inbox.push(item);
-    const listener = agent.turn && [...agent.turn.listeners].find((filter) => matches(item, filter));
+    const listener = agent.turn?.listeners.find((filter) => matches(item, filter));
     if (listener) this.#stopListening(agent, listener, take(item));
     else if (interrupts && !agent.isDeciding) this.#stages.interrupt(agent, from);
   }
@@ -79,7 +80,7 @@ export class Inboxes {
     recorder.emit({ type: 'listen', agent: agent.id, from });
     const { promise, resume } = this.#turns.suspend<Message | undefined>(agent);
     const listener: Listener = { from, topic, sinceMs: clock.timeMs, resume };
-    agent.turn?.listeners.add(listener);
+    if (agent.turn) agent.turn.listeners = [...agent.turn.listeners, listener];
     if (timeoutSeconds !== undefined && timeoutSeconds !== Infinity) {
       listener.timeout = this.#turns.after(agent, timeoutSeconds, () =>
         this.#stopListening(agent, listener, undefined),
@@ -92,7 +93,7 @@ export class Inboxes {
     const { clock, recorder } = this.#context;
     const { from, sinceMs, timeout, resume } = listener;
     cancel(timeout);
-    agent.turn?.listeners.delete(listener);
+    if (agent.turn) agent.turn.listeners = agent.turn.listeners.filter((other) => other !== listener);
     const waitedMs = clock.timeMs - sinceMs;
     recorder.emit({ type: 'heard', agent: agent.id, from, waitedMs, message: message?.id ?? null });
     // The sender's turn is still running, and finishes its instant first.

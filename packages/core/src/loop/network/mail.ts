@@ -96,11 +96,11 @@ export class Mail {
     const view = hasView ? viewOf(sender, this.#parts.knowledge.observe(sender)) : undefined;
     const viewBytes = view ? bytesOf([view.robots, view.observation.describe()]) : 0;
     const packet: Packet = { kind, from: sender, bytes: bytesOf(message) + viewBytes, message: id };
-    const sentStep = clock.step;
+    const datedReports = content?.reports?.map((report) => ({ step: clock.step, ...report })) ?? [];
     sender.keepIfOrder(message);
     this.#carry(id, packet, recipients, (to) => {
       if (view) to.views.set(sender.id, view);
-      this.#parts.inboxes.deliver(to, message, sentStep, !shown);
+      this.#parts.inboxes.deliver(to, message, datedReports, !shown);
     });
   }
 

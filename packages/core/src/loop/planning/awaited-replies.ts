@@ -32,7 +32,7 @@ export class AwaitedReplies {
 
   /** The clock must stay short of this time, when a call could end. */
   horizonMs(): number {
-    return this.#earliest()?.earliestEndMs ?? Infinity;
+    return this.isEmpty ? Infinity : (this.#earliest() as AwaitedReply).earliestEndMs;
   }
 
   add(reply: AwaitedReply): void {

@@ -122,7 +122,20 @@ export class Calls {
     const { request } = asking;
     this.#agents.countDecision(agent, 'requests');
     this.#budget.admit(agent);
-    const call: Call = { id: ++this.#made, agent, asking, attempt, startMs: clock.timeMs, onOutcome, latencyMs: 0 };
+    const call: Call = {
+      id: ++this.#made,
+      agent,
+      asking,
+      attempt,
+      startMs: clock.timeMs,
+      onOutcome,
+      latencyMs: 0,
+      awaited: undefined,
+      outcome: undefined,
+      failure: undefined,
+      refusal: undefined,
+      terms: undefined,
+    };
     const messages = attempt === 1 ? request.messages.map(({ id }) => id) : [];
     const shown = fullTrace ? describeRequest(request) : undefined;
     recorder.emit({ type: 'request', agent: agent.id, id: call.id, messages, shown });

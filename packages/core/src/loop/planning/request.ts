@@ -39,6 +39,7 @@ export function storeIn({ graph, board }: DecideOptions): GraphHandle | BoardHan
 }
 
 function takeUnshownMessages({ inbox }: AgentState): Message[] {
+  if (inbox.length === 0) return [];
   const unshown = inbox.filter(({ isShown, isHidden }) => !isShown && !isHidden);
   for (const item of unshown) item.isShown = true;
   return unshown.map(({ message }) => message);
@@ -50,14 +51,16 @@ function knownIntents(
   board?: BoardHandle,
   graph?: TeamGraphView,
 ): Intent[] {
-  const onBoard = board?.standing(observation) ?? [];
-  const onTasks = graph ? intentsIn(graph).filter(({ job }) => observation.job(job)) : [];
-  return [...agent.claims.standing(observation), ...onBoard, ...onTasks];
+  const intents = agent.claims.standing(observation);
+  if (board) intents.push(...board.standing(observation));
+  if (graph) for (const intent of intentsIn(graph)) if (observation.job(intent.job)) intents.push(intent);
+  return intents;
 }
 
 function standingOrders({ orders }: AgentState, shown: readonly Message[], known: readonly Intent[]): Message[] {
   const stands = (intent: Intent): boolean =>
     intent.kind === 'assign' && known.some((other) => isSameIntent(intent, other));
+  if (orders.size === 0) return [];
   return [...orders.values()].filter((order) => !shown.includes(order) && order.intents?.some(stands));
 }
 
@@ -99,7 +102,7 @@ export class Requests {
     agent.unshown = { failures: [], changes: [], refusals: [] };
     const messages = takeUnshownMessages(agent);
     const intents = knownIntents(agent, live, options.board as BoardHandle, graph);
-    const reports = [...agent.reports.values()];
+    const reports = agent.reports.size > 0 ? [...agent.reports.values()] : [];
     const joint = this.#joint(agent, options.planFor, { intents, reports });
     const observation = joint?.observation ?? (isKept ? this.#snapshot(agent, live) : live);
     const request: Request & { toJSON(): RequestData } = {

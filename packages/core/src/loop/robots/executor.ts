@@ -12,6 +12,7 @@ import type { Protocols } from './protocols.ts';
 import { MAX_FAILURES_PER_ROBOT, type RobotExecution, type RunningAction } from './robot-execution.ts';
 import { type WaitParts, Waits } from './waits.ts';
 
+const NONE = [] as const;
 const ABORTED: ActionError = { code: 'ABORTED', message: 'Its plan was ended before it finished.' };
 const BROKEN: ActionError = { code: 'BROKEN', message: 'The robot has broken down for good.' };
 
@@ -64,6 +65,7 @@ export class Executor {
   /** Begins the next action of every robot that has none running. */
   startActions(): void {
     const ready = this.#ready;
+    if (ready.length === 0) return;
     this.#ready = [];
     for (const robot of ready) {
       while (!robot.running) {
@@ -75,7 +77,7 @@ export class Executor {
   }
 
   /** Ends the actions and waits that the last step brought to an end. */
-  afterStep({ ended = [], jobsDone }: StepReport): void {
+  afterStep({ ended = NONE, jobsDone = NONE }: StepReport): void {
     const { clock } = this.#context;
     for (const { robot: id, error } of ended) {
       const robot = this.#parts.agents.robots.get(id);
@@ -84,6 +86,7 @@ export class Executor {
     }
     this.#waits.afterStep(clock.step, jobsDone);
     clock.stepAlarms.ringUntil(clock.step);
+    if (this.#finished.length === 0) return;
     for (const robot of this.#finished) this.#parts.links.report(robot, { kind: 'plan-ended' });
     this.#finished = [];
   }

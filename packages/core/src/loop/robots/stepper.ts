@@ -130,27 +130,30 @@ export class Stepper {
     this.#attend();
   }
 
-  #handOut({ events = [], jobsDone = [], jobsLost = [], changes = [] }: StepReport): void {
+  #handOut({ events, jobsDone, jobsLost, changes }: StepReport): void {
     const { recorder } = this.#context;
     const { agents, links, teamNews } = this.#parts;
-    for (const { name, data } of events) recorder.emit({ type: 'world', name, data });
-    for (const { job, by, evidence } of jobsDone) {
-      recorder.emit({ type: 'job', job, by });
-      const robot = by === null ? undefined : agents.robots.get(by);
-      if (robot) links.report(robot, { kind: 'job-done', done: { job, by: robot.robot.id, evidence } });
-    }
-    for (const job of jobsLost) {
-      this.lostSteps.set(job, this.#context.clock.step);
-      recorder.emit({ type: 'job-lost', job });
-    }
-    for (const change of changes) {
-      const robot = change.by === undefined ? undefined : agents.robots.get(change.by);
-      for (const team of change.teams) {
-        const agent = agents.all[team];
-        if (robot?.robot.team === team) links.report(robot, { kind: 'change', change });
-        else if (agent) teamNews.see(agent, change);
+    if (events) for (const { name, data } of events) recorder.emit({ type: 'world', name, data });
+    if (jobsDone)
+      for (const { job, by, evidence } of jobsDone) {
+        recorder.emit({ type: 'job', job, by });
+        const robot = by === null ? undefined : agents.robots.get(by);
+        if (robot) links.report(robot, { kind: 'job-done', done: { job, by: robot.robot.id, evidence } });
       }
-    }
+    if (jobsLost)
+      for (const job of jobsLost) {
+        this.lostSteps.set(job, this.#context.clock.step);
+        recorder.emit({ type: 'job-lost', job });
+      }
+    if (changes)
+      for (const change of changes) {
+        const robot = change.by === undefined ? undefined : agents.robots.get(change.by);
+        for (const team of change.teams) {
+          const agent = agents.all[team];
+          if (robot?.robot.team === team) links.report(robot, { kind: 'change', change });
+          else if (agent) teamNews.see(agent, change);
+        }
+      }
   }
 
   #attend(): void {

@@ -62,9 +62,10 @@ export class Waits {
     if (waiters?.delete(robot) && waiters.size === 0) this.#forJobs.delete(target);
   }
 
-  afterStep(step: number, jobsDone: StepReport['jobsDone'] = []): void {
+  afterStep(step: number, jobsDone: NonNullable<StepReport['jobsDone']>): void {
     const { knowledge, world } = this.#parts;
     if (knowledge.isLocal) for (const { job, by } of jobsDone) this.#done.set(job, { by, step });
+    if (this.#forJobs.size + this.#forRobots.size + this.#lateForJobs.length === 0) return;
     const late = this.#lateForJobs.splice(0).map((job) => ({ job, by: this.#done.get(job)?.by ?? null }));
     for (const { job, by } of [...jobsDone, ...late]) {
       for (const robot of this.#forJobs.get(job) ?? []) this.#met(robot, by, step);

@@ -5,6 +5,7 @@ import type { Context } from '../context.ts';
 import { Board, BoardHandle } from './board.ts';
 import { FactFeed } from './fact-feed.ts';
 import { type Graph, GraphHandle, intentsIn } from './graph.ts';
+import type { GraphReplicas } from './graph-replicas.ts';
 import { oneGraph } from './one-graph.ts';
 import { ReplicatedGraph } from './replicated-graph.ts';
 import type { Store, StoreParts } from './store.ts';
@@ -14,6 +15,8 @@ export class Stores {
   readonly #context: Context;
   readonly #parts: StoreParts;
   readonly #graphs = new Map<string, Graph>();
+  /** As a list too, since every step looks at their leases. */
+  readonly #replicas: GraphReplicas[] = [];
   readonly #boards = new Map<string, Board>();
   readonly #holders = new Map<Store, readonly AgentState[]>();
   readonly #opened = new Map<AgentState, Set<Store>>();
@@ -45,7 +48,7 @@ export class Stores {
 
   /** Has the agent learn the facts that have reached it in the stores that it uses. */
   catchUp(agent: AgentState): void {
-    for (const store of this.#opened.get(agent) ?? []) store.catchUp(agent);
+    if (this.#opened.size > 0) for (const store of this.#opened.get(agent) ?? []) store.catchUp(agent);
   }
 
   /** The claims and assignments that stand in any agent's copy of any store. */
@@ -66,16 +69,16 @@ export class Stores {
 
   get nextLeaseExpiryStep(): number {
     let step = Infinity;
-    for (const { replicas } of this.#graphs.values()) step = Math.min(step, replicas.nextLeaseExpiryStep);
+    for (const replicas of this.#replicas) step = Math.min(step, replicas.nextLeaseExpiryStep);
     return step;
   }
 
   expireLeases(): void {
-    for (const { replicas } of this.#graphs.values()) replicas.expireLeases();
+    for (const replicas of this.#replicas) replicas.expireLeases();
   }
 
   settle(): void {
-    for (const { replicas } of this.#graphs.values()) replicas.settle();
+    for (const replicas of this.#replicas) replicas.settle();
   }
 
   #open(agent: AgentState, store: Store): void {
@@ -89,6 +92,7 @@ export class Stores {
     const replicas = this.#parts.network.conditions.isPerfect
       ? oneGraph(this.#context, this.#parts, options, holders)
       : new ReplicatedGraph(this.#context, this.#parts, options, holders);
+    this.#replicas.push(replicas);
     const facts = new FactFeed(this.#context, this.#parts, { kind: 'graph', store: name, holders });
     return { name, replicas, facts, catchUp: (agent) => facts.catchUp(agent) };
   }
