@@ -71,7 +71,7 @@ export function addHangOption(command: Command): Command {
 /** The options that choose a planner and change settings. */
 export function addSettingOptions(command: Command): Command {
   command
-    .option('--planner <name|file>', 'rules, llm or your own (default: rules)')
+    .option('--planner <name|file>', 'rules, surrogate, llm or your own (default: rules)')
     .option('--model <name>', 'the model, for --planner llm')
     .option('--base-url <url>', 'an OpenAI-compatible server, for --planner llm')
     .option('--max-steps <n>', 'step limit', wholeNumber(1))

@@ -8,6 +8,7 @@ const commands: Readonly<Record<string, () => Promise<{ register(program: Comman
   run: () => import('./commands/run.ts'),
   bench: () => import('./commands/bench.ts'),
   tune: () => import('./commands/tune.ts'),
+  calibrate: () => import('./commands/calibrate.ts'),
   report: () => import('./commands/report.ts'),
   view: () => import('./commands/view.ts'),
   worker: () => import('./commands/worker.ts'),

@@ -26,4 +26,7 @@ export {
 export { promptSectionNames, type SectionEdit } from './prompt/variant.ts';
 export { replayPlanner } from './replay.ts';
 export { type RuleOptions, ruleOptionsSchema, rulePlanner } from './rules/rule-planner.ts';
+export { Calibration, type Measurements } from './surrogate/calibration.ts';
+export { type SurrogateOptions, surrogateOptionsSchema, surrogatePlanner } from './surrogate/planner.ts';
+export { type SurrogateProfile, surrogateProfileSchema } from './surrogate/profile.ts';
 export { loadTokenCounter, promptTokens, withTokenCounts } from './token-counts.ts';

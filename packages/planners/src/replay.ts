@@ -26,7 +26,7 @@ export function replayPlanner(
       const { agent, question } = request;
       const outcome = outcomes.get(agent)?.[requestIndex];
       // A question's rule is the pattern's code, which may draw from `agent.random` or write to its memory.
-      if (outcome && plannerOf(agent) === 'rules') question?.rule(request, random);
+      if (outcome && ['rules', 'surrogate'].includes(String(plannerOf(agent)))) question?.rule(request, random);
       if (outcome) return outcome;
       // A call with no recorded outcome is one that failed, or that a spending limit refused.
       if (end?.stop && (end.end === 'error' || end.end === 'budget')) throw new EpisodeStop(end.end, end.stop);

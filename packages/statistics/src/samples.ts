@@ -10,6 +10,8 @@ export interface Sample extends EpisodeIdentity {
   readonly metricStyles?: MetricStyles;
   /** The model that planned, if one did. */
   readonly model?: string;
+  /** The profile of the surrogate planner, if that planned. */
+  readonly surrogate?: string;
   /** The name of its grid, in an experiment that has several. */
   readonly grid?: string;
   /** The settings that its grid sweeps, with this episode's values. */
@@ -65,7 +67,8 @@ function patternLabel({ pattern, patternAxes }: Pick<Sample, 'pattern' | 'patter
 }
 
 /** `rule-based`, or the model's or planner's name. Every figure is shown with it. */
-export function plannerLabel({ planner, model }: Pick<Sample, 'planner' | 'model'>): string {
+export function plannerLabel({ planner, model, surrogate }: Pick<Sample, 'planner' | 'model' | 'surrogate'>): string {
+  if (surrogate !== undefined) return `surrogate ${surrogate}`;
   return planner === 'rules' ? 'rule-based' : model ? `model ${model}` : `planner ${planner}`;
 }
 
@@ -106,6 +109,7 @@ const CELL_FIELDS = [
   'pattern',
   'planner',
   'model',
+  'surrogate',
   'env',
   'grid',
   'axes',

@@ -24,5 +24,6 @@ export { playGuarded } from './sweep/guarded.ts';
 export async function runQueueWorker(options: QueueWorkerOptions): Promise<void> {
   return (await import('./queue/worker.ts')).serveQueue(options);
 }
+export { type CalibrateOptions, type CalibrationReport, calibrate } from './calibrate/calibrate.ts';
 export type { Confirmation } from './tune/confirm.ts';
 export { runTune, type TuneOptions, type TunePreview, type TuneReport } from './tune/tune.ts';

@@ -1,6 +1,7 @@
 import { instanceSchema } from '@teamgraph/coalitions';
 import { requireName } from '@teamgraph/core';
 import { robotTypeSchema, sceneSchema, taskSchema } from '@teamgraph/household';
+import { surrogateProfileSchema } from '@teamgraph/planners';
 import { scenarioSchema } from '@teamgraph/rescue';
 import { experimentSchema } from '@teamgraph/sweeps';
 import { jsonSchemaOf, wireSchema } from '@teamgraph/wire';
@@ -10,6 +11,7 @@ import { printJson } from '../output.ts';
 const schemas: Readonly<Record<string, () => object>> = {
   wire: wireSchema,
   experiment: () => jsonSchemaOf(experimentSchema),
+  'surrogate-profile': () => jsonSchemaOf(surrogateProfileSchema),
   'household-task': () => jsonSchemaOf(taskSchema),
   'household-scene': () => jsonSchemaOf(sceneSchema),
   'household-robot': () => jsonSchemaOf(robotTypeSchema),

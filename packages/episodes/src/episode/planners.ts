@@ -7,6 +7,8 @@ import {
   promptOptionsSchema,
   ruleOptionsSchema,
   rulePlanner,
+  surrogateOptionsSchema,
+  surrogatePlanner,
   withTokenCounts,
 } from '@teamgraph/planners';
 import { z } from 'zod';
@@ -42,6 +44,12 @@ export const plannerKinds: readonly PlannerKind[] = [
       const planner = rulePlanner({ mistakeRate });
       return countTokens ? withTokenCounts(planner, promptOptions) : planner;
     },
+  },
+  {
+    name: 'surrogate',
+    description: 'The rules with a model’s failings, at the rates of a profile; needs no key',
+    options: surrogateOptionsSchema,
+    create: (options) => surrogatePlanner(validate(surrogateOptionsSchema, options)),
   },
   {
     name: 'llm',

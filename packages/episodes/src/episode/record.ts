@@ -9,6 +9,8 @@ import type { EpisodeSource } from './source.ts';
 export interface EpisodeRecord extends Omit<EpisodeResult, 'seed' | 'end' | 'stop' | 'stack' | 'metrics'> {
   /** The model that plans, if one does. */
   readonly model?: string;
+  /** The profile of the surrogate planner, if that plans. */
+  readonly surrogate?: string;
   readonly envOptions: FlatSettings;
   readonly versions: EpisodeResult['versions'] & { readonly teamgraph: string; readonly code: string };
   readonly source: EpisodeSource;
@@ -38,6 +40,7 @@ export function recordOf({ episode, envOptions, source, digests }: LoadedEpisode
     pattern: pattern.name,
     planner: planner.name,
     ...(model && { model }),
+    ...(planner.name === 'surrogate' && { surrogate: String(planner.settings?.surrogate) }),
     settings,
     patternOptions,
     envOptions,

@@ -1,6 +1,6 @@
 import { dirname } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import { InputError, type TraceEvent, validate } from '@teamgraph/core';
+import { InputError, type Outcome, type Planner, type Request, type TraceEvent, validate } from '@teamgraph/core';
 import { replayPlanner } from '@teamgraph/planners';
 import { z } from 'zod';
 import { choiceFrom, type EpisodeChoice, loadEpisode } from '../episode/load.ts';
@@ -27,6 +27,8 @@ export interface ReplayReport {
 export interface ReplayOptions extends Pick<EpisodeChoice, 'env' | 'task' | 'pattern' | 'metrics'> {
   /** Hears which code files the trace names, before they are loaded. */
   readonly onNotice?: (notice: string) => void;
+  /** Gets each request as the planner had it, with the recorded outcome, for as long as the episode matches. */
+  readonly onDecision?: (request: Request, outcome: Outcome) => void;
 }
 
 const reference = z.string().nullable();
@@ -61,7 +63,7 @@ function agreesWith(recorded: TraceEvent | null, replayed: TraceEvent): boolean 
  */
 export async function replayTrace(
   file: string,
-  { onNotice = console.warn, ...overrides }: ReplayOptions = {},
+  { onNotice = console.warn, onDecision, ...overrides }: ReplayOptions = {},
 ): Promise<ReplayReport> {
   const { header, events } = openTrace(file);
   validate(headerSchema, header, () => ({ file, line: 1 }));
@@ -76,7 +78,14 @@ export async function replayTrace(
     }
   }
   const like = { name: header.planner, version: header.versions.planner, settings: header.plannerSettings };
-  const planner = replayPlanner(notingEnd(), like);
+  const replaying = replayPlanner(notingEnd(), like);
+  const stop = new AbortController();
+  const plan: Planner['plan'] = (request, context) => {
+    const outcome = replaying.plan(request, context) as Outcome;
+    if (!stop.signal.aborted) onDecision?.(request, outcome);
+    return outcome;
+  };
+  const planner = { ...replaying, plan };
   const choice = choiceFrom(header.source, dirname(file), { ...overrides, planner });
   announceCode(choice, file, onNotice);
   const loaded = await loadEpisode(choice);
@@ -91,7 +100,6 @@ export async function replayTrace(
 
   const isOfOtherCode = then.versions.code !== now.versions.code;
   const recordedEvents = events();
-  const stop = new AbortController();
   let matched = 0;
   let difference: ReplayReport['difference'];
   const compare = (replayed: TraceEvent): void => {

@@ -38,7 +38,8 @@ export class TraceWriter {
   /** Unbuffered, it keeps the events that led up to a hang or a crash. */
   constructor(file: string, header: RecordedHeader, isUnbuffered = false) {
     const older = headerToReplace(file);
-    const keepsOlder = older !== undefined && [older, header].some(({ planner }) => planner !== 'rules');
+    const keepsOlder =
+      older !== undefined && [older, header].some(({ planner }) => !['rules', 'surrogate'].includes(planner));
     this.#target = file;
     this.#file = keepsOlder ? freeNameBeside(file) : file;
     this.#header = header;

@@ -4,14 +4,13 @@ import {
   type Intent,
   isAtJobLevel,
   type Planner,
-  type Random,
   type Request,
   undoableAssignments,
   validate,
 } from '@teamgraph/core';
 import { z } from 'zod';
 import { assignJobs } from './assign.ts';
-import { chooseWork } from './choose.ts';
+import { type Choice, chooseWork } from './choose.ts';
 import { Claims } from './claims.ts';
 import { keepGraph } from './graph-keeping.ts';
 import { withMistakes } from './mistakes.ts';
@@ -48,15 +47,24 @@ function hasPosted({ posts = [], agent }: Request): boolean {
   return posts.some(({ author }) => author === agent);
 }
 
-function decide(request: Request, random: Random, mistakeRate: number): Decision {
+/** Where a planner that errs changes what the rules have come to. */
+export interface Revisions {
+  /** Its own new work, before it is claimed. */
+  replan?(choice: Choice): Choice;
+  /** Its claims and assignments, before they are said. */
+  restate?(intents: readonly Intent[]): Intent[];
+}
+
+export function decideByRules(request: Request, { replan, restate }: Revisions = {}): Decision {
   const { agent, wants, graph, posts } = request;
   const known = new Claims(request, request.intents);
   const assignments = wants.assign && assignJobs(request, known, wants.assign);
   const intents = assignments ? withAssignments(request, assignments) : request.intents;
   const choice = chooseWork(request, assignments ? new Claims(request, intents) : known);
-  const { plans, orders, works } = mistakeRate > 0 ? withMistakes(choice, request, mistakeRate, random) : choice;
+  const { plans, orders, works } = replan?.(choice) ?? choice;
   const claims = works.map(({ job, robots }): Intent => ({ kind: 'claim', job: job.id, agent, robots }));
-  const standing = assignments ? claims.concat(assignments) : claims;
+  const meant = assignments ? claims.concat(assignments) : claims;
+  const standing = restate?.(meant) ?? meant;
   const isSpeaking = posts || wants.message !== undefined;
   const givenBack = isSpeaking && !assignments && works.length === 0 ? undoableAssignments(request, agent) : [];
   const said = isSpeaking ? [...saidBefore(request), ...givenBack] : [];
@@ -66,7 +74,7 @@ function decide(request: Request, random: Random, mistakeRate: number): Decision
     jobs: namesJobs ? orders : undefined,
     plans: namesJobs ? plans.filter(({ jobs }) => !jobs?.length) : wants.plans ? plans : undefined,
     message: wants.message === undefined ? undefined : statement(said, standing),
-    graphCalls: graph && keepGraph(request, graph, claims, assignments),
+    graphCalls: graph && keepGraph(request, graph, standing, assignments && []),
     post: hasNews ? statement(said, standing) : undefined,
     notify: wants.notify && whomToNotify(request, wants.notify, known, { works, assignments, intents }),
   };
@@ -84,6 +92,11 @@ export function rulePlanner(options: RuleOptions = {}): Planner {
     plan: (request, { random }) =>
       request.question
         ? { answer: request.question.rule(request, random, mistakeRate) }
-        : { decision: decide(request, random, mistakeRate) },
+        : {
+            decision: decideByRules(
+              request,
+              mistakeRate > 0 ? { replan: (choice) => withMistakes(choice, request, mistakeRate, random) } : {},
+            ),
+          },
   });
 }

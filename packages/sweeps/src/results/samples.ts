@@ -7,7 +7,7 @@ import { RELEASED_STYLES } from './released-styles.ts';
 type Conditions = Omit<Sample, 'id' | 'seed' | 'end' | 'metrics'>;
 
 function conditionsOf(row: StoredResult): Conditions {
-  const { env, task, robots, pattern, planner, model, grid, axes, patternAxes } = row;
+  const { env, task, robots, pattern, planner, model, surrogate, grid, axes, patternAxes } = row;
   const { source, patternOptions, digests, versions, metricStyles = RELEASED_STYLES[env] } = row;
   return {
     env,
@@ -16,6 +16,7 @@ function conditionsOf(row: StoredResult): Conditions {
     pattern,
     planner,
     model,
+    surrogate,
     grid,
     axes,
     patternAxes,

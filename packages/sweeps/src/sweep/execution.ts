@@ -42,6 +42,7 @@ export class Execution {
   readonly #estimate: Estimate | undefined;
   readonly #onNotice: (notice: string) => void;
   readonly #stores = new Set<ResultStore>();
+  #closing: Promise<void> | undefined;
   #runner: Promise<Runner> | undefined;
 
   /** Whoever makes one holds the lock of `options.out`, and closes it in the end. */
@@ -87,9 +88,8 @@ export class Execution {
   }
 
   async close(): Promise<void> {
-    const closing = this.#runner?.then((runner) => runner.close()).catch(() => {});
-    await closing;
-    this.#runner = undefined;
+    this.#closing ??= this.#runner?.then((runner) => runner.close()).catch(() => {});
+    await this.#closing;
   }
 
   #runOptions(): Pick<ExecutionOptions, 'hangSeconds' | 'onNotice'> {

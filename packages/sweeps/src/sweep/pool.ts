@@ -47,7 +47,7 @@ export class EpisodePool implements Runner {
   readonly threads: number;
   readonly jobSlots: number;
   readonly #started = new Map<EpisodeThread, 'computing' | 'waiting' | 'isolating'>();
-  #isClosed = false;
+  #closing: Promise<unknown> | undefined;
 
   constructor(threads: number) {
     this.threads = this.jobSlots = threads;
@@ -71,12 +71,12 @@ export class EpisodePool implements Runner {
   }
 
   async close(): Promise<void> {
-    this.#isClosed = true;
-    await Promise.all([...this.#started.keys()].map((thread) => thread.close()));
+    this.#closing ??= Promise.all([...this.#started.keys()].map((thread) => thread.close()));
+    await this.#closing;
   }
 
   #start(use: 'computing' | 'waiting' | 'isolating'): EpisodeThread {
-    if (this.#isClosed) throw new SweepError('the workers were stopped');
+    if (this.#closing) throw new SweepError('the workers were stopped');
     const thread = new EpisodeThread();
     this.#started.set(thread, use);
     return thread;
@@ -88,7 +88,7 @@ export class EpisodePool implements Runner {
     const threads = [...this.#started.keys()].filter((thread) => this.#started.get(thread) === use);
     const [idlest] = threads.sort((first, second) => first.load - second.load);
     const willDo = idlest && (idlest.load === 0 || (use === 'waiting' && threads.length >= this.threads));
-    return willDo && !this.#isClosed ? idlest : this.#start(use);
+    return willDo && !this.#closing ? idlest : this.#start(use);
   }
 
   /** Another episode may have left what ended the thread, so the suspect gets a fresh one to itself. */
@@ -109,7 +109,7 @@ export class EpisodePool implements Runner {
 
   async #runSlice(thread: EpisodeThread, job: Job, options: RunOptions): Promise<FinishedRow[]> {
     const answer = await thread.run(job, options).finally(() => {
-      if (this.#isClosed) throw new SweepError('the workers were stopped');
+      if (this.#closing) throw new SweepError('the workers were stopped');
     });
     if (answer.type === 'rows') return answer.rows;
     throw new errorTypes[answer.type](answer.text);

@@ -1,0 +1,3 @@
+wrongAction: 0.05
+padWait: 0.1
+padSteps: 200
