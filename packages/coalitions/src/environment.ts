@@ -24,7 +24,7 @@ const INSTANCE_KEY = /\b(?:T_e|T_t|task_locations)["']?\s*:/i;
 
 const BUILT_IN: Readonly<Record<string, CoalitionsGeneratorOptions>> = {
   'coalitions/medium': { jobs: 24, robots: 9 },
-  'coalitions/small': { jobs: 8, robots: 3 },
+  'coalitions/small': { jobs: 8, robots: 3, seed: 5 },
   'coalitions/large': { jobs: 40, robots: 15 },
 };
 

@@ -5,10 +5,7 @@ import { z } from 'zod';
 import { type JobPlace, MAX_JOBS, type Place, type Point, type Problem, SKILLS } from './problem.ts';
 
 const MAX_TIME = 1e6;
-const flags = z
-  .array(z.literal([0, 1]))
-  .min(1)
-  .max(SKILLS.length);
+const flags = z.array(z.int().min(0).max(1)).min(1).max(SKILLS.length);
 const times = z.array(z.number().min(0).max(MAX_TIME));
 
 /** An instance file of MRTA-Benchmark. */

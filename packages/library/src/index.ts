@@ -22,6 +22,7 @@ export {
   type CostedCrew,
   type Crew,
   callsOf,
+  canAnyFill,
   candidatesFor,
   canFill,
   canStaff,

@@ -19,6 +19,7 @@ const standardStyles = new Map<string, MetricStyle>(
     frozenSeconds: lower('Frozen', 'time executing in a stopped world (s)'),
     overheadSeconds: lower('Overhead', 'waiting, interruption and frozen time (s)'),
     missionSeconds: lower('Mission', 'mission time (s)'),
+    failedActions: lower('Failed', 'failed actions, without those that a new plan replaced'),
     plannerCalls: lower('Calls', 'planner calls'),
     inputTokens: lower('Tokens in', 'input tokens'),
     outputTokens: lower('Tokens out', 'output tokens'),

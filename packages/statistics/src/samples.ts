@@ -41,6 +41,11 @@ export function metricOf(sample: Sample, metric: string): number | null {
     const [input, output] = [metricOf(sample, 'inputTokens'), metricOf(sample, 'outputTokens')];
     return input === null || output === null ? null : input + output;
   }
+  if (metric === 'failedActions' && !isFailed(sample)) {
+    // An action that a new plan replaced has not gone wrong.
+    const counts = Object.entries((sample.metrics[metric] ?? {}) as Record<string, number>);
+    return counts.reduce((sum, [code, count]) => sum + (code === 'ABORTED' ? 0 : count), 0);
+  }
   const value = sample.metrics[metric];
   return typeof value === 'number' && !isFailed(sample) ? value : null;
 }

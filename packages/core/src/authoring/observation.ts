@@ -77,7 +77,8 @@ class ProjectedDraft implements Draft {
     const readyStep = Math.max(0, ...job.after.map((id) => this.#endSteps.get(id) ?? 0));
     const laid = { endStep: readyStep, scheduled: [] as ScheduledAction[], projections: [] as Projection[] };
     for (const [role, robot] of crew.entries()) {
-      if (robot === null) continue;
+      // A robot that fills several shared roles acts once, in the first.
+      if (robot === null || (job.sharedRoles && crew.indexOf(robot) < role)) continue;
       let { report, freeAtStep: step } = this.#projectionOf(robot);
       const expected = this.#knowledge.actionsFor(job, report, role);
       if (!expected) return { ...laid, endStep: Infinity };
