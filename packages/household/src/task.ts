@@ -10,7 +10,6 @@ import {
 } from '@teamgraph/core';
 import { boundSteps } from './bound/bound.ts';
 import { briefingOf } from './briefing.ts';
-import type { Goals, JobSpec } from './goals/goals.ts';
 import { participation } from './goals/participation.ts';
 import { type Demand, liftersOf, rolesFor } from './model/crews.ts';
 import { Fleet, startingStates } from './model/fleet.ts';
@@ -39,35 +38,20 @@ export interface TaskSource {
   readonly maxSteps?: number;
 }
 
-/** What is worked out once for all the episodes of a scenario. */
-interface Prepared {
-  /** A job of each kind that there is. */
-  readonly demands: Map<Demand, JobSpec>;
-  /** By the types of a fleet's robots. */
-  readonly starts: Map<string, State[]>;
-  /** By the same, and the speeds. */
-  readonly bounds: Map<string, number>;
+/** What a fleet's episodes share, for one layout and one set of speeds. */
+interface Deployment {
+  readonly scenario: Scenario;
+  readonly fleet: Fleet;
+  readonly starts: readonly State[];
+  readonly boundSteps: number;
 }
 
-const preparations = new WeakMap<Goals, Prepared>();
-
-function prepared(scenario: Scenario): Prepared {
-  let preparation = preparations.get(scenario.goals);
-  if (!preparation) {
-    const needed = scenario.goals.jobs.filter(({ isNeedless }) => !isNeedless);
-    preparation = {
-      demands: new Map(needed.reverse().map((job) => [job.demand, job])),
-      starts: new Map(),
-      bounds: new Map(),
-    };
-    preparations.set(scenario.goals, preparation);
-  }
-  return preparation;
-}
+const deployments = new WeakMap<Scenario, Map<string, Deployment>>();
 
 /** Throws if robots of the `available` types cannot do some job, and names a type that is missing. */
 function checkCrews(scenario: Scenario, available: readonly RobotModel[], place: Place): void {
-  for (const [demand, job] of prepared(scenario).demands) {
+  const needed = scenario.goals.jobs.filter(({ isNeedless }) => !isNeedless).reverse();
+  for (const [demand, job] of new Map(needed.map((each) => [each.demand, each]))) {
     if (rolesFor(available, demand)) continue;
     const isMissing = (names: readonly string[]): boolean => !available.some(({ name }) => names.includes(name));
     const missing = rolesFor(scenario.types, demand)?.filter(({ robotTypes }) => isMissing(robotTypes));
@@ -127,17 +111,20 @@ function startsOf({ bodies }: Fleet, scenario: Scenario, place: Place): State[] 
   return bodies.map(({ type }) => states.get(type)?.shift() as State);
 }
 
-function createWorld(layout: Scenario, context: WorldContext, place: Place): World {
+function deploy(layout: Scenario, context: WorldContext, place: Place): Deployment {
   const scenario = { ...layout, ...atSpeeds(layout.types, context) };
   const fleet = Fleet.of(scenario.house, scenario.types, context.robots);
-  const key = fleet.bodies.map(({ type }) => type.name).join();
-  const { starts, bounds } = prepared(layout);
-  const states = starts.get(key) ?? startsOf(fleet, scenario, place);
-  starts.set(key, states);
-  const boundKey = `${key} ${context.robotMetresPerSecond} ${context.handActionSeconds}`;
-  const bound = bounds.get(boundKey) ?? boundSteps(scenario, fleet, states);
-  bounds.set(boundKey, bound);
-  return new HouseholdWorld(scenario, fleet, states, context, bound);
+  const starts = startsOf(fleet, scenario, place);
+  return { scenario, fleet, starts, boundSteps: boundSteps(scenario, fleet, starts) };
+}
+
+function createWorld(layout: Scenario, context: WorldContext, place: Place): World {
+  const { robots, robotMetresPerSecond, handActionSeconds } = context;
+  const key = `${robotMetresPerSecond} ${handActionSeconds} ${robots.map(({ id, type, team }) => `${id} ${type} ${team}`)}`;
+  const byKey = deployments.get(layout) ?? new Map<string, Deployment>();
+  const deployment = byKey.get(key) ?? deploy(layout, context, place);
+  deployments.set(layout, byKey.set(key, deployment));
+  return new HouseholdWorld(deployment.scenario, deployment.fleet, deployment.starts, context, deployment.boundSteps);
 }
 
 function freeGoalNotes({ goals }: Scenario): string[] {

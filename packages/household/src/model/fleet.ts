@@ -70,6 +70,8 @@ export class Fleet {
   readonly bodies: readonly Body[];
   readonly teams: Body[][] = [];
   readonly byId = new Map<string, Body>();
+  /** Whether any team lacks a partner. */
+  readonly hasSplitCrews: boolean;
   readonly #house: House;
   readonly #broken: readonly Body[];
   readonly #crews = new Map<Demand, Crews>();
@@ -89,6 +91,7 @@ export class Fleet {
       this.teams[body.team]?.push(body);
     }
     this.#lacksPartner = this.teams.map((team) => this.#isHalfAPair(team));
+    this.hasSplitCrews = this.#lacksPartner.includes(true);
   }
 
   entity(id: unknown): Entity | undefined {

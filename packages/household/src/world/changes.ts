@@ -26,7 +26,8 @@ export class ChangeLog {
   }
 
   arrival(robot: Body, target: Entity): void {
-    const { truth, traffic } = this.#world;
+    const { truth, traffic, fleet } = this.#world;
+    if (!fleet.hasSplitCrews) return;
     const concerned = this.#partnersOf(robot).filter((other) => {
       const place = traffic.lastTargetOf(other);
       return isInReach(truth, other, robot) || (place && isInReach(truth, robot, place));
@@ -35,6 +36,7 @@ export class ChangeLog {
   }
 
   grasp(robot: Body, object: Entity): void {
+    if (!this.#world.fleet.hasSplitCrews) return;
     this.#tell('partner', `${robot.id} holds ${object.id}`, robot, this.#partnersOf(robot));
   }
 
@@ -56,6 +58,7 @@ export class ChangeLog {
     const isReleased = ({ type, team }: Body): boolean =>
       type.carries && needsCarrier(robot.type) && fleet.lacksPartner(team);
     const witnesses = traffic.robotsIn(room).filter((other) => leavesWork || isReleased(other));
+    if (witnesses.every(({ team }) => team === robot.team)) return;
     const site = siteOf(truth, object);
     const text = `${robot.id} left ${object.id} ${site === object ? `in ${room.id}` : `at ${site.id}`}`;
     this.#tell('cargo', text, robot, witnesses);

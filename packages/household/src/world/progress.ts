@@ -161,8 +161,7 @@ export class GoalProgress {
       return;
     }
     this.#unwatch(node);
-    for (const later of node.next)
-      if (this.#mayCount(later) && !toJudge.includes(later)) toJudge.push(this.#watch(later));
+    for (const later of node.next) if (this.#mayCount(later)) toJudge.push(this.#watch(later));
   }
 
   #areMet(nodes: readonly GoalNode[]): boolean {
