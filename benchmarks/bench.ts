@@ -3,10 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { type Benchmark, count, elapsedMs, medianMs, medianOf, type Row } from './measure.ts';
+import { todaysBin } from './released.ts';
 
-const bin = fileURLToPath(new URL('../packages/cli/bin/teamgraph.js', import.meta.url));
 /** The cells of `shape-paper`, each of which runs once per seed. */
 const CELLS = 96;
 /** Makes a process tell its peak memory, threads included, as it ends. */
@@ -19,7 +18,7 @@ const benchmark: Benchmark = async () => {
 
   /** Runs a command, and gives its peak memory in megabytes. */
   const teamgraph = (...args: string[]): number => {
-    const { status, stderr } = spawnSync(process.execPath, ['--import', REPORT_PEAK, bin, ...args], {
+    const { status, stderr } = spawnSync(process.execPath, ['--import', REPORT_PEAK, todaysBin, ...args], {
       cwd: folder,
       encoding: 'utf8',
       stdio: ['ignore', 'ignore', 'pipe'],
@@ -46,16 +45,6 @@ const benchmark: Benchmark = async () => {
   const episodes = (seeds: number): string => count(seeds * CELLS, 'episodes');
 
   try {
-    const runSeconds = (await medianMs(() => teamgraph('run'), { runs: 15 })) / 1000;
-    rows.push({
-      feature: '`run`',
-      size: 'the default episode',
-      value: runSeconds,
-      unit: 's',
-      target: 'about 0.2 s',
-      met: runSeconds < 0.25,
-    });
-
     const paperSeconds = await sweepSeconds(5, 3);
     rows.push({
       feature: '`bench shape-paper`',

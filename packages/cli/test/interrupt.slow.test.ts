@@ -4,7 +4,7 @@ import { patiently, patternSource, scratch } from '../../episodes/test/support/s
 const STUCK = patternSource('console.error("stuck"); for (;;);');
 const STUCK_AT_LOAD = 'console.error("stuck"); for (;;);';
 
-// Without Ctrl-C none of these would ever end. `npm run benchmark -- bench` times how soon they do.
+// Without Ctrl-C none of these would ever end. `npm run benchmark -- throughput` times how soon they do.
 it.each([
   [['run', '--env', './chores.ts', '--pattern', './mine.ts', '--hang-seconds', '9999'], STUCK],
   [['run', '--pattern', './mine.ts'], STUCK_AT_LOAD],

@@ -83,3 +83,9 @@ grids:
     expect((await planSweep(readExperiment('shape-ablations'))).episodes).toBe(72);
   });
 });
+
+it.each(['9', '15'])('reads the number in quotes "%s" where one value stands for a list', (robots) => {
+  expect(readExperiment({ robots, seeds: '2' }).grids).toMatchObject([
+    { data: { robots: [Number(robots)] }, seeds: [1, 2] },
+  ]);
+});

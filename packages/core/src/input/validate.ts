@@ -90,6 +90,13 @@ function valueAt(value: unknown, path: Path): unknown {
   return path.reduce((inner, key) => (inner as Record<PropertyKey, unknown> | undefined)?.[key], value);
 }
 
+/** The path as the value was written, where one item may stand for a list of one. */
+function writtenPath(value: unknown, [head, ...rest]: Path): Path {
+  if (head === undefined) return [];
+  if (head === 0 && !Array.isArray(value)) return writtenPath(value, rest);
+  return [head, ...writtenPath(valueAt(value, [head]), rest)];
+}
+
 /** The value with one key or word respelled, if letter case is all that the issue is about. */
 function withCaseMended(value: unknown, issue: Issue, schema: z.ZodType): unknown {
   const found = valueAt(value, issue.path);
@@ -128,8 +135,9 @@ function withQuotesMended(value: unknown, issues: readonly Issue[]): unknown {
   let mended: unknown;
   for (const issue of issues.flatMap(branchesOf)) {
     const meaning = unquoted(issue);
-    if (meaning !== undefined && valueAt(value, issue.path) === issue.input)
-      mended = replaceAt(mended ?? value, issue.path, meaning, copies);
+    const path = writtenPath(value, issue.path);
+    if (meaning !== undefined && valueAt(value, path) === issue.input)
+      mended = replaceAt(mended ?? value, path, meaning, copies);
   }
   return mended;
 }
