@@ -45,6 +45,7 @@ const emptyWorld: Task = {
 async function runOurs(agents: number, rounds: number): Promise<number> {
   const planner = definePlanner({
     name: 'instant',
+    readsAtOnce: true,
     plan: ({ robots }) => ({ decision: instantDecision(robots[0]?.id ?? '') }),
   });
   const { metrics } = await simulate({

@@ -111,6 +111,8 @@ describe('the clock runs ahead of replies', () => {
       robots: fc.integer({ min: 2, max: 5 }),
       latency: fc.constantFrom('seeded', 'tokens', 2.5, 0),
       worldStops: fc.boolean(),
+      maxCalls: fc.constantFrom(undefined, 40),
+      maxTokens: fc.constantFrom(undefined, 12_000),
       messageDelaySeconds: fc.constantFrom(0, 0.4),
     });
     const property = fc.asyncProperty(settings, fc.boolean(), fc.nat(), async (given, offersSnapshots, orderSeed) => {
@@ -141,7 +143,7 @@ describe('the clock runs ahead of replies', () => {
     });
     const planner = definePlanner({
       name: 'remote',
-      timeoutSeconds: settings.maxCalls ? 0.05 : 60,
+      timeoutSeconds: settings.maxCalls < 9 ? 0.05 : 60,
       async plan({ agent }, { requestIndex, reportElapsed }) {
         reportElapsed(() => (agent === 'agent_0' ? slowSeconds : 0));
         if (agent === 'agent_0') await once(gate, 'open');
@@ -174,8 +176,9 @@ describe('the clock runs ahead of replies', () => {
     });
   });
 
-  test('but not when a limit must count every reply', async () => {
-    expect((await measured(1.5, 3, { maxCalls: 99 })).stop.message).toContain('did not return');
+  test('but not near a limit, which must count every reply', async () => {
+    expect((await measured(1.5, 3, { maxCalls: 99 })).end).toBe('completed');
+    expect((await measured(1.5, 3, { maxCalls: 5 })).stop.message).toContain('did not return');
   });
 
   test('episodes that share a thread keep their own traces, and only the one that strays is blamed', async () => {

@@ -16,6 +16,8 @@ export interface AwaitedReply {
   /** For a measured latency: the real time that it has been charged so far. */
   secondsSoFar?: () => number;
   hasCome: boolean;
+  /** The clock waits for it, however long it has taken. */
+  isHeld?: boolean;
   /** Puts its end on the clock. */
   readonly settle: () => void;
 }
@@ -39,6 +41,14 @@ export class AwaitedReplies {
     this.#awaited.add(reply);
   }
 
+  /** Keeps the clock here until every reply that is awaited now has come. */
+  holdAt(timeMs: number): void {
+    for (const reply of this.#awaited) {
+      reply.earliestEndMs = timeMs;
+      reply.isHeld = true;
+    }
+  }
+
   /** A reply has come, or a call has begun to say how long it has taken. */
   notify(outcome?: Outcome): void {
     const seconds = Array.isArray(outcome?.calls) ? outcome.calls[0]?.measuredSeconds : undefined;
@@ -55,7 +65,10 @@ export class AwaitedReplies {
     const ready = [...this.#awaited].filter((reply) => reply.hasCome && (reply === earliest || reply.secondsSoFar));
     for (const reply of ready) this.#settle(reply);
     if (ready.length > 0 || earliest.earliestEndMs > wantedMs) return;
-    const waitMs = earliest.secondsSoFar ? Math.max(MIN_WAIT_MS, wantedMs - earliest.earliestEndMs + 1) : Infinity;
+    const waitMs =
+      earliest.secondsSoFar && !earliest.isHeld
+        ? Math.max(MIN_WAIT_MS, wantedMs - earliest.earliestEndMs + 1)
+        : Infinity;
     await this.#wait(waitMs);
   }
 
@@ -75,7 +88,7 @@ export class AwaitedReplies {
   #earliest(): AwaitedReply | undefined {
     let earliest: AwaitedReply | undefined;
     for (const reply of this.#awaited) {
-      if (reply.secondsSoFar && !reply.hasCome) {
+      if (reply.secondsSoFar && !reply.hasCome && !reply.isHeld) {
         const spentMs = Math.min(1000 * reply.secondsSoFar(), MAX_LEAD_FACTOR * this.#longestMeasuredMs);
         if (reply.startMs + spentMs > reply.earliestEndMs) reply.earliestEndMs = reply.startMs + Math.floor(spentMs);
       }

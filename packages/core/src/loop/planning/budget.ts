@@ -1,7 +1,10 @@
-import type { ModelCall } from '../../contracts/planner.ts';
+import { MAX_ATTEMPTS, type ModelCall } from '../../contracts/planner.ts';
 import type { Settings } from '../../settings.ts';
 import type { AgentState } from '../agents/agent-state.ts';
 import type { Context } from '../context.ts';
+
+/** A request under way with all its repairs, and the next one. */
+const RESERVED_CALLS_PER_AGENT = 2 * MAX_ATTEMPTS;
 
 /** A limit that cannot be kept must not be passed in silence while a model is paid. */
 function requireCounts({ model, inputTokens, outputTokens, cost }: ModelCall, { maxTokens, maxCost }: Settings): void {
@@ -18,15 +21,21 @@ export class Budget {
   #calls = 0;
   #tokens = 0;
   #cost = 0;
+  /** The most that one call has used. */
+  #largest: { tokens: number; cost: number } | undefined;
 
   constructor(context: Context) {
     this.#context = context;
   }
 
-  /** Whether one agent's reply can decide if another may make a call. */
-  get isShared(): boolean {
-    const { maxCalls, maxTokens, maxCost } = this.#context.settings;
-    return (maxCalls ?? maxTokens ?? maxCost) !== undefined;
+  /** Whether the replies still to come could decide if a further call may be made. */
+  get isNearlySpent(): boolean {
+    const { maxCalls = Infinity, maxTokens = Infinity, maxCost = Infinity } = this.#context.settings;
+    const reserve = RESERVED_CALLS_PER_AGENT * this.#context.roster.teams.length;
+    if (this.#calls + reserve >= maxCalls) return true;
+    if (!this.#largest) return maxTokens < Infinity || maxCost < Infinity;
+    const { tokens, cost } = this.#largest;
+    return this.#tokens + reserve * tokens >= maxTokens || this.#cost + reserve * cost >= maxCost;
   }
 
   /** Counts one more call, or ends the episode if a limit has been reached. */
@@ -44,8 +53,13 @@ export class Budget {
   charge(agent: AgentState, calls: readonly ModelCall[]): void {
     for (const call of calls) {
       requireCounts(call, this.#context.settings);
-      this.#tokens += (call.inputTokens ?? 0) + (call.outputTokens ?? 0);
-      this.#cost += call.cost ?? 0;
+      const tokens = (call.inputTokens ?? 0) + (call.outputTokens ?? 0);
+      const cost = call.cost ?? 0;
+      this.#tokens += tokens;
+      this.#cost += cost;
+      this.#largest ??= { tokens, cost };
+      this.#largest.tokens = Math.max(this.#largest.tokens, tokens);
+      this.#largest.cost = Math.max(this.#largest.cost, cost);
     }
     this.#calls += calls.length - 1;
     agent.plannerCalls += calls.length - 1;

@@ -97,10 +97,11 @@ export class Calls {
       call.terms = { tariff, order: clock.alarms.reserveOrder() };
       if (!awaited) this.#settle(call);
       else {
-        if (this.#mayRunAhead(asking)) awaited.earliestEndMs = startMs + Math.round(tariff.atLeastSeconds * 1000);
+        if (asking.holdsStill) awaited.earliestEndMs = startMs + Math.round(tariff.atLeastSeconds * 1000);
         this.replies.add(awaited);
       }
     }
+    if (!this.replies.isEmpty && this.#budget.isNearlySpent) this.replies.holdAt(clock.timeMs);
   }
 
   /** Waits for the calls that the episode's end cut short and records them, since they were paid for. */
@@ -110,10 +111,6 @@ export class Calls {
     this.#context.episode.signal?.throwIfAborted();
     for (const call of this.#underWay) this.#record(call, true);
     if (this.#onlyInvalid?.length) this.#blameInvalid(this.#onlyInvalid);
-  }
-
-  #mayRunAhead(asking: Asking): boolean {
-    return asking.holdsStill && !this.#budget.isShared;
   }
 
   #start(agent: AgentState, asking: Asking, attempt: number, onOutcome: Call['onOutcome']): void {
@@ -144,7 +141,7 @@ export class Calls {
     const { startMs } = call;
     const awaited: AwaitedReply = { startMs, earliestEndMs: startMs, hasCome: false, settle: () => this.#settle(call) };
     const reportElapsed: PlannerContext['reportElapsed'] = (secondsSoFar) => {
-      if (settings.latency === 'measured' && this.#mayRunAhead(asking)) awaited.secondsSoFar = secondsSoFar;
+      if (settings.latency === 'measured' && asking.holdsStill) awaited.secondsSoFar = secondsSoFar;
       this.replies.notify();
     };
     try {
