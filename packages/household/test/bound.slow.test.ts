@@ -1,8 +1,8 @@
-import { builtInPatterns } from '@teamgraph/patterns';
+import { builtInPatterns, scheduler } from '@teamgraph/patterns';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { defineHouseholdTask, generateTask, household } from '../src/index.ts';
-import { play } from './harness.ts';
+import { open, play, TEAM } from './harness.ts';
 
 const generated = fc
   .record({
@@ -53,3 +53,46 @@ test('no completed episode takes fewer steps than the bound', async () => {
   expect(ratios.length).toBeGreaterThan(200);
   expect(Math.max(...ratios)).toBeGreaterThan(0.9);
 }, 200_000);
+
+/** Five drones take a route's carries in turn. Each waits beforehand on the side of the support that faces the next. */
+function relaySteps(task) {
+  const { world } = open(task, { layout: Array(5).fill(TEAM) });
+  const jobs = world.observe(0).jobs.map(({ id, goal }) => ({ id, support: goal.match(/(\w+)\)/)[1] }));
+  const plans = new Map(Array.from({ length: 5 }, (_, drone) => [`drone_${drone}`, []]));
+  for (const [index, { support }] of jobs.entries()) {
+    const earlier = jobs[index - 1];
+    const ahead = index < 2 ? [] : [{ do: 'navigate_to', target: support }];
+    plans
+      .get(`drone_${index % 5}`)
+      .push(
+        ...ahead,
+        { do: 'navigate_to', target: earlier?.support ?? 'cargo_1' },
+        { do: 'grasp', target: 'cargo_1', after: earlier?.id },
+        { do: 'navigate_to', target: support },
+        { do: 'place_on_top', target: support },
+      );
+  }
+  const busy = new Set();
+  let steps = 0;
+  while (!world.progress().finished) {
+    for (const [robot, plan] of plans) {
+      if (busy.has(robot) || plan.length === 0 || world.observe(0).job(plan[0].after)) continue;
+      world.start(robot, plan.shift());
+      busy.add(robot);
+    }
+    const report = world.step(1000);
+    expect(report.ended.map(({ error }) => error)).toEqual(report.ended.map(() => undefined));
+    expect(report.ended).not.toEqual([]);
+    for (const { robot } of report.ended) busy.delete(robot);
+    steps += report.steps;
+  }
+  return steps;
+}
+
+test('robots that wait in advance are quicker than one crew, but not than the bound', async () => {
+  const task = await household.load('beechwood/ll', {});
+  const { metrics } = await play(task, { pattern: scheduler, robots: 15 });
+  const steps = relaySteps(task);
+  expect(steps).toBeLessThan(0.9 * (await play(task, { pattern: scheduler, robots: 3 })).metrics.steps);
+  expect(steps).toBeGreaterThanOrEqual(metrics.boundSteps);
+});
