@@ -24,9 +24,9 @@ const RANGES = {
   randomChoice: [0.05, 1],
 } as const;
 const GENERATIONS = 8;
-const POPULATION = 24;
-const ELITE = 6;
-const SEEDS = 4;
+const POPULATION = 20;
+const ELITE = 5;
+const SEEDS = 3;
 const TEST_SEEDS = 30;
 /** An error of this size in completion weighs as much as this factor in steps. */
 const COMPLETION_UNIT = 0.1;

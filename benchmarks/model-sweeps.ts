@@ -1,7 +1,7 @@
 // How busy a sweep keeps a model's server, beside the last release. The queue's rows need `redis-server`.
 import { type ChildProcess, spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import type { AddressInfo } from 'node:net';
 import { tmpdir } from 'node:os';
@@ -9,6 +9,8 @@ import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 import { setTimeout } from 'node:timers/promises';
 import { createRandom } from '@teamgraph/core';
+import { mean } from 'simple-statistics';
+import { globSync } from 'tinyglobby';
 import type { Benchmark, Row } from './measure.ts';
 import { RELEASE, releasedBin, todaysBin } from './released.ts';
 
@@ -52,7 +54,7 @@ async function untilItSays(child: ChildProcess, words: string): Promise<void> {
 }
 
 /** The mean number of calls under way, from the first call's start to the last one's end. */
-async function measure(bin: string, concurrency: number, isQueued: boolean): Promise<Load> {
+async function measure(bin: string, concurrency: number, isQueued: boolean): Promise<Load & { chargedMs: number }> {
   const folder = mkdtempSync(join(tmpdir(), 'teamgraph-'));
   const model = await startModel();
   const children: ChildProcess[] = [];
@@ -65,7 +67,7 @@ async function measure(bin: string, concurrency: number, isQueued: boolean): Pro
     tasks: 'merom/hh',
     robots: 9,
     patterns: ['individual', 'centralized', 'chain', 'shape'],
-    seeds: concurrency / 2,
+    seeds: Math.max(6, concurrency / 2),
     maxCalls: 12,
     planner: 'llm',
     model: 'loopback',
@@ -87,7 +89,9 @@ async function measure(bin: string, concurrency: number, isQueued: boolean): Pro
     const [said, ended] = [text(bench.stderr as NodeJS.ReadableStream), once(bench, 'close')];
     const [status] = await (bin === todaysBin ? ended : Promise.race([ended, setTimeout(RELEASE_SECONDS * 1000, [0])]));
     if (status !== 0) throw new Error(await said);
-    return { ...model.load };
+    const calls = globSync('results/sweep/calls/*/*.json', { cwd: folder, absolute: true });
+    const chargedMs = 1000 * mean(calls.map((file) => JSON.parse(readFileSync(file, 'utf8')).measuredSeconds));
+    return { ...model.load, chargedMs };
   } finally {
     for (const child of children) child.kill('SIGKILL');
     model.stop();
@@ -105,7 +109,7 @@ const benchmark: Benchmark = async () => {
     { bin: todaysBin, concurrency: 64, where: 'over the queue', least: 55 },
   ];
   for (const { bin, concurrency, where, least } of runs) {
-    const { calls, busyMs, firstMs, lastMs } = await measure(bin, concurrency, where === 'over the queue');
+    const { calls, busyMs, firstMs, lastMs, chargedMs } = await measure(bin, concurrency, where === 'over the queue');
     const value = busyMs / (lastMs - firstMs);
     rows.push({
       feature: `Calls under way with two workers, ${where}`,
@@ -114,6 +118,8 @@ const benchmark: Benchmark = async () => {
       unit: 'on average',
       ...(least && { target: `at least ${least}`, met: value >= least }),
     });
+    const feature = 'Time charged to a call beyond the server’s own';
+    if (least) rows.push({ feature, size: 'the same', value: chargedMs - busyMs / calls, unit: 'ms' });
   }
   return rows;
 };

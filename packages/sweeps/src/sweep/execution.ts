@@ -9,9 +9,12 @@ import type { ResultStore } from '../results/store.ts';
 import { type FinishedRow, type Job, type Portion, SweepError, usesModel } from './cell.ts';
 import { batchedJobs, modelJobs, runJobs } from './jobs.ts';
 import { CallWithheld, EpisodePool, Refusal, type Runner } from './pool.ts';
+import type { ModelService } from './protocol.ts';
 
 /** Episodes compute between their calls and end at different times, so more are open than there may be calls. */
 const EPISODES_PER_CALL_SLOT = 3;
+/** Episodes that have yet to ask for a call. A crowd of them would delay the replies to others, which are being timed. */
+const STARTS_PER_THREAD = 2;
 
 export interface ExecutionOptions {
   /** The results folder. */
@@ -110,8 +113,14 @@ export class Execution {
     const gate = openGate(out, limits);
     const outage = new OutageWatch();
     const perEpisode = usePerEpisode(this.#estimate);
-    // Near the end of a budget, a few episodes that finish are worth more than many that are begun.
-    const slots = (): number => Math.min(EPISODES_PER_CALL_SLOT * limits.concurrency, gate.affordable(perEpisode));
+    const playing = new Set<Job>();
+    const slots = (): number =>
+      Math.min(
+        EPISODES_PER_CALL_SLOT * limits.concurrency,
+        playing.size + STARTS_PER_THREAD * runner.threads,
+        // Near the end of a budget, a few episodes that finish are worth more than many that are begun.
+        gate.affordable(perEpisode),
+      );
     let interruption: unknown;
     const interrupt = (error: Error): void => {
       if (!(error instanceof CallWithheld)) interruption ??= error;
@@ -123,7 +132,7 @@ export class Execution {
         if (!job.portions.some(({ cell }) => outage.skips(cell))) yield job;
       }
     }
-    const run = (job: Job): Promise<void> => {
+    const run = async (job: Job, onSlotsChanged: () => void): Promise<void> => {
       const { cell } = job.portions[0] as Portion;
       const onRows = (rows: readonly FinishedRow[]): void => {
         for (const row of rows) {
@@ -133,7 +142,14 @@ export class Execution {
           outage.note(cell, row.error);
         }
       };
-      return runner.run(job, onRows, { ...this.#runOptions(), model: serviceFor(cell, gate, out) }).catch(interrupt);
+      const service = serviceFor(cell, gate, out);
+      const acquire: ModelService['acquire'] = (call) => {
+        playing.add(job);
+        onSlotsChanged();
+        return service.acquire(call);
+      };
+      await runner.run(job, onRows, { ...this.#runOptions(), model: { ...service, acquire } }).catch(interrupt);
+      playing.delete(job);
     };
     await runJobs(jobs(), slots, run);
     const stopped = gate.closedBecause ?? outage.verdict;

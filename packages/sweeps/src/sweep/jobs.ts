@@ -56,7 +56,7 @@ const LOOK_MS = 250;
 export async function runJobs(
   jobs: Iterable<Job>,
   slots: () => number,
-  run: (job: Job) => Promise<void>,
+  run: (job: Job, onSlotsChanged: () => void) => Promise<void>,
 ): Promise<void> {
   const errors: unknown[] = [];
   let underWay = 0;
@@ -73,7 +73,7 @@ export async function runJobs(
   try {
     for (const job of jobs) {
       underWay++;
-      run(job)
+      run(job, () => wake())
         .catch((error) => errors.push(error))
         .finally(() => {
           underWay--;
