@@ -146,7 +146,7 @@ export function createTask(source: TaskSource): Task {
   const arrivals = goals.nodes.filter(({ releaseStep }) => releaseStep > 0).length;
   const deadlines = goals.nodes.filter(({ deadlineStep }) => deadlineStep !== undefined).length;
   const lastReleaseStep = goals.nodes.reduce((last, { releaseStep }) => Math.max(last, releaseStep), 0);
-  return {
+  const task: Task = {
     name,
     briefing: briefingOf(scenario, source.mission, false),
     maxSteps: maxSteps ?? lastReleaseStep + defaultSettings.maxSteps,
@@ -176,6 +176,8 @@ export function createTask(source: TaskSource): Task {
       const isLocal = settings.knowledge !== 'given';
       if (!isLocal && speeds.types === types && speeds.pace.handSteps === 1) return this;
       return {
+        ...task,
+        // A caller may have wrapped the task, and replaced some of its members.
         ...this,
         briefing: briefingOf({ ...scenario, ...speeds }, this.briefing.mission, isLocal),
         // Slower robots stretch the work, but not the wait for the last arrival.
@@ -184,4 +186,5 @@ export function createTask(source: TaskSource): Task {
       };
     },
   };
+  return task;
 }

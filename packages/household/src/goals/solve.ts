@@ -180,7 +180,7 @@ export function solve(house: House, vocabulary: Vocabulary, start: View, goals: 
 function whyNot(obstacle: Literal): string {
   const { predicate, subject, other } = obstacle;
   const mayMove = [subject, ...(predicate === 'nextto' || predicate === 'touching' ? [other] : [])];
-  let reason = 'together with the rest of it';
+  let reason = 'together with the rest of it, as far as a limited search can tell';
   if (predicate === 'open' || predicate === 'toggled_on') {
     const hasTrait = predicate === 'open' ? subject.opens : subject.switches;
     if (!hasTrait) reason = `as ${subject.id} has no ${predicate === 'open' ? 'door' : 'switch'}`;
