@@ -3,6 +3,7 @@ import { defineConfig } from 'vitest/config';
 
 /** Suites that are slow or need more than Node. `name.redis.test.ts` runs under `npm run test:redis`, and so on. */
 const suitesWithNeeds = ['slow', 'python', 'shared', 'redis', 'browser', 'latex', 'install', 'model'];
+const support = 'packages/episodes/test/support';
 const library = fileURLToPath(new URL('./packages/library/src', import.meta.url));
 
 export default defineConfig({
@@ -25,6 +26,7 @@ export default defineConfig({
           name: 'unit',
           // Loading the packages anew for each file would take longer than the tests.
           isolate: false,
+          globalSetup: `${support}/temporary.ts`,
           include: ['{packages,examples,docs}/**/*.test.ts'],
           exclude: ['**/node_modules/**', '**/templates/**', ...suitesWithNeeds.map((name) => `**/*.${name}.test.ts`)],
         },
@@ -33,7 +35,7 @@ export default defineConfig({
         extends: true as const,
         test: {
           name,
-          globalSetup: 'packages/episodes/test/support/build.ts',
+          globalSetup: [`${support}/build.ts`, `${support}/temporary.ts`],
           include: [`{packages,examples,docs}/**/*.${name}.test.ts`],
         },
       })),

@@ -1,4 +1,4 @@
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdtempSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import {
@@ -12,11 +12,9 @@ import {
 } from '@teamgraph/core';
 import { orchestrator } from '@teamgraph/patterns';
 import { rulePlanner } from '@teamgraph/planners';
-import { afterAll } from 'vitest';
 import { type RescueObservation, type RescueOptions, rescue } from '../src/index.ts';
 
 const folder = mkdtempSync(join(tmpdir(), 'rescue-'));
-afterAll(() => rmSync(folder, { recursive: true }));
 let files = 0;
 
 export function write(content: string | object, extension = 'yaml') {
