@@ -63,7 +63,7 @@ export function registerGenerate(task: Command): void {
     .option('--batch <n>', 'routes that arrive together, at the same agent (default: 1)', wholeNumber(1))
     .option(
       '--deadline-steps <n>',
-      'steps that each node of a route is allowed (default: no deadlines)',
+      'a route’s n-th node is due n times this long after its arrival (default: no deadlines)',
       wholeNumber(1),
     )
     .option('--seed <n>', 'random seed (default: 1)', wholeNumber(0))
