@@ -7,14 +7,24 @@ export interface Radio {
   readonly side: string;
 }
 
+const ROW = 4099;
+const AROUND = [-ROW, 0, ROW].flatMap((row) => [row - 1, row, row + 1]);
+
+function areLinked(a: Radio, b: Radio, rangeMetres: number): boolean {
+  return (
+    a.side === b.side && (a.position[0] - b.position[0]) ** 2 + (a.position[1] - b.position[1]) ** 2 <= rangeMetres ** 2
+  );
+}
+
 /**
  * Numbers each radio by the group that it can reach, directly or through relays. Radios are sorted into squares as wide
  * as the range, so that the work follows their number and not that of their pairs.
  */
 export function radioGroups(radios: readonly Radio[], rangeMetres: number): Map<string, number> {
-  const squareOf = ({ position: [x, y], side }: Radio, right = 0, up = 0): string =>
-    `${side} ${Math.floor(x / rangeMetres) + right} ${Math.floor(y / rangeMetres) + up}`;
-  const unreached = new Map<string, Set<Radio>>();
+  // Squares that are far apart may share a number, which costs only a look at their distance.
+  const squareOf = ({ position: [x, y] }: Radio): number =>
+    Math.floor(x / rangeMetres) * ROW + Math.floor(y / rangeMetres);
+  const unreached = new Map<number, Set<Radio>>();
   for (const radio of radios) unreached.set(squareOf(radio), (unreached.get(squareOf(radio)) ?? new Set()).add(radio));
 
   const groups = new Map<string, number>();
@@ -24,13 +34,10 @@ export function radioGroups(radios: readonly Radio[], rangeMetres: number): Map<
     const reached = [first];
     for (const relay of reached) {
       groups.set(relay.id, count);
-      const [x, y] = relay.position;
-      for (const square of [-1, 0, 1].flatMap((right) => [-1, 0, 1].map((up) => squareOf(relay, right, up)))) {
-        for (const other of unreached.get(square) ?? []) {
-          if (Math.hypot(other.position[0] - x, other.position[1] - y) > rangeMetres) continue;
-          unreached.get(square)?.delete(other);
-          reached.push(other);
-        }
+      for (const offset of AROUND) {
+        const near = unreached.get(squareOf(relay) + offset);
+        if (!near?.size) continue;
+        for (const other of near) if (areLinked(relay, other, rangeMetres) && near.delete(other)) reached.push(other);
       }
     }
     count++;
