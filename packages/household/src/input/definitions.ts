@@ -28,13 +28,16 @@ function byId<Value extends z.ZodType>(value: Value): z.ZodRecord<typeof id, Val
 export const robotTypeSchema = z
   .strictObject({
     name: id,
-    idPrefix: id.optional(),
+    idPrefix: id.optional().describe('Robots are PREFIX_0, PREFIX_1 and so on (default: the name in lower case)'),
     radiusMetres: z.number().min(0.05).max(2),
-    lifts: z.enum(['nothing', 'light', 'heavy']).optional(),
-    carries: z.boolean().optional(),
+    lifts: z
+      .enum(['nothing', 'light', 'heavy'])
+      .optional()
+      .describe('The heaviest that its hand takes (default: nothing)'),
+    carries: z.boolean().optional().describe('Whether others can load it; a robot lifts or carries, not both'),
     flies: z.boolean().optional(),
-    movesWhileHolding: z.boolean().optional(),
-    stepsPerMetre: z.number().positive().max(1000).optional(),
+    movesWhileHolding: z.boolean().optional().describe('If false, it needs a carrier (default: true)'),
+    stepsPerMetre: z.number().positive().max(1000).optional().describe('Default: 10'),
   })
   .refine(({ lifts = 'nothing', carries }) => !carries || lifts === 'nothing', {
     error: 'a robot has either a hand (lifts) or a deck (carries), not both',
@@ -42,43 +45,53 @@ export const robotTypeSchema = z
   });
 
 const traits = {
-  /** For BDDL quantifiers. */
-  type: id.optional(),
-  /** Giving a state makes the thing one that opens, or one that switches. */
-  door: z.enum(['open', 'closed']).optional(),
-  switch: z.enum(['on', 'off']).optional(),
+  type: id.optional().describe('For BDDL quantifiers (default: object or furniture)'),
+  door: z.enum(['open', 'closed']).optional().describe('Gives it a door, in this state'),
+  switch: z.enum(['on', 'off']).optional().describe('Gives it a switch, in this state'),
 };
 
 export const sceneSchema = z.strictObject({
-  rooms: byId(z.strictObject({ x: pair, y: pair })),
-  furniture: byId(z.strictObject({ at: pair, size: z.tuple([length, length]).readonly(), ...traits })).optional(),
-  starts: z.array(pair).min(1).max(HOUSEHOLD_LIMITS.items).readonly(),
+  rooms: byId(z.strictObject({ x: pair, y: pair }).describe('A rectangle, as [from, to] in metres')),
+  furniture: byId(
+    z.strictObject({ at: pair.describe('Its centre'), size: z.tuple([length, length]).readonly(), ...traits }),
+  ).optional(),
+  starts: z
+    .array(pair)
+    .min(1)
+    .max(HOUSEHOLD_LIMITS.items)
+    .readonly()
+    .describe('The first robot of each type starts at the first point, the second at the second, and so on in turn'),
 });
 
 const objectSchema = z.strictObject({
   weight: z.enum(['light', 'heavy']),
-  at: pair.optional(),
+  at: pair.optional().describe('A point on a floor. Give exactly one of at, on, inside, nextTo and under'),
   on: id.optional(),
   inside: id.optional(),
   nextTo: id.optional(),
   under: id.optional(),
-  hidden: z.boolean().optional(),
+  hidden: z.boolean().optional().describe('Under local knowledge, it must be searched for'),
   ...traits,
 });
 
 const nodeSchema = z.strictObject({
   id,
-  goal: z.string(),
+  goal: z.string().describe('A BDDL condition'),
   after: z.union([z.array(id).readonly(), id]).optional(),
-  releaseStep: z.int().min(0).optional(),
-  deadlineStep: z.int().min(1).optional(),
-  announcedTo: z.union([z.int().min(0), z.literal('random')]).optional(),
+  releaseStep: z.int().min(0).optional().describe('When it arrives'),
+  deadlineStep: z.int().min(1).optional().describe('The last step at which it can be credited'),
+  announcedTo: z
+    .union([z.int().min(0), z.literal('random')])
+    .optional()
+    .describe('Under local knowledge, the index of the one agent that is told of it'),
 });
 
 export const taskSchema = z.strictObject({
   name: z.string().min(1).optional(),
-  mission: z.string().min(1).optional(),
-  scene: z.union([z.string(), sceneSchema]),
+  mission: z.string().min(1).optional().describe('What a model is told'),
+  scene: z
+    .union([z.string(), sceneSchema])
+    .describe('merom, beechwood, the path of a scene file from this file, or a scene'),
   robotTypes: z
     .array(z.union([z.string(), robotTypeSchema]))
     .min(1)
@@ -87,8 +100,8 @@ export const taskSchema = z.strictObject({
     .optional(),
   objects: byId(objectSchema).optional(),
   nodes: z.array(nodeSchema).min(1).max(HOUSEHOLD_LIMITS.items).readonly(),
-  defaultRobots: z.int().min(1).optional(),
-  maxSteps: z.int().min(1).optional(),
+  defaultRobots: z.int().min(1).optional().describe('Default: one team'),
+  maxSteps: z.int().min(1).optional().describe('Default: 6,000 after the last arrival'),
 });
 
 export type RobotTypeDefinition = z.infer<typeof robotTypeSchema>;
