@@ -16,6 +16,8 @@ import { type Booking, Layout } from './layout.ts';
 import { inSequence } from './legs.ts';
 import { searchSchedule } from './search.ts';
 
+const JOBS_PER_RETRY = 50;
+
 interface Memory {
   bookings: readonly Booking[];
   /** The jobs that the last search knew of, and that its robots have not done since. */
@@ -71,9 +73,11 @@ function takeNews(agent: Agent, jobs: readonly Job[], memory: Memory): boolean {
   const { news, observation, robots } = agent;
   for (const { job } of news.jobsDone) known.delete(job);
   const faults = news.failures.filter(({ code }) => code !== ACTION_FAILED.code);
-  for (const job of new Set(faults.flatMap((fault) => fault.jobs.find((id) => observation.job(id)) ?? []))) {
-    failures.set(job, (failures.get(job) ?? 0) + 1);
-  }
+  const failed = [...new Set(faults.flatMap((fault) => fault.jobs.find((id) => observation.job(id)) ?? []))];
+  for (const job of failed) failures.set(job, (failures.get(job) ?? 0) + 1);
+  // A large fleet always has a failure somewhere, and its search is costly, so there a crew first tries again.
+  const triesPerSearch = Math.ceil(memory.booked / JOBS_PER_RETRY);
+  const hasFailed = failed.some((job) => (failures.get(job) as number) % triesPerSearch === 0);
   const absent = String([
     ...robots.flatMap(({ id, broken, outOfContact }) => (broken || outOfContact ? id : [])),
     inAbsentHands(agent, memory).size > 0,
@@ -83,7 +87,7 @@ function takeNews(agent: Agent, jobs: readonly Job[], memory: Memory): boolean {
   const isForeseen = jobs.length === known.size && jobs.every(({ id }) => known.has(id));
   return (
     !isForeseen ||
-    faults.length > 0 ||
+    hasFailed ||
     hasFleetChanged ||
     news.changes.some(({ kind }) => kind !== 'job') ||
     news.causes.includes('idle')

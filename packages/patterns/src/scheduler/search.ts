@@ -9,6 +9,7 @@ import { timingsOf, type Workload } from './timings.ts';
 /** The tables grow with the square of the legs. The rest are scheduled as these get done. */
 const MIN_LEGS_AT_ONCE = 64;
 const MAX_LEGS_AT_ONCE = 400;
+const LEGS_WEIGHED_OF_MANY = 8;
 /** The moves of a search grow with the legs, until moves times legs reaches a limit. */
 const MOVES_PER_PAIR_OF_LEGS = 300;
 const MAX_LEGS_PLAYED = 4e7;
@@ -83,10 +84,11 @@ function soonestFirst({ legs, staffings, fleet }: Workload, layout: Layout, fall
   const order = new Set<number>();
   const crews = [...fallback.crews];
   for (;;) {
-    const [next] = legs
-      .flatMap(({ jobs, after }, leg) => {
-        const isReady = !order.has(leg) && after.every((earlier) => order.has(earlier));
-        const found = isReady ? crewAmong(layout.draft, jobs[0], fleet, []) : undefined;
+    const [next] = [...legs.entries()]
+      .filter(([leg, { after }]) => !order.has(leg) && after.every((earlier) => order.has(earlier)))
+      .slice(0, legs.length > MIN_LEGS_AT_ONCE ? LEGS_WEIGHED_OF_MANY : undefined)
+      .flatMap(([leg, { jobs }]) => {
+        const found = crewAmong(layout.draft, jobs[0], fleet, []);
         return found ? { ...found, leg, jobs } : [];
       })
       .sort((a, b) => a.cost - b.cost);
@@ -141,18 +143,15 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
     ) < Infinity;
   const suitsSameRobots = (a: Job, b: Job): boolean =>
     fleet.slice(0, MIN_LEGS_AT_ONCE).every((robot) => isAble(a, robot, 0) === isAble(b, robot, 0));
-  const legs = legsOf(
-    feasible(jobs, fleet),
-    Math.max(MIN_LEGS_AT_ONCE, Math.min(2 * fleet.length, MAX_LEGS_AT_ONCE)),
-    suitsSameRobots,
-  );
+  const maxLegs = Math.max(MIN_LEGS_AT_ONCE, Math.min(2 * fleet.length, MAX_LEGS_AT_ONCE));
+  const legs = legsOf(feasible(jobs, fleet), maxLegs, suitsSameRobots);
   if (legs.length === 0) return [];
   const staffings = legs.map(({ jobs: [job] }) => {
     const narrowed = new Staffing(job, fleet, (robot, role) => isAble(job, robot, role));
     return narrowed.from([]) ? narrowed : new Staffing(job, fleet);
   });
   const workload = { legs, staffings, fleet, newDraft: () => new Layout(agent, fixed).draft };
-  const outlook = { step: agent.step, expectsMore };
+  const outlook = { step: agent.step, expectsMore: expectsMore || legs.length === maxLegs };
   const share = effort * (earlier.length > 0 ? REPEAT_SHARE : 1);
   const timings = timingsOf(
     workload,
@@ -183,11 +182,7 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
   const found = anneal(workload, start, onTables, { moves, startTemperature, endTemperature }, agent.random);
   if (isExact) return bookingsOf(workload, found);
 
-  const starts = [
-    start,
-    found,
-    ...(legs.length <= MIN_LEGS_AT_ONCE ? [soonestFirst(workload, new Layout(agent, fixed), start)] : []),
-  ];
+  const starts = [start, found, soonestFirst(workload, new Layout(agent, fixed), start)];
   const scores = starts.map((schedule) => onDraft(schedule).score);
   const better = starts[scores.indexOf(Math.min(...scores))] as Schedule;
   const draftMoves = Math.min(
