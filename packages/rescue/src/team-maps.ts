@@ -8,9 +8,17 @@ import type { Scenario } from './scenario/scenario.ts';
 
 /** What a team has added to its map, and not yet passed on. */
 interface Outbox {
-  readonly regions: Set<Region>;
-  readonly reports: Set<Report>;
-  readonly sectors: Set<Sector>;
+  /** Checked in this step. */
+  looks: Region[];
+  /** Seen earlier, by a robot that has just come back into contact. */
+  regions: Region[];
+  reports: Report[];
+  sectors: Sector[];
+  robots: RobotPose[];
+}
+
+function emptyOutbox(): Outbox {
+  return { looks: [], regions: [], reports: [], sectors: [], robots: [] };
 }
 
 /** A robot as it really is, with the map that it steers by and adds to. */
@@ -46,7 +54,7 @@ export class TeamMaps {
     this.#ofTeams = teams.map(() => (this.isShared ? first : new SemanticMap(first)));
     this.#all = new Set(this.#ofTeams);
     const passesOn = isGiven && teams.length > 1;
-    this.#outboxes = passesOn ? teams.map(() => ({ regions: new Set(), reports: new Set(), sectors: new Set() })) : [];
+    this.#outboxes = passesOn ? teams.map(emptyOutbox) : [];
 
     const sharedNoise = context.random('sensing');
     let sharedCount = 0;
@@ -78,20 +86,21 @@ export class TeamMaps {
 
   /** Call after a robot has acted, so that the reports that it changed count as its team's news. */
   collect({ map, outbox }: MappingRobot): void {
-    for (const report of map.reports.takeChanged()) outbox?.reports.add(report);
+    for (const report of map.reports.takeChanged()) outbox?.reports.push(report);
   }
 
   /** Gives each team's update for the others. */
   endStep(): NonNullable<StepReport['updates']> {
     for (const map of this.#all) map.endStep();
-    const poses = this.#outboxes.map((): RobotPose[] => []);
-    if (poses.length > 0)
-      for (const { pose, team, outbox } of this.robots.values()) if (outbox) poses[team]?.push(pose);
-    return this.#outboxes.flatMap(({ regions, reports, sectors }, team) => {
-      if (regions.size + reports.size === 0) return [];
-      const data = newsOf(this.of(team), { regions, reports, sectors, robots: poses[team] }) as Json;
-      for (const part of [regions, reports, sectors]) part.clear();
-      return [{ team, data }];
+    return this.#outboxes.flatMap((outbox, team) => {
+      if (outbox.looks.length + outbox.regions.length + outbox.reports.length + outbox.robots.length === 0) return [];
+      const data = newsOf(this.of(team), {
+        ...outbox,
+        reports: new Set(outbox.reports),
+        robots: new Set(outbox.robots),
+      });
+      Object.assign(outbox, emptyOutbox());
+      return [{ team, data: data as Json }];
     });
   }
 
@@ -107,9 +116,10 @@ export class TeamMaps {
       this.#all.delete(map);
       robot.map = teamMap;
       robot.outbox = this.#outboxes[team];
-      for (const region of regions) robot.outbox?.regions.add(region);
-      for (const report of reports) robot.outbox?.reports.add(report);
-      for (const sector of teamMap.sectors) robot.outbox?.sectors.add(sector);
+      for (const region of regions) robot.outbox?.regions.push(region);
+      robot.outbox?.reports.push(...reports);
+      robot.outbox?.sectors.push(...teamMap.sectors);
+      robot.outbox?.robots.push(pose);
     } else {
       robot.map = new SemanticMap(teamMap);
       robot.outbox = undefined;

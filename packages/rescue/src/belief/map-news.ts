@@ -9,12 +9,18 @@ const stepOrNever = step.nullable();
 const BLOCK = 1;
 const BURNING = 2;
 const CONGESTED = 4;
+const SEEN = 8;
+const SEEN_CLOSELY = 16;
+const REPORTED = 32;
+const FLAGS = 64;
 
 /** Parts of one map, as plain data for another. Its size is what the radio is charged, so regions are tuples. */
 export const mapNewsSchema = z
   .object({
     /** The region's index, its flags, and the steps of `RegionBelief`. */
     regions: z.array(z.tuple([step, step, step, stepOrNever, stepOrNever, stepOrNever])),
+    /** A step, then a number for each region checked in it: its index and its flags. Most of the traffic is this. */
+    looks: z.array(step),
     reports: z.array(
       z.object({
         id: z.string().regex(/^p\d+$/),
@@ -41,33 +47,66 @@ export const mapNewsSchema = z
 export type MapNews = z.infer<typeof mapNewsSchema>;
 
 export interface MapParts {
+  /** Regions of which only this step's look is news. */
+  readonly looks?: readonly Region[];
   readonly regions?: Iterable<Region>;
   readonly reports?: Iterable<Report>;
   readonly sectors?: Iterable<Sector>;
   readonly robots?: Iterable<RobotPose>;
 }
 
-function plainReport({
-  region,
-  isDoubted: _doubt,
-  perhaps: _guess,
-  ...fields
-}: Report): NonNullable<MapNews['reports']>[number] {
-  const given = Object.entries(fields).filter(([, value]) => value !== undefined);
-  return { ...(Object.fromEntries(given) as typeof fields), region: region.index };
+function plainReport(report: Report): NonNullable<MapNews['reports']>[number] {
+  const { id, region, count, firstStep, seenStep, changedStep, handovers, losses } = report;
+  const { identities, missingStep, escortedBy, isClosed } = report;
+  return {
+    id,
+    region: region.index,
+    count,
+    firstStep,
+    seenStep,
+    changedStep,
+    handovers,
+    losses,
+    ...(identities && { identities }),
+    ...(missingStep !== undefined && { missingStep }),
+    ...(escortedBy !== undefined && { escortedBy }),
+    ...(isClosed && { isClosed }),
+  };
+}
+
+function groundFlags({ terrain, burning, congested }: RegionBelief): number {
+  return (terrain === 'block' ? BLOCK : 0) | (burning ? BURNING : 0) | (congested ? CONGESTED : 0);
+}
+
+function packLook(map: SemanticMap, region: Region): number {
+  const belief = map.of(region);
+  const ifNow = (when: number | null, flag: number): number => (when === map.step ? flag : 0);
+  const lookFlags =
+    ifNow(belief.seenStep, SEEN) | ifNow(belief.closeStep, SEEN_CLOSELY) | ifNow(belief.reportStep, REPORTED);
+  return region.index * FLAGS + (groundFlags(belief) | lookFlags);
+}
+
+function unpackLooks([when = 0, ...looks]: readonly number[]): NonNullable<MapNews['regions']> {
+  return looks.map((look) => {
+    const stepIf = (flag: number): number | null => (look & flag ? when : null);
+    return [Math.floor(look / FLAGS), look % FLAGS, when, stepIf(SEEN), stepIf(SEEN_CLOSELY), stepIf(REPORTED)];
+  });
 }
 
 /** What the map knows of these parts. */
-export function newsOf(map: SemanticMap, { regions = [], reports = [], sectors = [], robots = [] }: MapParts): MapNews {
+export function newsOf(map: SemanticMap, parts: MapParts): MapNews {
+  const { looks = [], regions = [], reports = [], sectors = [], robots = [] } = parts;
   const news: MapNews = {};
   const add = <Key extends keyof MapNews>(key: Key, item: NonNullable<MapNews[Key]>[number]): void => {
     news[key] ??= [];
     (news[key] as unknown[]).push(item);
   };
+  if (looks.length > 0) news.looks = [map.step, ...looks.map((region) => packLook(map, region))];
   for (const region of regions) {
-    const { terrain, burning, congested, groundStep, seenStep, closeStep, reportStep } = map.of(region);
-    const flags = (terrain === 'block' ? BLOCK : 0) | (burning ? BURNING : 0) | (congested ? CONGESTED : 0);
-    if (groundStep !== null) add('regions', [region.index, flags, groundStep, seenStep, closeStep, reportStep]);
+    const belief = map.of(region);
+    const { groundStep, seenStep, closeStep, reportStep } = belief;
+    if (groundStep !== null)
+      add('regions', [region.index, groundFlags(belief), groundStep, seenStep, closeStep, reportStep]);
   }
   for (const report of reports) add('reports', plainReport(report));
   for (const { name, surveys, surveyedStep } of sectors) {
@@ -132,9 +171,9 @@ function mergeRobot(map: SemanticMap, entry: NonNullable<MapNews['robots']>[numb
 
 /** Takes in another map's news, in whatever order it comes. Says whether the map learnt anything. */
 export function mergeNews(map: SemanticMap, news: MapNews): boolean {
-  const { regions = [], reports = [], sectors = [], robots = [] } = news;
+  const { regions = [], looks = [], reports = [], sectors = [], robots = [] } = news;
   const isNews = [
-    ...regions.map((entry) => mergeRegion(map, entry)),
+    ...[...regions, ...unpackLooks(looks)].map((entry) => mergeRegion(map, entry)),
     ...reports.map((entry) => mergeReport(map, entry)),
     ...sectors.map((entry) => mergeSector(map, entry)),
     ...robots.map((entry) => mergeRobot(map, entry)),

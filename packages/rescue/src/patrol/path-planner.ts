@@ -76,6 +76,7 @@ export class PathPlanner {
   ): void {
     const map = this.#map;
     const seenBy = this.#seenBy;
+    const unclaimed = this.#unclaimed;
     const mark = ++this.#mark;
     for (let part: Path | undefined = path; part; part = part.previous) {
       for (const { index } of viewFrom(robot, part.region)) seenBy[index] = mark;
@@ -86,7 +87,7 @@ export class PathPlanner {
       if (!map.admits(robot, to) || area?.has(to.id) === false) continue;
       let found = 0;
       for (const { index } of viewFrom(robot, to)) {
-        if (seenBy[index] !== mark) found += (expected[index] as number) * (this.#unclaimed[index] as number);
+        if (seenBy[index] !== mark) found += (expected[index] as number) * (unclaimed[index] as number);
       }
       const discount = path.discount * (length === 1 ? unitDiscount : DISCOUNT ** (length * pace));
       const gain = path.gain + found * discount;

@@ -26,35 +26,51 @@ const check = z.discriminatedUnion('rule', [
 ]);
 
 const sections = {
-  map: z.strictObject({ grid: z.string(), file: z.string(), regionMetres: positive, streetsKnown: z.boolean() }),
+  map: z.strictObject({
+    grid: z.string().describe('Rows of . for a street and # for a block'),
+    file: z.string().describe('A street map, in place of the grid'),
+    regionMetres: positive.describe('The side of a region'),
+    streetsKnown: z.boolean().describe('Whether the blocks are known from the start'),
+  }),
   team: z.strictObject({ aerial: step, ground: step }),
   stepsPerRegion: z.strictObject({ aerial: positive, ground: positive, escort: positive }),
   metresPerSecond: z.strictObject({ survey: positive, travel: positive, escort: positive }),
   sensing: z.strictObject({
-    surveyRegions: step.max(5),
+    surveyRegions: step.max(5).describe('How many regions away a survey sees on a grid'),
     surveyMetres: z.number().min(0).max(1000),
     closeMetres: z.number().min(0).max(1000),
-    missChance: z.number().min(0).max(1),
-    countError: step,
+    missChance: z.number().min(0).max(1).describe('How often a survey misses people'),
+    countError: step.describe('By how many a survey may miscount'),
   }),
   people: z.strictObject({
-    groupsPerStep: z.number().min(0).max(100),
+    groupsPerStep: z.number().min(0).max(100).describe('The rate of Poisson arrivals'),
     untilStep: z.union([step, never]),
-    exactCount: z.boolean(),
+    exactCount: z.boolean().describe('Conditions the arrivals on their expected number'),
     minSize: count,
     maxSize: count,
-    stepsPerMove: z.union([z.number().min(1), never]),
-    deadlineSteps: count,
-    placed: z.array(z.strictObject({ at: location, step, size: count, route: z.array(location).optional() })),
+    stepsPerMove: z.union([z.number().min(1), never]).describe('How long a group takes to wander one region'),
+    deadlineSteps: count.describe('A group is lost this long after it appears'),
+    placed: z.array(
+      z.strictObject({
+        at: location,
+        step,
+        size: count,
+        route: z.array(location).optional().describe('It walks this and then stays'),
+      }),
+    ),
   }),
   fire: z.strictObject({
     ignitions: z.array(z.strictObject({ at: location, step })),
-    ignitionsPerStep: z.number().min(0).max(1),
-    spreadSteps: z.union([count, never]),
-    burnSteps: z.union([count, z.literal('unlimited')]),
+    ignitionsPerStep: z.number().min(0).max(1).describe('The chance of a random fire in each step'),
+    spreadSteps: z.union([count, never]).describe('A fire takes one more neighbour this often'),
+    burnSteps: z.union([count, z.literal('unlimited')]).describe('A fire goes out this long after it began'),
     sameInEverySeed: z.boolean(),
   }),
-  congestion: z.strictObject({ regions: step, extraSteps: z.number().min(0), redrawSteps: count }),
+  congestion: z.strictObject({
+    regions: step,
+    extraSteps: z.number().min(0).describe('What a congested region adds'),
+    redrawSteps: count.describe('Other regions are congested this often'),
+  }),
 };
 
 const values = {
@@ -64,17 +80,17 @@ const values = {
   checks: z.array(check),
   stepSeconds: positive,
   maxSteps: count,
-  watch: z.array(z.enum(CHANGE_KINDS)),
+  watch: z.array(z.enum(CHANGE_KINDS)).describe('The kinds of change that interrupt a busy team'),
   operatorMessages: z.array(z.strictObject({ step, text: z.string().min(1) })),
 };
 
 /** One scenario file. What it leaves out comes from the scenario that it extends, or from the defaults. */
 export const layerSchema = z
   .strictObject({
-    extends: z.string(),
+    extends: z.string().describe('A built-in scenario, or a file relative to this one'),
     ...values,
     safeZone: z.union([location, z.array(location).min(1)]),
-    start: location,
+    start: location.describe('The first safe zone when left out'),
     map: sections.map.partial(),
     team: sections.team.partial(),
     stepsPerRegion: sections.stepsPerRegion.partial(),
@@ -120,6 +136,9 @@ export const defaultScenario: ScenarioSettings = {
   fire: { ignitions: [], ignitionsPerStep: 0, spreadSteps: 120, burnSteps: 'unlimited', sameInEverySeed: false },
   congestion: { regions: 3, extraSteps: 3, redrawSteps: 50 },
 };
+
+/** The published form of a scenario file, with its defaults. */
+export const scenarioSchema = layerSchema.meta({ default: defaultScenario });
 
 /** Sections merge key by key; any other value, a list too, is replaced whole. */
 export function applyLayer(base: ScenarioSettings, layer: Layer): ScenarioSettings {

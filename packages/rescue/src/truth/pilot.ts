@@ -61,7 +61,7 @@ export class Pilot {
   breakDown(): void {
     this.abort();
     this.#letGo();
-    this.pose.broken = true;
+    this.#updatePose({ broken: true });
   }
 
   /** Takes one step. Gives the outcome if the action ended in it. */
@@ -133,7 +133,7 @@ export class Pilot {
       if (!group) return { code: 'NOT_FOUND', message: `nobody is at ${pose.at.id}` };
       this.fetching = undefined;
       this.#group = group;
-      pose.escorting = id;
+      this.#updatePose({ escorting: id });
       truth.people.pickUp(group, pose.id);
       robot.map.reports.hold(report, pose.id, group.size);
       sensors.lookForPeople(robot, pose.at, false);
@@ -159,7 +159,7 @@ export class Pilot {
       jobDone(surveyJobId(sector), this.pose.id, `${regions.length} regions surveyed`);
       sector.surveys++;
       sector.surveyedStep = map.step;
-      outbox?.sectors.add(sector);
+      outbox?.sectors.push(sector);
     }
     return error;
   }
@@ -268,12 +268,17 @@ export class Pilot {
     }
     this.#time -= needed;
     this.#heading = undefined;
-    this.pose.at = region;
+    this.#updatePose({ at: region });
     if (this.#group) this.#group.at = region;
     const report = this.#escorted();
     if (report) this.robot.map.reports.move(report, region);
     this.#look();
     return true;
+  }
+
+  #updatePose(change: Partial<RobotPose>): void {
+    this.robot.outbox?.robots.push(this.pose);
+    Object.assign(this.pose, change);
   }
 
   #look(): void {
@@ -297,6 +302,6 @@ export class Pilot {
     const report = this.#escorted();
     if (report) this.robot.map.reports[fateOfReport](report);
     this.#group = undefined;
-    this.pose.escorting = undefined;
+    this.#updatePose({ escorting: undefined });
   }
 }

@@ -52,7 +52,7 @@ export class Sensors {
       closeStep: look === 'close' ? map.step : before.closeStep,
       reportStep: before.reportStep,
     });
-    robot.outbox?.regions.add(region);
+    robot.outbox?.looks.push(region);
   }
 
   lookForPeople(robot: MappingRobot, region: Region, isSurveying: boolean): void {
