@@ -6,11 +6,14 @@ export class EpisodeStop extends Error {
   override readonly name = 'EpisodeStop';
   readonly end: 'budget' | 'deadlock' | 'error';
   readonly stop: Stop;
+  /** For a replay: the clock had run on to this time before the call's failure came to light. */
+  readonly atMs: number | undefined;
 
-  constructor(end: EpisodeStop['end'], stop: Stop, options?: ErrorOptions) {
+  constructor(end: EpisodeStop['end'], stop: Stop, options?: ErrorOptions & { readonly atMs?: number }) {
     super(stop.message, options);
     this.end = end;
     this.stop = stop;
+    this.atMs = options?.atMs;
   }
 }
 

@@ -217,6 +217,14 @@ describe('robots on the radio', () => {
     ]);
   });
 
+  test('a report that an outage kept back goes with the first step after it', async () => {
+    const steps = [];
+    const turn = (agent) => (steps.push(agent.step) === 1 ? [{ robot: 'bot_1', actions: [work(5)] }] : []);
+    const outages = [{ groups: 'each', fromSeconds: 2.5, untilSeconds: 9.5 }];
+    await play(turn, { task: workshop({ robotsPerTeam: 2 }), robotLinks: 'radio', outages, maxSteps: 20 });
+    expect(steps).toEqual([0, 3, 10]);
+  });
+
   test('the robot that carries the agent needs no radio, unless the agent is a base station', async () => {
     const turn = (agent) => plan(agent, work(2), finish());
     const options = { robots: 1, robotLinks: 'radio' };

@@ -29,7 +29,8 @@ export function replayPlanner(
       if (outcome && ['rules', 'surrogate'].includes(String(plannerOf(agent)))) question?.rule(request, random);
       if (outcome) return outcome;
       // A call with no recorded outcome is one that failed, or that a spending limit refused.
-      if (end?.stop && (end.end === 'error' || end.end === 'budget')) throw new EpisodeStop(end.end, end.stop);
+      if (end?.stop && (end.end === 'error' || end.end === 'budget'))
+        throw new EpisodeStop(end.end, end.stop, { atMs: end.timeMs });
       const message = `${agent} makes request ${requestIndex + 1}, but the trace holds no decision for it`;
       throw new EpisodeStop('error', { code: 'REPLAY_DIVERGED', message, agents: [agent] });
     },

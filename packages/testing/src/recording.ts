@@ -58,10 +58,13 @@ function concerns(event: TraceEvent, agents: readonly string[]): boolean {
   return 'agent' in event && agents.includes(event.agent);
 }
 
+/** Each transmission also shows as the message, write or plan that it carries. */
+const UNTELLING = new Set<TraceEvent['type']>(['end', 'transmission', 'reception', 'replica']);
+
 /** The last of the events, or of those that concern these agents. */
 export function leadUp(events: readonly TraceEvent[], agents?: readonly string[]): TraceEvent[] {
   const isTelling = (event: TraceEvent): boolean =>
-    event.type !== 'end' && !('cutOff' in event && event.cutOff) && (!agents?.length || concerns(event, agents));
+    !UNTELLING.has(event.type) && !('cutOff' in event && event.cutOff) && (!agents?.length || concerns(event, agents));
   return events.filter(isTelling).slice(-MAX_LEAD_UP_EVENTS);
 }
 

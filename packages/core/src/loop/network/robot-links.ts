@@ -21,6 +21,8 @@ export interface RobotLinks {
   report(robot: RobotExecution, news?: RobotNews): void;
   /** Sends what the last step gave robots to report. */
   flush(): void;
+  /** Whether a robot in contact has come to have a report since the last step. */
+  isReportDue(): boolean;
 }
 
 export function perfectLinks(teamNews: TeamNews): RobotLinks {
@@ -29,6 +31,7 @@ export function perfectLinks(teamNews: TeamNews): RobotLinks {
     sendPlan: (_robot, _plan, begin) => begin(),
     report: (robot, news) => news && teamNews.hear(robot, news),
     flush() {},
+    isReportDue: () => false,
   };
 }
 
@@ -108,6 +111,10 @@ export class RadioLinks implements RobotLinks {
     this.#unsent.set(robot, unsent);
     // A breakdown may move the agent to another robot, which then has no need of the radio.
     if (news?.kind === 'broken') for (const mate of this.#parts.agents.ownerOf(robot).robots) this.#updateBelief(mate);
+  }
+
+  isReportDue(): boolean {
+    return this.#unsent.size > 0 && [...this.#unsent.keys()].some((robot) => this.isInContact(robot));
   }
 
   flush(): void {

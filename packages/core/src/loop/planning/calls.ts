@@ -1,5 +1,6 @@
 import { callsOf, MAX_ATTEMPTS, type Outcome, type PlannerContext, type Request } from '../../contracts/planner.ts';
 import { describeRequest } from '../../describe/index.ts';
+import type { EpisodeStop } from '../../episode-stop.ts';
 import type { AgentState, Turn } from '../agents/agent-state.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Turns } from '../agents/turns.ts';
@@ -95,7 +96,10 @@ export class Calls {
       this.#tariffs[agent.index] ??= tariffs(settings, seed, agent.index);
       const tariff = (this.#tariffs[agent.index] as () => Tariff)();
       call.terms = { tariff, order: clock.alarms.reserveOrder() };
-      if (!awaited) this.#settle(call);
+      const failsAtMs = (call.failure?.error as Partial<EpisodeStop> | undefined)?.atMs ?? startMs;
+      if (failsAtMs > startMs) {
+        this.replies.add({ startMs, earliestEndMs: failsAtMs + 1, hasCome: true, settle: () => this.#settle(call) });
+      } else if (!awaited) this.#settle(call);
       else {
         if (asking.holdsStill) awaited.earliestEndMs = startMs + Math.round(tariff.atLeastSeconds * 1000);
         this.replies.add(awaited);

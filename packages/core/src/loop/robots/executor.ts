@@ -42,7 +42,7 @@ export class Executor {
 
   /** Whether something has come up between steps that the next step must deal with. */
   get needsNextStep(): boolean {
-    return this.#finished.length > 0 || this.#waits.hasLateWaits;
+    return this.#finished.length > 0 || this.#waits.hasLateWaits || this.#parts.links.isReportDue();
   }
 
   /** Sends the agent's pending plans to its robots. True if any has actions. */
