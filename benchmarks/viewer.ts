@@ -3,19 +3,19 @@ import { execFileSync } from 'node:child_process';
 import { mkdtempSync, rmSync, statSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath, pathToFileURL } from 'node:url';
-import type { Browser, Page } from 'playwright-core';
+import { fileURLToPath } from 'node:url';
+import type { Browser } from 'playwright-core';
 import { median, quantile } from 'simple-statistics';
 import { runBench, runEpisode } from 'teamgraph';
 import { launchChromium } from '../packages/viewer/test/chromium.ts';
 import { count, elapsedMs, medianMs, medianOf, type Row } from './measure.ts';
+import { load, REPLAY_DRAWN, REPORT_DRAWN, scrub } from './pages.ts';
 
 const CLI = fileURLToPath(new URL('../packages/cli/bin/teamgraph.js', import.meta.url));
 const LARGE_TRACE = 100_000;
 const OPEN_TARGET_MS = 2000;
 /** Thirty frames a second. */
 const FRAME_TARGET_MS = 1000 / 30 + 1;
-const FRAMES = 200;
 const FEW = { runs: 3, warmUps: 0 };
 
 /** A real episode with a task graph, messages and scenes, stopped at about this many events. */
@@ -32,15 +32,6 @@ async function writeTrace(trace: string, events: number): Promise<void> {
   if (seen < events) throw new Error(`The episode ended after ${seen} events.`);
 }
 
-async function load(page: Page, file: string, drawn: string): Promise<void> {
-  await page.goto(pathToFileURL(file).href);
-  await page.waitForSelector(drawn, { state: 'attached' });
-  await page.evaluate('new Promise((done) => requestAnimationFrame(() => setTimeout(done)))');
-}
-
-const REPLAY_DRAWN = '.map canvas:not([width="0"])';
-const REPORT_DRAWN = 'figure svg';
-
 /** From navigation to the first frame with everything in it, in a new tab each time. */
 function openingMs(browser: Browser, file: string, drawn: string): Promise<number> {
   return medianOf(async () => {
@@ -51,24 +42,10 @@ function openingMs(browser: Browser, file: string, drawn: string): Promise<numbe
   }, FEW);
 }
 
-/** The time from frame to frame while the slider jumps all over the episode, with an agent selected. */
 async function scrubbingMs(browser: Browser, file: string): Promise<number[]> {
   const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
   await load(page, file, REPLAY_DRAWN);
-  await page.keyboard.press('ArrowDown');
-  const frames: number[] = await page.evaluate(`(async () => {
-    const slider = document.querySelector('input[type=range]');
-    const frames = [];
-    let lastMs = await new Promise(requestAnimationFrame);
-    for (let frame = 1; frame <= ${FRAMES}; frame++) {
-      slider.value = Math.round(((frame * 0.618) % 1) * slider.max);
-      slider.dispatchEvent(new Event('input'));
-      const nowMs = await new Promise(requestAnimationFrame);
-      frames.push(nowMs - lastMs);
-      lastMs = nowMs;
-    }
-    return frames;
-  })()`);
+  const frames = await scrub(page);
   await page.close();
   return frames;
 }

@@ -16,7 +16,7 @@ async function shoot(
   colorScheme: 'light' | 'dark',
   act: (page: Page) => Promise<void>,
 ): Promise<void> {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, deviceScaleFactor: 1.5, colorScheme });
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, colorScheme });
   await page.goto(pathToFileURL(file).href);
   await page.getByRole('heading', { level: 1 }).waitFor();
   await act(page);
@@ -46,9 +46,9 @@ try {
     await pageOf({ env: 'rescue', countTokens: true }, 'orchestrator'),
     'dark',
     async (page) => {
-      await page.getByRole('slider').fill('25000000');
+      await page.getByRole('slider').fill('6000000');
       await page.keyboard.press('ArrowDown');
-      await page.keyboard.press('b');
+      await page.getByRole('tab', { name: 'Both' }).click();
     },
   );
   const out = join(folder, 'shape-paper');

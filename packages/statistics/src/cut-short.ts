@@ -1,6 +1,6 @@
 import type { MetricStyle } from '@teamgraph/core';
 import { distinct, isFailed, type Sample } from './samples.ts';
-import { countEnds, summarize } from './summary.ts';
+import { countEnds, meanOf } from './summary.ts';
 
 /** One row of a table, or one point of a figure. */
 export interface Contestant {
@@ -30,16 +30,19 @@ export function cutShortAmong(
         tasks: distinct(samples.filter((sample) => !isFailed(sample)).map(({ task }) => task)).length,
         failedShare: failed / episodes,
         limitedShare: limited / (episodes - failed),
-        completion: summarize(samples, 'completionRate').mean ?? 0,
+        completion: meanOf(samples, 'completionRate') ?? 0,
       };
     })
     .filter(({ tasks }) => tasks > 0);
+  // An environment's own measure, such as a mean time to rescue, need not grow with the episode.
+  const addsUp = !Object.hasOwn(contestants[0]?.samples[0]?.metricStyles ?? {}, metric);
   const isFlatteredByLimit = (row: (typeof rows)[number]): boolean =>
     better === 'lower' &&
     row.limitedShare > 0 &&
     (TIMES_TO_FINISH.includes(metric) ||
       rows.some(
-        (other) => row.limitedShare > other.limitedShare || row.completion < other.completion - COMPLETION_TOLERANCE,
+        (other) =>
+          (addsUp && row.limitedShare > other.limitedShare) || row.completion < other.completion - COMPLETION_TOLERANCE,
       ));
   return rows
     .filter(

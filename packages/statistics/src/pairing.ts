@@ -1,4 +1,3 @@
-import { mean } from 'simple-statistics';
 import { type Interval, type RatioEstimate, RatioEstimator, within } from './intervals.ts';
 import { axisNames, dimensionOf, distinct, metricOf, runsOf, type Sample } from './samples.ts';
 import { twoSidedP } from './student.ts';
@@ -34,11 +33,6 @@ export interface Ratio {
   readonly interval: Interval | null;
 }
 
-interface Pair extends Pick<Sample, 'seed' | 'task'> {
-  readonly first: number;
-  readonly second: number;
-}
-
 /** What tells the sides apart is being compared. Whatever else varies within a side must match. */
 function dimensionsToMatch(first: readonly Sample[], second: readonly Sample[]): string[] {
   const options = [...first, ...second].flatMap(({ patternAxes = {} }) => Object.keys(patternAxes));
@@ -52,35 +46,58 @@ function dimensionsToMatch(first: readonly Sample[], second: readonly Sample[]):
   return ['task', 'robots', ...varying];
 }
 
-/** The episodes that both sides ran on the same task, team, seed and settings, and in which both have the metric. */
-function pairsOf(first: readonly Sample[], second: readonly Sample[], metric: string): Pair[] {
+/** Each episode of the first side, with its partner. It has several only if a file holds one episode more than once. */
+export type Matches = readonly (readonly [episode: Sample, partners: readonly Sample[]])[];
+
+/** The episodes that both sides ran on the same task, team, seed and settings. */
+export function matchesOf(first: readonly Sample[], second: readonly Sample[]): Matches {
   const [ours, theirs] = [runsOf(first), runsOf(second)];
   const dimensions = dimensionsToMatch(
     ours.map(([head]) => head),
     theirs.map(([head]) => head),
   );
   const keyOf = (sample: Sample): string => JSON.stringify(dimensions.map((name) => dimensionOf(sample, name)));
-  const partners = new Map<string, Map<number, number[]>>();
+  const partners = new Map<string, Map<number, Sample[]>>();
   for (const run of theirs) {
     const key = keyOf(run[0]);
-    const bySeed = partners.get(key) ?? new Map<number, number[]>();
+    const bySeed = partners.get(key) ?? new Map<number, Sample[]>();
     partners.set(key, bySeed);
-    for (const sample of run) {
-      const value = metricOf(sample, metric);
-      // A file of results may hold the same episode more than once.
-      if (value !== null) bySeed.set(sample.seed, [...(bySeed.get(sample.seed) ?? []), value]);
-    }
+    for (const sample of run) bySeed.set(sample.seed, [...(bySeed.get(sample.seed) ?? []), sample]);
   }
-  const pairs: Pair[] = [];
-  for (const run of ours) {
+  return ours.flatMap((run) => {
     const bySeed = partners.get(keyOf(run[0]));
-    for (const sample of run) {
-      const [value, others] = [metricOf(sample, metric), bySeed?.get(sample.seed)];
-      if (value !== null && others)
-        pairs.push({ seed: sample.seed, task: sample.task, first: value, second: mean(others) });
+    return run.map((sample) => [sample, bySeed?.get(sample.seed) ?? []] as const);
+  });
+}
+
+/** `matchesOf` for the rows of one table, whose matches are the same for every metric. */
+export function rememberingMatches(): typeof matchesOf {
+  const known = new Map<readonly Sample[], Map<readonly Sample[], Matches>>();
+  return (first, second) => {
+    const own = known.get(first) ?? new Map<readonly Sample[], Matches>();
+    const matches = own.get(second) ?? matchesOf(first, second);
+    known.set(first, own.set(second, matches));
+    return matches;
+  };
+}
+
+/** Visits the matches in which both sides have the metric. */
+function forEachPair(
+  matches: Matches,
+  metric: string,
+  visit: (episode: Sample, first: number, second: number) => void,
+): void {
+  for (const [episode, partners] of matches) {
+    const first = metricOf(episode, metric);
+    let [total, count] = [0, 0];
+    for (const partner of partners) {
+      const value = metricOf(partner, metric);
+      if (value === null) continue;
+      total += value;
+      count++;
     }
+    if (first !== null && count > 0) visit(episode, first, total / count);
   }
-  return pairs;
 }
 
 function evidenceOf({ units, value, standardError, interval }: RatioEstimate): Evidence {
@@ -95,19 +112,26 @@ export function pairedDifference(
   second: readonly Sample[],
   metric: string,
 ): PairedDifference | null {
-  const pairs = pairsOf(first, second, metric);
+  return differenceOver(matchesOf(first, second), metric);
+}
+
+export function differenceOver(matches: Matches, metric: string): PairedDifference | null {
   const [bySeed, byTask] = [new RatioEstimator<number>(), new RatioEstimator<string>()];
-  for (const pair of pairs) {
-    bySeed.add(pair.seed, pair.first - pair.second);
-    byTask.add(pair.task, pair.first - pair.second);
-  }
+  const totals = { pairs: 0, first: 0, second: 0 };
+  forEachPair(matches, metric, ({ seed, task }, first, second) => {
+    bySeed.add(seed, first - second);
+    byTask.add(task, first - second);
+    totals.pairs++;
+    totals.first += first;
+    totals.second += second;
+  });
   const [seeds, tasks] = [bySeed.estimate(), byTask.estimate()];
   if (!seeds || !tasks) return null;
   return {
-    pairs: pairs.length,
+    pairs: totals.pairs,
     seeds: seeds.units,
-    firstMean: mean(pairs.map((pair) => pair.first)),
-    secondMean: mean(pairs.map((pair) => pair.second)),
+    firstMean: totals.first / totals.pairs,
+    secondMean: totals.second / totals.pairs,
     difference: seeds.value,
     standardDeviation: seeds.standardError === null ? null : seeds.standardError * Math.sqrt(seeds.units),
     ...evidenceOf(seeds),
@@ -118,7 +142,7 @@ export function pairedDifference(
 /** Σ metric / Σ the baseline's, over the episodes that both have. `null` if the baseline's sum is 0. */
 export function ratioOfSums(samples: readonly Sample[], baseline: readonly Sample[], metric: string): Ratio | null {
   const bySeed = new RatioEstimator<number>();
-  for (const { seed, first, second } of pairsOf(samples, baseline, metric)) bySeed.add(seed, first, second);
+  forEachPair(matchesOf(samples, baseline), metric, ({ seed }, first, second) => bySeed.add(seed, first, second));
   const found = bySeed.estimate();
   if (!found) return null;
   const low = found.value < 0 ? -Infinity : rangeOf(metric, samples).low;

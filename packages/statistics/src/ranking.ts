@@ -1,9 +1,9 @@
 import { type Contestant, cutShortAmong } from './cut-short.ts';
 import { ALPHA } from './intervals.ts';
-import { type PairedDifference, pairedDifference } from './pairing.ts';
+import { differenceOver, matchesOf, type PairedDifference } from './pairing.ts';
 import type { Sample } from './samples.ts';
 import { criticalT } from './student.ts';
-import { summarize } from './summary.ts';
+import { meanOf } from './summary.ts';
 
 const POWER = 0.8;
 /** `seedsNeeded` is `null` beyond this. */
@@ -73,14 +73,13 @@ const TRAFFIC_KINDS = ['messages', 'graphCalls', 'posts'];
 
 /** Rows that were stored before `transmissions` was counted have only the kinds. */
 function allTraffic(samples: readonly Sample[]): number {
-  const meanOf = (metric: string): number | null => summarize(samples, metric).mean;
-  return meanOf('transmissions') ?? TRAFFIC_KINDS.reduce((sum, kind) => sum + (meanOf(kind) ?? 0), 0);
+  return meanOf(samples, 'transmissions') ?? TRAFFIC_KINDS.reduce((sum, kind) => sum + (meanOf(samples, kind) ?? 0), 0);
 }
 
-function compareAll(entrants: readonly Contestant[], metric: string): Comparison[] {
+function compareAll(entrants: readonly Contestant[], metric: string, match: typeof matchesOf): Comparison[] {
   const pairs = entrants.flatMap((first, index) =>
     entrants.slice(index + 1).flatMap((second) => {
-      const paired = pairedDifference(first.samples, second.samples, metric);
+      const paired = differenceOver(match(first.samples, second.samples), metric);
       return paired ? [{ first: first.name, second: second.name, ...paired }] : [];
     }),
   );
@@ -94,9 +93,18 @@ function compareAll(entrants: readonly Contestant[], metric: string): Comparison
 
 /** Who is best on one metric, and whether the data supports saying so. `null` unless two can be compared. */
 export function rank(contestants: readonly Contestant[], metric: string, better: 'lower' | 'higher'): Ranking | null {
+  return rankWith(matchesOf, contestants, metric, better);
+}
+
+export function rankWith(
+  match: typeof matchesOf,
+  contestants: readonly Contestant[],
+  metric: string,
+  better: 'lower' | 'higher',
+): Ranking | null {
   const sign = better === 'lower' ? 1 : -1;
   const measured = contestants.flatMap((contestant) => {
-    const { mean } = summarize(contestant.samples, metric);
+    const mean = meanOf(contestant.samples, metric);
     return mean === null ? [] : [{ ...contestant, score: sign * mean }];
   });
   const cutShort = cutShortAmong(measured, metric, better);
@@ -104,7 +112,7 @@ export function rank(contestants: readonly Contestant[], metric: string, better:
   const entrants = measured.sort(
     (a, b) => Number(isCutShort(a.name)) - Number(isCutShort(b.name)) || a.score - b.score,
   );
-  const comparisons = compareAll(entrants, metric);
+  const comparisons = compareAll(entrants, metric, match);
   const [leader, ...others] = entrants;
   if (!leader || comparisons.length === 0) return null;
   const order = entrants.map(({ name }) => name);

@@ -1,8 +1,9 @@
 import { amount } from '@teamgraph/core/wording';
 import { type Contest, contestantsOf, provenanceOf } from './contests.ts';
+import { within } from './intervals.ts';
 import { metricStyle } from './metric-styles.ts';
 import { distinct, formatSetting, groupSamples, metricOf, type Sample, stylesOf } from './samples.ts';
-import { summarize } from './summary.ts';
+import { meanOf, rangeOf, type Summary } from './summary.ts';
 import { betterFor, isReference, type TableOptions } from './table-options.ts';
 import { metricsWithValues, type ResultTable, tableOf } from './tables.ts';
 
@@ -65,10 +66,21 @@ export function standingOf(contest: Contest): ResultTable {
   const order = table.rankings[rankBy]?.order ?? [];
   const unranked = contestants
     .filter(({ name }) => !order.includes(name))
-    .map(({ name, samples }) => ({ name, mean: summarize(samples, rankBy).mean ?? 0 }))
+    .map(({ name, samples }) => ({ name, mean: meanOf(samples, rankBy) ?? 0 }))
     .sort((a, b) => Number(isReference(options, a.name)) - Number(isReference(options, b.name)) || b.mean - a.mean);
   const names = [...order, ...unranked.map(({ name }) => name)];
-  return { ...table, rankBy, rows: table.rows.toSorted((a, b) => names.indexOf(a.name) - names.indexOf(b.name)) };
+  const range = rangeOf(rankBy, contestants[0]?.samples ?? []);
+  const inRange = ([metric, summary]: [string, Summary]): [string, Summary] => [
+    metric,
+    metric.startsWith(gridColumn('')) && Number(summary.mean) >= 0
+      ? { ...summary, interval: within(summary.interval, range) }
+      : summary,
+  ];
+  const rows = table.rows.map((row) => ({
+    ...row,
+    summaries: Object.fromEntries(Object.entries(row.summaries).map(inRange)),
+  }));
+  return { ...table, rankBy, rows: rows.sort((a, b) => names.indexOf(a.name) - names.indexOf(b.name)) };
 }
 
 /** The ranking over all grids that `rankBy` asks for. Empty without it. */

@@ -1,4 +1,4 @@
-import { sampleStandardDeviation } from 'simple-statistics';
+import { mean, sampleStandardDeviation } from 'simple-statistics';
 import { type Interval, RatioEstimator, within } from './intervals.ts';
 import { metricStyle } from './metric-styles.ts';
 import { isFailed, isLimited, metricOf, type Sample } from './samples.ts';
@@ -34,6 +34,11 @@ export function countEnds(samples: readonly Sample[]): Counts {
     limited: samples.filter(isLimited).length,
     invalidShare: total('invalidDecisions') / (total('decisions') || 1),
   };
+}
+
+export function meanOf(samples: readonly Sample[], metric: string): number | null {
+  const values = samples.map((sample) => metricOf(sample, metric)).filter((value) => value !== null);
+  return values.length > 0 ? mean(values) : null;
 }
 
 /** The values that a metric can take, as far as is known. */

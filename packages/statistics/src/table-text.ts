@@ -55,10 +55,12 @@ function meanCells(table: ResultTable, row: TableRow): TextCell[] {
     ...table.metrics.map((metric) => {
       const { standardDeviation: deviation = null, interval } = row.summaries[metric] ?? {};
       const ranking = table.rankings[metric];
+      // A ranking is wide, and is read for its order.
+      const hasInterval = !table.rankBy || [table.rankBy, 'completionRate'].includes(metric);
       const spread = deviation === null ? undefined : `± ${formatNumber(deviation)}`;
       return {
         text: meanText(row, metric),
-        detail: table.spread === 'sd' ? spread : formatInterval(interval),
+        detail: table.spread === 'sd' ? spread : formatInterval(hasInterval ? interval : null),
         isWinner: ranking?.verdict === 'winner' && ranking.leader === name,
         of: { row: name, metric },
       };

@@ -1,8 +1,8 @@
 import { type Contest, contestsOf } from './contests.ts';
 import { cutShortAmong } from './cut-short.ts';
 import type { MetricStyles } from './metric-styles.ts';
-import { type Ratio, ratioOfSums } from './pairing.ts';
-import { type Ranking, rank } from './ranking.ts';
+import { type Ratio, ratioOfSums, rememberingMatches } from './pairing.ts';
+import { type Ranking, rankWith } from './ranking.ts';
 import { metricOf, type Sample, stylesOf } from './samples.ts';
 import { type Counts, countEnds, type Summary, summarize } from './summary.ts';
 import { betterFor, candidateMetrics, isReference, type TableOptions } from './table-options.ts';
@@ -53,9 +53,10 @@ export function tableOf({ title, key, compare, options, contestants }: Contest):
     Object.fromEntries(metrics.map((metric) => [metric, compute(metric)]));
   const rivals = contestants.filter(({ name }) => !isReference(options, name));
   const baseline = contestants.find(({ name }) => name.toLowerCase() === options.baseline?.toLowerCase());
+  const match = rememberingMatches();
   const rankings = perMetric((metric) => {
     const better = betterFor(options, metric, styles);
-    return better ? rank(rivals, metric, better) : null;
+    return better ? rankWith(match, rivals, metric, better) : null;
   });
   const cutShort = perMetric(
     (metric) => rankings[metric]?.cutShort ?? cutShortAmong(rivals, metric, betterFor(options, metric, styles)),

@@ -116,6 +116,20 @@ describe('winners', () => {
     expect([leaderAt(0.88), leaderAt(0.02)]).toEqual(['a', 'b']);
   });
 
+  it('lets a row lead in an environment’s own measure though another finished early more often', () => {
+    const metricStyles = { wait: { heading: 'Wait', description: 'wait', better: 'lower' as const } };
+    const side = (name: string, value: number, end: Sample['end']) => ({
+      name,
+      samples: samples([1, 2, 3], {
+        end,
+        metricStyles,
+        metrics: { wait: value, plannerCalls: value, completionRate: 0.98 },
+      }),
+    });
+    const sides = [side('a', 5, 'step-limit'), side('b', 9, 'completed')];
+    expect(['wait', 'plannerCalls'].map((metric) => rank(sides, metric, 'lower').leader)).toEqual(['a', 'b']);
+  });
+
   it('gives no star for sending no messages to one that writes more in their place', () => {
     const side = (name: string, messages: number, graphCalls: number) => ({
       name,

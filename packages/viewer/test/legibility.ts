@@ -1,7 +1,9 @@
 import type { Page } from 'playwright-core';
 
 /** Text that is cut off, leaves its figure, or runs into other text or under a figure's button. */
-export function illegibleIn(page: Page, scope = 'body'): Promise<string[]> {
+export async function illegibleIn(page: Page, scope = 'body'): Promise<string[]> {
+  // A report draws its tables last.
+  await page.locator('.numbers, .replay').first().waitFor();
   // Inner functions stay anonymous, since a transpiler's helper for their names is not in the page.
   return page.locator(scope).evaluate((root) => {
     const problems: string[] = [];

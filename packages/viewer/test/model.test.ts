@@ -153,8 +153,20 @@ test.each(['shape', 'lease', 'centralized'])(
 test('a belief is wrong where a thing is missing, gone, elsewhere or of another kind', () => {
   const sceneOf = (...shapes: [string, string, number][]) =>
     new Map(shapes.map(([id, role, x]) => [id, { id, role, kind: 'circle', x, y: 0, radius: 1 }]));
-  const truth = sceneOf(['right', 'item', 0], ['missing', 'person', 0], ['moved', 'item', 1], ['burning', 'hazard', 0]);
-  const belief = sceneOf(['right', 'item', 0], ['gone', 'person', 0], ['moved', 'item', 2], ['burning', 'area', 0]);
+  const truth = sceneOf(
+    ['right', 'item', 0],
+    ['missing', 'person', 5],
+    ['g1', 'person', 7],
+    ['moved', 'item', 1],
+    ['burning', 'hazard', 0],
+  );
+  const belief = sceneOf(
+    ['right', 'item', 0],
+    ['gone', 'person', 0],
+    ['p1', 'person', 7],
+    ['moved', 'item', 2],
+    ['burning', 'area', 0],
+  );
   expect(mistakesIn(truth, belief).map(({ actual, believed }) => (actual ?? believed).id)).toEqual([
     'missing',
     'moved',

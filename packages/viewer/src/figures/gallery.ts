@@ -1,18 +1,15 @@
-import { metricsWithValues, RANKING_COSTS, standingOf } from '@teamgraph/statistics';
-import { type Choice, chartOf } from '../results/chart.ts';
+import { distinct, metricsWithValues, RANKING_COSTS, standingOf } from '@teamgraph/statistics';
+import { type Chart, type Choice, chartOf } from '../results/chart.ts';
 import { publishedPoints } from '../results/published-points.ts';
 import { contestsIn, type Study } from '../results/studies.ts';
 import type { Figure } from './figure.ts';
 import { measureFigure, pairedChart, pairedFigure } from './measures.ts';
 import { costFigure, gridFigure, timeFigure } from './trade-offs.ts';
 
-/** One figure for each measure. Those with published figures beside them come first. */
-export function measureFigures(study: Study, choice: Choice): Figure[] {
-  const chart = chartOf(study, choice);
-  const isPublished = (metric: string): number => Number(publishedPoints(chart, metric).length > 0);
-  return study.metrics
-    .toSorted((a, b) => isPublished(b) - isPublished(a))
-    .map((metric) => measureFigure(chart, metric));
+/** The measures that get a figure. Those with published figures beside them come first. */
+export function measuresOf(chart: Chart): string[] {
+  const published = chart.study.metrics.filter((metric) => publishedPoints(chart, metric).length > 0);
+  return distinct([...published, ...chart.study.metrics]);
 }
 
 /** The ranking's measure by grid, by team size, and against traffic and tokens. */
@@ -35,11 +32,12 @@ export function rankingFigures(study: Study): Figure[] {
 /** Every figure of a study, with the defaults for what `choice` leaves open. */
 export function figuresOf(study: Study, choice: Choice): Figure[] {
   if (study.isRanking) return rankingFigures(study);
+  const chart = chartOf(study, choice);
   const paired = pairedChart(study, choice);
   return [
-    ...measureFigures(study, choice),
+    ...measuresOf(chart).map((metric) => measureFigure(chart, metric)),
     ...study.metrics.map((metric) => pairedFigure(paired, metric)),
-    costFigure(chartOf(study, choice)),
+    costFigure(chart),
     timeFigure(chartOf(study, { ...choice, against: undefined })),
   ].filter((figure) => figure !== undefined);
 }

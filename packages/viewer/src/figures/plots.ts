@@ -154,12 +154,13 @@ export function rows(
   isFirst: boolean,
   look: Look,
 ): Drawing {
-  const marginRight = (max(points, (point) => textWidth(valueText(point), 10)) ?? 0) + 12;
-  const { ink, muted } = look.palette;
+  const marginRight = (max(points, (point) => textWidth(valueText(point), 10)) ?? 0) + 20;
+  const { ink, muted, line: border } = look.palette;
   return inRows(names, isFirst, look, (width) => ({
     marginRight,
     x: { ...plotScale(x, width - marginRight - 2 * INSET, 'x'), inset: INSET },
     marks: [
+      Plot.frame({ stroke: border }),
       x.domain[0] < 0 ? Plot.ruleX([0], { stroke: ink }) : null,
       bySeries(points, look, (own, style) => [
         Plot.ruleY(own.filter(hasInterval), {

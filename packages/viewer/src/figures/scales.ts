@@ -22,7 +22,7 @@ export interface Scale {
 
 /** A scale that holds 0 and every point with its interval. `isShare` fixes it from 0 to 1. */
 export function valueScale(points: readonly Point[], isShare = false): Scale {
-  if (isShare) return { domain: [0, 1], ticks: [0, 1, 0.2, 0.4, 0.6, 0.8] };
+  if (isShare) return { domain: [0, 1], ticks: [0, 1, 0.5, 0.25, 0.75] };
   const ends = points.flatMap(({ mean, low = mean, high = mean }) => [low, high]);
   const [least, most] = [Math.min(0, min(ends) ?? 0), Math.max(0, max(ends) ?? 0)];
   const sizes = points.map(({ mean }) => Math.abs(mean)).filter((size) => size > 1e-9);

@@ -12,10 +12,18 @@ const WIDTHS: readonly (readonly [characters: RegExp, ems: number])[] = [
 ];
 const BOLD_FACTOR = 1.17;
 
+const knownWidths = new Map<string, number>();
+
+function emsOf(character: string): number {
+  const ems = knownWidths.get(character) ?? WIDTHS.find(([characters]) => characters.test(character))?.[1] ?? 1;
+  knownWidths.set(character, ems);
+  return ems;
+}
+
 /** There is no browser to measure text, and a figure may be opened in any font. */
 export function textWidth(text: string, size = FONT_SIZE, isBold = false): number {
   let ems = 0;
-  for (const character of text) ems += WIDTHS.find(([characters]) => characters.test(character))?.[1] ?? 1;
+  for (const character of text) ems += emsOf(character);
   return ems * size * (isBold ? BOLD_FACTOR : 1);
 }
 

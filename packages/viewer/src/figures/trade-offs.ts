@@ -36,10 +36,9 @@ export function costFigure(
   });
   const all = panels.flatMap(({ points }) => points);
   if (all.length === 0) return undefined;
-  const [xScale, yScale] = [
-    valueScale(all.map((point) => point.cost)),
-    gain === 'completionRate' ? upperScale(all) : valueScale(all),
-  ];
+  // The teams of a ranking differ too much in their costs to share an axis.
+  const xScales = panels.map(({ points }) => valueScale((study.isRanking ? points : all).map((point) => point.cost)));
+  const yScale = gain === 'completionRate' ? upperScale(all) : valueScale(all);
   const name = gain === 'completionRate' ? 'Completion' : titleOf(gain, study);
   const side = betterFor(study.options, gain, study.styles) === 'lower' ? 'down' : 'up';
   return figureOf(chart, {
@@ -49,9 +48,12 @@ export function costFigure(
     isWide: true,
     legend: chart.series,
     content: (look) => ({
-      facets: panels.map(({ title, points }) => ({ title, ...scatter(points, xScale, yScale, look) })),
+      facets: panels.map(({ title, points }, index) => ({
+        title,
+        ...scatter(points, xScales[index] as Scale, yScale, look),
+      })),
       columns: columnsFor(chart, panels.length),
-      xLabel: axisLabel(labelOf(cost, study), [xScale]),
+      xLabel: axisLabel(labelOf(cost, study), xScales),
       yLabel: axisLabel(labelOf(gain, study), [yScale]),
       notes: [x !== undefined && `Marks grow with ${x.name}: ${places.join(', ')}.`, ...meanNotes(all)],
     }),

@@ -21,6 +21,8 @@ import { WorldPanel } from './world/world.tsx';
 
 /** With more robots than this, their rows start folded away, so that more of the agents are in view. */
 const MAX_ROBOTS = { alone: 30, beside: 4 };
+/** In characters. Longer conditions need the top bar to themselves. */
+const MAX_CONDITIONS_BESIDE_KEYS = 85;
 
 function conditionsOf(recordings: readonly Recording[]): string[] {
   const facts = recordings.map(({ model: { header, agents } }) => [
@@ -94,20 +96,21 @@ export function App({
   });
 
   const enlargement = useMemo(() => [enlarged, setEnlarged] as const, [enlarged]);
+  const conditions = conditionsOf(recordings);
   const shared = { recordings, timeMs, view, onChange: changeView };
   return (
     <Navigate.Provider value={navigate}>
       <Enlarged.Provider value={enlargement}>
         <div class={`replay ${recordings.length > 1 ? 'pair' : ''}`}>
           <TopBar>
-            {conditionsOf(recordings).map((fact) => (
+            {conditions.map((fact) => (
               <span key={fact} class="pill">
                 {fact}
               </span>
             ))}
             {recordings[0]?.isLive && <span class="pill live">● Live</span>}
             <span class="spacer" />
-            <span class="keys muted">
+            <span class="keys muted" hidden={conditions.join().length > MAX_CONDITIONS_BESIDE_KEYS}>
               <kbd>space</kbd> play <kbd>←</kbd>
               <kbd>→</kbd> step <kbd>↑</kbd>
               <kbd>↓</kbd> lane <kbd>+</kbd>
@@ -117,7 +120,7 @@ export function App({
           </TopBar>
           <Guarded>{summary}</Guarded>
           <main>
-            <section class="panel timeline" aria-label="Timeline">
+            <section class="panel timeline" aria-label="Timeline" style={{ '--gutter': `${layout.gutter}px` }}>
               <Transport playback={playback} onStep={step} />
               <Guarded>
                 <Lanes

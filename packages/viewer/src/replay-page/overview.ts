@@ -96,7 +96,7 @@ function largestCause(slower: Overview, faster: Overview): string {
       const turns = against([figure(own.turns), figure(other.turns)]);
       return {
         ms: own.ms - other.ms,
-        text: `deciding, or waiting for others to, because ${causeText(cost)}. Such turns: ${turns}`,
+        text: `turns that came because ${causeText(cost)}, its own or others’. There were ${turns}`,
       };
     }),
   ];

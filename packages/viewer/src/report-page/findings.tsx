@@ -1,10 +1,19 @@
-import { type Contest, invalidText, meanText, type Ranking, type ResultTable } from '@teamgraph/statistics';
+import {
+  type Contest,
+  invalidText,
+  meanText,
+  metricsWithValues,
+  type Ranking,
+  type ResultTable,
+  tableOf,
+} from '@teamgraph/statistics';
 import type { JSX } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { labelOf } from '../figures/figure.ts';
 import { styleOf } from '../figures/series-styles.ts';
 import { usePalette } from '../page/shell.tsx';
 import { conditionText } from '../results/chart.ts';
-import type { Study } from '../results/studies.ts';
+import { type Study, samplesOf } from '../results/studies.ts';
 import { EvidenceButton } from './evidence.tsx';
 import { evidenceIn } from './tables.tsx';
 
@@ -28,10 +37,14 @@ function verdictOf({ verdict, leader: row, seedsNeeded, cutShort }: Ranking, { c
 interface FindingsProps {
   readonly study: Study;
   readonly contest: Contest;
-  readonly table: ResultTable;
 }
 
-function Finding({ study, contest, table, metric }: FindingsProps & { metric: string }): JSX.Element {
+function Finding({
+  study,
+  contest,
+  table,
+  metric,
+}: FindingsProps & { table: ResultTable; metric: string }): JSX.Element {
   const palette = usePalette();
   const ranking = table.rankings[metric];
   const names = table.rows.map(({ name }) => conditionText(table.compare, name));
@@ -65,18 +78,21 @@ function Finding({ study, contest, table, metric }: FindingsProps & { metric: st
 
 /** The main measures of one table, and whether the data names a winner. */
 export function Findings(props: FindingsProps): JSX.Element {
-  const { study, table } = props;
-  const headlines = study.options.metrics ?? [
-    'completionRate',
-    'efficiency',
-    ...Object.keys(study.styles),
-    ...USUAL_HEADLINES,
-  ];
-  const metrics = headlines.filter((metric) => table.metrics.includes(metric)).slice(0, MAX_FINDINGS);
+  const { study, contest } = props;
+  const table = useMemo(() => {
+    const headlines = study.options.metrics ?? [
+      'completionRate',
+      'efficiency',
+      ...Object.keys(study.styles),
+      ...USUAL_HEADLINES,
+    ];
+    const metrics = metricsWithValues(samplesOf(contest), headlines).slice(0, MAX_FINDINGS);
+    return tableOf({ ...contest, options: { ...contest.options, metrics, baseline: undefined } });
+  }, [contest]);
   return (
     <div class="findings">
-      {metrics.map((metric) => (
-        <Finding key={metric} {...props} metric={metric} />
+      {table.metrics.map((metric) => (
+        <Finding key={metric} {...props} table={table} metric={metric} />
       ))}
     </div>
   );

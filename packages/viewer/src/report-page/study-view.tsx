@@ -1,9 +1,9 @@
 import { betterFor, type Contest, distinct, metricsWithValues, standingOf, tableOf } from '@teamgraph/statistics';
 import type { JSX } from 'preact';
-import { useMemo } from 'preact/hooks';
-import { titleOf } from '../figures/figure.ts';
-import { measureFigures, rankingFigures } from '../figures/gallery.ts';
-import { defaultReference, pairedChart, pairedFigure } from '../figures/measures.ts';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { type Figure, titleOf } from '../figures/figure.ts';
+import { measuresOf, rankingFigures } from '../figures/gallery.ts';
+import { defaultReference, measureFigure, pairedChart, pairedFigure } from '../figures/measures.ts';
 import { costFigure, costsOf, timeFigure } from '../figures/trade-offs.ts';
 import { axesOf, type Choice, chartOf, conditionText, defaultAxis } from '../results/chart.ts';
 import { publishedPoints } from '../results/published-points.ts';
@@ -17,6 +17,19 @@ import { choose, type View } from './view.tsx';
 /** Of more tables than this, the page shows the chosen one. */
 const MAX_TABLES = 12;
 const NO_AXIS = 'rows';
+
+/** As many as the first screen can show. */
+const FIRST_FIGURES = 3;
+
+/** False until the page has been painted, so that what lies below the first screen does not hold it up. */
+function useIsPainted(): boolean {
+  const [isPainted, setPainted] = useState(false);
+  useEffect(() => {
+    const timer = setTimeout(() => setPainted(true));
+    return () => clearTimeout(timer);
+  }, []);
+  return isPainted;
+}
 
 interface StudyProps {
   readonly study: Study;
@@ -95,9 +108,14 @@ function TokenHint({ samples }: Pick<Study, 'samples'>): JSX.Element | null {
   );
 }
 
-function Measures({ study, choice }: { study: Study; choice: Choice }): JSX.Element {
-  const figures = useMemo(() => measureFigures(study, choice), [study, choice]);
+function Measures({ study, choice, isPainted }: { study: Study; choice: Choice; isPainted: boolean }): JSX.Element {
   const chart = useMemo(() => chartOf(study, choice), [study, choice]);
+  const figuresOf = (start: number, end?: number): Figure[] =>
+    measuresOf(chart)
+      .slice(start, end)
+      .map((metric) => measureFigure(chart, metric));
+  const first = useMemo(() => figuresOf(0, FIRST_FIGURES), [chart]);
+  const rest = useMemo(() => (isPainted ? figuresOf(FIRST_FIGURES) : []), [chart, isPainted]);
   const lacksPublished =
     study.published && study.metrics.every((metric) => publishedPoints(chart, metric).length === 0);
   return (
@@ -108,7 +126,7 @@ function Measures({ study, choice }: { study: Study; choice: Choice }): JSX.Elem
           {choice.task === undefined && study.tasks.length > 1 && ' It may have some for a single task.'}
         </p>
       )}
-      <Gallery figures={figures} />
+      <Gallery figures={[...first, ...rest]} />
       <TokenHint samples={chart.samples} />
     </>
   );
@@ -118,8 +136,11 @@ export function StudyView(props: StudyProps): JSX.Element {
   const { study, task, view } = props;
   const [contests, contest, tableMenu] = useContests(props);
   const shown = contests.length <= MAX_TABLES ? contests : contests.filter((one) => one === contest);
-  const tables = useMemo(() => shown.map((one) => ({ contest: one, table: tableOf(one) })), [contests, shown[0]]);
-  const chosen = tables.find((one) => one.contest === contest);
+  const isPainted = useIsPainted();
+  const tables = useMemo(
+    () => (isPainted ? shown : []).map((one) => ({ contest: one, table: tableOf(one) })),
+    [contests, shown[0], isPainted],
+  );
   const [axis, axisMenu] = choose(view, {
     ...{ label: 'X axis', field: 'x', preferred: defaultAxis(study) ?? NO_AXIS },
     options: [...axesOf(study, task).map(({ name }) => [name, name] as const), [NO_AXIS, 'none']],
@@ -130,15 +151,15 @@ export function StudyView(props: StudyProps): JSX.Element {
     <>
       <Section title="At a glance" tools={tableMenu}>
         <p class="lead muted">{contest?.title}</p>
-        {chosen && <Findings study={study} {...chosen} />}
+        {contest && <Findings study={study} contest={contest} />}
       </Section>
       <Section
         title={against ? `Against ${against === 'robots' ? 'team size' : against}` : 'Measure by measure'}
         tools={axisMenu}
       >
-        <Measures study={study} choice={choice} />
+        <Measures study={study} choice={choice} isPainted={isPainted} />
       </Section>
-      <Comparisons study={study} choice={choice} view={view} />
+      {isPainted && <Comparisons study={study} choice={choice} view={view} />}
       <Section title="The numbers" tools={contests.length > MAX_TABLES && tableMenu}>
         <Tables tables={tables} />
       </Section>

@@ -46,13 +46,16 @@ function placed({ x, where }: Cell, { name, samples }: Contestant, metric: strin
 
 export function meanPoints(study: Study, { cells }: Panel, metric: string): Point[] {
   const better = betterFor(study.options, metric, study.styles);
+  // Lost jobs are a true outcome where the measure is what was achieved.
+  const isLowered = (sample: Sample): boolean =>
+    isLimited(sample) && (better !== 'higher' || sample.end !== 'jobs-lost');
   return cells.flatMap((cell) => {
     const cutShort = cutShortAmong(cell.contestants, metric, better);
     return cell.contestants.flatMap((contestant) => {
       const { mean, interval } = summarize(contestant.samples, metric);
       if (mean === null) return [];
       const isCutShort = cutShort.includes(contestant.name);
-      const isHollow = isCutShort || contestant.samples.some(isLimited);
+      const isHollow = isCutShort || contestant.samples.some(isLowered);
       return [{ ...placed(cell, contestant, metric), mean, ...interval, isCutShort, isHollow }];
     });
   });

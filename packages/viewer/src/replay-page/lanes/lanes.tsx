@@ -11,8 +11,7 @@ import { Footer } from './footer.tsx';
 import { LanePainter } from './paint.ts';
 import { isSelected, type Layout, type Row, selectionOf } from './rows.ts';
 
-/** The same as `--gutter` and the track's right margin in the style sheet. */
-const GUTTER = 112;
+/** The same as the track's right margin in the style sheet. */
 const MARGIN = 18;
 
 interface LanesProps {
@@ -72,7 +71,7 @@ export function Lanes({ layout, playback, selection, revision, onSelect, onShowR
   const palette = usePalette();
   const [scroller, size] = useSize();
   const [scrollTop, setScrollTop] = useState(0);
-  const width = Math.max(1, size.width - GUTTER - MARGIN);
+  const width = Math.max(1, size.width - layout.gutter - MARGIN);
   const xOf = (ms: number): number => ((ms - range.fromMs) / lengthOf(range)) * width;
   const rows = layout.rows.filter(({ top, height }) => top + height >= scrollTop && top <= scrollTop + size.height);
   const models = layout.rows.flatMap((row) => (row.kind === 'progress' ? [row.recording.model] : []));

@@ -1,5 +1,7 @@
 import type { AgentLane, RobotLane } from '../../episode/lanes.ts';
+import { textWidth } from '../../figures/text-width.ts';
 import type { Selection } from '../navigation.tsx';
+import { clamp } from '../playback.ts';
 import type { Recording } from '../recording.ts';
 
 interface Band {
@@ -20,8 +22,11 @@ export interface Layout {
   /** For each episode. */
   readonly agentRows: readonly ReadonlyMap<string, AgentRow>[];
   readonly height: number;
+  /** The width of the rows' labels. */
+  readonly gutter: number;
 }
 
+const GUTTER = { least: 112, most: 240, padding: 20, nameSize: 13 };
 const ROOMY = { progress: 20, agent: 22, robot: 17, gap: 4 };
 const TIGHT = { progress: 16, agent: 18, robot: 12, gap: 3 };
 /** Roomy rows are used while this many of them fit. */
@@ -50,7 +55,9 @@ export function layOut(recordings: readonly Recording[], showsRobots: boolean): 
     }
     return own;
   });
-  return { rows, showsRobots, agentRows, height: bottom + 4 };
+  const widest = Math.max(...recordings.map(({ name }) => textWidth(name, GUTTER.nameSize, true)));
+  const gutter = Math.ceil(clamp(widest + GUTTER.padding, GUTTER.least, GUTTER.most));
+  return { rows, showsRobots, agentRows, height: bottom + 4, gutter };
 }
 
 export function selectionOf(row: Row | undefined): Selection | undefined {

@@ -1,14 +1,20 @@
 import { Graph, layout } from '@dagrejs/dagre';
 import type { TeamTask } from '@teamgraph/core';
+import { clamp } from '../playback.ts';
 
 /** An open task is a card, and a finished one a chip. */
 const CARD = { width: 196, height: 64 };
-const CHIP = { padding: 24, perCharacter: 6.5, height: 18 };
+const CHIP = { width: 60, height: 18 };
+/** Among replicas an id holds its author or its key, and needs more room. */
+const ID = { usualLength: 5, longestShown: 40, pixelsPerCharacter: 7.5 };
 
-const sizeOf = (id: string, isOpen: boolean): typeof CARD =>
-  isOpen
-    ? CARD
-    : { width: Math.min(CARD.width, CHIP.padding + CHIP.perCharacter * Math.max(4, id.length)), height: CHIP.height };
+function sizeOf(id: string, isOpen: boolean): typeof CARD {
+  const { width, height } = isOpen ? CARD : CHIP;
+  return {
+    width: width + ID.pixelsPerCharacter * (clamp(id.length, ID.usualLength, ID.longestShown) - ID.usualLength),
+    height,
+  };
+}
 
 export interface Relation {
   readonly from: string;

@@ -24,6 +24,13 @@ export const MARKERS: readonly (readonly Point[])[] = [
     [1.25, 0.9],
     [-1.25, 0.9],
   ],
+  ...[3, 5, 6].map((sides) =>
+    Array.from({ length: sides }, (_, corner): Point => {
+      const angle = (2 * Math.PI * corner) / sides;
+      const radius = sides === 3 ? 1.35 : 1.15;
+      return [radius * Math.sin(angle), radius * Math.cos(angle)];
+    }),
+  ),
 ];
 
 /** A place that was last seen this long ago is shaded in full. */
@@ -37,8 +44,8 @@ const ROLE_ORDER: readonly ShapeRole[] = [
   'path',
   'fixture',
   'goal',
-  'robot',
   'person',
+  'robot',
   'item',
 ];
 /** From this many pixels to a metre there is room for the furniture's names. */
@@ -120,7 +127,8 @@ export class WorldPainter {
     const movesAbout = ({ role }: Shape): boolean => role === 'robot' || role === 'person' || role === 'item';
     const [ground, movers] = [shapes.filter((shape) => !movesAbout(shape)), shapes.filter(movesAbout)];
     for (const shape of ground) this.#shape(shape, step);
-    for (const shape of movers) if (shape.role === 'robot') this.#reserve(shape);
+    for (const shape of shapes)
+      if (shape.role === 'robot' || (shape.role === 'goal' && shape.kind === 'circle')) this.#reserve(shape);
     this.#context.font = `9.5px ${FONT}`;
     const hasRoom = (shape: Shape): boolean => shape.role !== 'fixture' || this.#projection.scale > FIXTURE_LABEL_SCALE;
     for (const shape of ground) if (shape.label && hasRoom(shape)) this.#label(shape, shape.label);
