@@ -1,5 +1,5 @@
 // Makes the pictures in this folder: `npm run build && npx tsx docs/images/screenshots.ts`.
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -54,6 +54,10 @@ try {
   const out = join(folder, 'shape-paper');
   await runBench({ experiment: 'shape-paper', out });
   await shoot('report.png', (await writeReport(out)).page, 'light', async () => {});
+  const scaling = join(folder, 'scaling');
+  await runBench({ experiment: 'scaling', out: scaling });
+  await writeReport(scaling);
+  copyFileSync(join(scaling, 'figures', 'mission-seconds.svg'), join(import.meta.dirname, 'scaling.svg'));
 } finally {
   await browser.close();
   rmSync(folder, { recursive: true });

@@ -25,6 +25,8 @@ async function view(trace: string, other: string | undefined, flags: ViewFlags):
   const { row } = flags;
   if (row !== undefined && other !== undefined)
     throw new InputError('--row takes one folder of results, and no second file');
+  if (row === undefined && statSync(trace, { throwIfNoEntry: false })?.isDirectory())
+    throw new InputError('this is a folder; choose one of its episodes with --row, or use "report"', { file: trace });
   const traces: [string, ...string[]] = other === undefined ? [trace] : [trace, other];
   const { html, notes } = await (row === undefined
     ? replayPage(trace, other)

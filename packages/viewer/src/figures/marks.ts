@@ -13,7 +13,7 @@ export interface Look extends Medium {
 export const hasInterval = ({ low }: Point): boolean => low !== undefined;
 
 export function tooltip({ series, where, mean, low, high }: Point): string {
-  const interval = low === undefined ? '' : ` [${formatNumber(low)}, ${formatNumber(high)}]`;
+  const interval = low === high ? '' : ` [${formatNumber(low)}, ${formatNumber(high)}]`;
   return `${series}${where && `, ${where}`}: ${formatNumber(mean)}${interval}`;
 }
 
