@@ -12,16 +12,19 @@ table:
   metrics: [completionRate, steps, missionSeconds, messages, transmissions, bytes]
 grids:
   - name: loss
-    messageLoss: [0, 0.3, 0.6, 0.9]
+    messageLoss: [0, 0.3, 0.6]
+  - name: loss between agents
+    robotLinks: perfect
+    messageLoss: [0.3, 1]
   - name: delay
-    messageDelaySeconds: [1, 5]
+    messageDelaySeconds: 1
   - name: range
-    radioRangeMetres: [8, 5, 3]
+    radioRangeMetres: [5, 3]
   - name: rescue loss
     env: rescue
     tasks: downtown
     seeds: 5
-    messageLoss: [0, 0.6, 0.9]
+    messageLoss: [0, 0.6]
     resendSeconds: 30
     table: &rescue { metrics: [completionRate, penalisedTimeToRescue, messages, transmissions, bytes] }
   - name: rescue delay
@@ -35,6 +38,6 @@ grids:
     env: rescue
     tasks: downtown
     seeds: 5
-    radioRangeMetres: [2500, 1300]
+    radioRangeMetres: 1300
     resendSeconds: 30
     table: *rescue
