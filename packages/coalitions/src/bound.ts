@@ -1,6 +1,6 @@
-import type { JobPlace, Place, Problem } from './problem.ts';
+import type { JobSite, Problem, Site } from './problem.ts';
 
-type Distance = (from: Place, to: Place) => number;
+type Distance = (from: Site, to: Site) => number;
 
 /** A file's travel times may make a detour quicker than the direct trip, and a robot may take it. */
 function shortestTrips({ tripSteps }: Problem): Distance {
@@ -11,7 +11,7 @@ function shortestTrips({ tripSteps }: Problem): Distance {
       for (let to = 0; to < row.length; to++) row[to] = Math.min(row[to] as number, toVia + (onward[to] as number));
     }
   }
-  return (from, to) => steps[from.site]?.[to.site] as number;
+  return (from, to) => steps[from.index]?.[to.index] as number;
 }
 
 /** For each job, the earliest step at which it can start, and the least that is left of the mission when it ends. */
@@ -52,7 +52,7 @@ function workBound(problem: Problem, fleet: readonly string[], group: readonly s
   const { start, end } = problem;
   const types = [...new Set(group)];
   const outsiders = fleet.filter((type) => !types.includes(type)).join('');
-  const needed = ({ skills }: JobPlace): number =>
+  const needed = ({ skills }: JobSite): number =>
     fewestFor(
       skills.filter((skill) => !outsiders.includes(skill)),
       types,

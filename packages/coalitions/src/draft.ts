@@ -10,14 +10,14 @@ import {
   wait,
 } from '@teamgraph/core';
 import { goTo, work } from './briefing.ts';
-import { type JobPlace, type Place, type Problem, stepsBetween } from './problem.ts';
+import { type JobSite, type Problem, type Site, stepsBetween } from './problem.ts';
 import type { Shift, Whereabouts } from './state.ts';
 
 /** What never changes in an episode. */
 export interface Mission {
   readonly problem: Problem;
-  readonly places: ReadonlyMap<string, Place>;
-  readonly jobs: ReadonlyMap<JobId, JobPlace>;
+  readonly places: ReadonlyMap<string, Site>;
+  readonly jobs: ReadonlyMap<JobId, JobSite>;
   readonly types: ReadonlyMap<RobotId, string>;
   readonly patienceSteps: number;
 }
@@ -54,7 +54,7 @@ export class CoalitionDraft implements Draft {
   add(job: Job, crew: Crew): readonly ScheduledAction[] {
     const endStep = this.#endStep(job, crew);
     if (endStep === Infinity) return [];
-    const place = this.#mission.jobs.get(job.id) as JobPlace;
+    const place = this.#mission.jobs.get(job.id) as JobSite;
     const { step, robots } = this.#outlook;
     const startStep = endStep - place.workSteps;
     const working = {
@@ -78,7 +78,7 @@ export class CoalitionDraft implements Draft {
   }
 
   /** A robot that comes very early first waits a while, or its `work` would give up before the job starts. */
-  #hold(robot: RobotId, job: Place, jobStartStep: number): ScheduledAction[] {
+  #hold(robot: RobotId, job: Site, jobStartStep: number): ScheduledAction[] {
     const { patienceSteps, problem } = this.#mission;
     const { step } = this.#outlook;
     const { place, freeStep } = this.#whereaboutsOf(robot);
@@ -90,7 +90,7 @@ export class CoalitionDraft implements Draft {
     });
   }
 
-  #trip(robot: RobotId, to: Place): ScheduledAction[] {
+  #trip(robot: RobotId, to: Site): ScheduledAction[] {
     const { place, freeStep } = this.#whereaboutsOf(robot);
     if (place === to) return [];
     const startStep = Math.max(0, freeStep - this.#outlook.step);

@@ -1,6 +1,6 @@
 import type { Action, ActionError, JobId, Robot, RobotId, StepReport } from '@teamgraph/core';
 import type { Mission } from './draft.ts';
-import { type JobPlace, type Place, stepsBetween } from './problem.ts';
+import { type JobSite, type Site, stepsBetween } from './problem.ts';
 import type { Shift, Whereabouts } from './state.ts';
 
 /** An action, from when it is given until it is reported. */
@@ -84,13 +84,13 @@ export class Field {
 
   #begin(): void {
     const working = this.#all.filter(({ isBroken }) => !isBroken);
-    const waiting = new Map<JobPlace, Unit[]>();
+    const waiting = new Map<JobSite, Unit[]>();
     for (const unit of working) {
       const { order } = unit;
       if (!order) continue;
       order.outcome ??= this.#outcomeOf(unit, order.action);
       if (order.outcome?.error?.code !== 'NO_CREW') continue;
-      const job = unit.whereabouts.place as JobPlace;
+      const job = unit.whereabouts.place as JobSite;
       waiting.set(job, [...(waiting.get(job) ?? []), unit]);
     }
     for (const [job, crew] of waiting) this.#startIfReady(job, crew);
@@ -101,7 +101,7 @@ export class Field {
     }
   }
 
-  #startIfReady(job: JobPlace, crew: readonly Unit[]): void {
+  #startIfReady(job: JobSite, crew: readonly Unit[]): void {
     const hasSkills = job.skills.every((skill) => crew.some(({ type }) => type.includes(skill)));
     if (!hasSkills || !job.after.every((id) => this.doneSteps.has(id))) return;
     const endStep = this.step + job.workSteps;
@@ -112,7 +112,7 @@ export class Field {
     }
   }
 
-  #setOut(unit: Unit, place: Place): void {
+  #setOut(unit: Unit, place: Site): void {
     const from = unit.whereabouts.place;
     const freeStep = this.step + stepsBetween(this.#mission.problem, from, place);
     unit.whereabouts = { place, freeStep, trip: { from, startStep: this.step } };

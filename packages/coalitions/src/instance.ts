@@ -1,8 +1,8 @@
-import { type Place as FilePlace, InputError, type Path } from '@teamgraph/core';
+import { InputError, type Path, type Place } from '@teamgraph/core';
 import { DirectedGraph } from 'graphology';
 import { topologicalSort, willCreateCycle } from 'graphology-dag';
 import { z } from 'zod';
-import { type JobPlace, MAX_JOBS, type Place, type Point, type Problem, SKILLS } from './problem.ts';
+import { type JobSite, MAX_JOBS, type Point, type Problem, type Site, SKILLS } from './problem.ts';
 
 const MAX_TIME = 1e6;
 const flags = z.array(z.int().min(0).max(1)).min(1).max(SKILLS.length);
@@ -78,7 +78,7 @@ function precedenceOf({ R, precedence_constraints: pairs }: Instance, refuse: Re
 /** The instance's problem, and its robots' types. Throws an `InputError` that names the key and the cause. */
 export function readInstance(
   instance: Instance,
-  placeOf?: (path: Path) => FilePlace,
+  placeOf?: (path: Path) => Place,
 ): { problem: Problem; fleet: string[] } {
   const refuse: Refuse = (path, cause) => {
     const [key, ...indices] = path.map(String);
@@ -89,9 +89,9 @@ export function readInstance(
   const precedence = precedenceOf(instance, refuse);
   const { Q, R, T_e, T_t, task_locations: points } = instance;
   const wholeSteps = (time: number): number => Math.max(1, Math.ceil(time));
-  const placeAt = (id: string, site: number): Place => ({ id, site, point: points[site] as Point });
+  const placeAt = (id: string, index: number): Site => ({ id, index, point: points[index] as Point });
   const jobs = topologicalSort(precedence).map(
-    (job): JobPlace => ({
+    (job): JobSite => ({
       ...placeAt(`job_${job}`, Number(job)),
       skills: skillsIn(R[Number(job)] ?? []),
       workSteps: wholeSteps(T_e[Number(job)] ?? 0),

@@ -10,11 +10,11 @@ import {
 } from '@teamgraph/core';
 import { goTo } from './briefing.ts';
 import { CoalitionDraft, type Mission, type Outlook } from './draft.ts';
-import { type JobPlace, type Place, stepsBetween } from './problem.ts';
+import { type JobSite, type Site, stepsBetween } from './problem.ts';
 import { pointAt } from './state.ts';
 
 /** The job as agents know it. Its roles are its skills, each open to the fleet's types that have it. */
-export function jobAt({ id, skills, workSteps, after, point }: JobPlace, types: readonly string[]): Job {
+export function jobAt({ id, skills, workSteps, after, point }: JobSite, types: readonly string[]): Job {
   return {
     id,
     goal: `${workSteps} steps of work at (${point.join(', ')})`,
@@ -32,9 +32,9 @@ export function jobAt({ id, skills, workSteps, after, point }: JobPlace, types: 
 const MAX_TRIPS_SHOWN = 8;
 
 function describe({ problem, places }: Mission, { step, robots, shifts }: Outlook, jobs: readonly Job[]): Section[] {
-  const open = jobs.filter(({ id }) => !shifts.has(id)).map(({ id }) => places.get(id) as Place);
-  const tripsFrom = (from: Place): string => {
-    const steps = (to: Place): number => stepsBetween(problem, from, to);
+  const open = jobs.filter(({ id }) => !shifts.has(id)).map(({ id }) => places.get(id) as Site);
+  const tripsFrom = (from: Site): string => {
+    const steps = (to: Site): number => stepsBetween(problem, from, to);
     const nearest = open
       .filter((to) => to !== from)
       .sort((a, b) => steps(a) - steps(b))

@@ -6,15 +6,15 @@ export const MAX_JOBS = 500;
 
 export type Point = readonly [x: number, y: number];
 
-export interface Place {
+export interface Site {
   /** `start`, `end`, or the id of the job that is done here. */
   readonly id: string;
   /** Its row and column in `tripSteps`. */
-  readonly site: number;
+  readonly index: number;
   readonly point: Point;
 }
 
-export interface JobPlace extends Place {
+export interface JobSite extends Site {
   readonly skills: readonly string[];
   readonly workSteps: number;
   readonly after: readonly string[];
@@ -22,19 +22,19 @@ export interface JobPlace extends Place {
 
 /** The places and jobs of a mission, whichever robots take it on. */
 export interface Problem {
-  readonly start: Place;
-  readonly end: Place;
+  readonly start: Site;
+  readonly end: Site;
   /** Predecessors first. */
-  readonly jobs: readonly JobPlace[];
+  readonly jobs: readonly JobSite[];
   readonly tripSteps: readonly (readonly number[])[];
 }
 
-export function placesOf({ start, jobs, end }: Problem): Place[] {
+export function placesOf({ start, jobs, end }: Problem): Site[] {
   return [start, ...jobs, end];
 }
 
-export function stepsBetween({ tripSteps }: Problem, from: Place, to: Place): number {
-  return from === to ? 0 : (tripSteps[from.site]?.[to.site] as number);
+export function stepsBetween({ tripSteps }: Problem, from: Site, to: Site): number {
+  return from === to ? 0 : (tripSteps[from.index]?.[to.index] as number);
 }
 
 /** How long a robot waits at a job for the rest of its crew: time for a partner to finish any job and come. */
@@ -45,9 +45,9 @@ export function patienceSteps({ jobs, tripSteps }: Problem): number {
 /** The same jobs, with the sites dealt out anew. This keeps travel times that no geometry explains. */
 export function withShuffledSites(problem: Problem, random: Random): Problem {
   const sites = random.shuffle(placesOf(problem));
-  const moved = <Kind extends Place>(place: Kind): Kind => {
-    const { site, point } = sites.pop() as Place;
-    return { ...place, site, point };
+  const moved = <Kind extends Site>(place: Kind): Kind => {
+    const { index, point } = sites.pop() as Site;
+    return { ...place, index, point };
   };
   return { ...problem, start: moved(problem.start), end: moved(problem.end), jobs: problem.jobs.map(moved) };
 }

@@ -1,12 +1,12 @@
 import type { RobotId } from '@teamgraph/core';
-import type { Place, Point } from './problem.ts';
+import type { Point, Site } from './problem.ts';
 
 /** Where a robot is, or is bound for. */
 export interface Whereabouts {
-  readonly place: Place;
+  readonly place: Site;
   /** When its trip or its job ends. */
   readonly freeStep: number;
-  readonly trip?: { readonly from: Place; readonly startStep: number };
+  readonly trip?: { readonly from: Site; readonly startStep: number };
 }
 
 /** A job that has started. */

@@ -108,6 +108,45 @@ function buildBundle(agent: Agent, bundles: Bundles, tasks: readonly Task[], siz
   return bids;
 }
 
+/** Phase 2. Bundles are passed around and built again, until nobody has had anything new to say for a while. */
+async function agree(agent: Agent, bundles: Bundles, size: number): Promise<void> {
+  const { causes, changes } = agent.news;
+  const quietSeconds = 0.001 + 4 * agent.network.delaySeconds;
+  let mustTell =
+    causes.some((cause) => cause !== 'message' && cause !== 'change') || changes.some(({ urgent }) => urgent);
+  for (let heard = agent.read(); ; mustTell = false) {
+    for (const bundle of heard.flatMap(({ data }) => data as Bundle[])) {
+      if (bundle.version > (bundles.get(bundle.agent)?.version ?? 0)) bundles.set(bundle.agent, bundle);
+    }
+    const own = bundles.get(agent.id);
+    const bids = buildBundle(agent, bundles, tasksOf(agent), size);
+    const hasChanged = JSON.stringify(bids) !== JSON.stringify(own?.bids ?? []);
+    if (hasChanged) bundles.set(agent.id, { agent: agent.id, version: (own?.version ?? 0) + 1, bids });
+    if (hasChanged || mustTell) agent.send(agent.neighbours, { data: [...bundles.values()] }, { shown: false });
+    const next = await agent.hear(agent.neighbours, { timeoutSeconds: quietSeconds });
+    if (!next) return;
+    heard = [next, ...agent.read()];
+  }
+}
+
+/** The tasks that a bundle has won. Roles come in the listed order, or two partners might wait at different jobs. */
+function wonIn(bundle: Bundle | undefined, tasks: readonly Task[]): (Task & Pick<Bid, 'crew'>)[] {
+  const rank = ({ job, role }: Task): number =>
+    job.background ? tasks.length : role === undefined ? -1 : tasks.findIndex((task) => task.job === job);
+  const won =
+    bundle?.bids.flatMap(({ task, crew }) => tasks.filter(({ id }) => id === task).map((it) => ({ ...it, crew }))) ??
+    [];
+  return won.sort((a, b) => rank(a) - rank(b));
+}
+
+/** Who brings which robots to a job whose roles were bid for one by one. */
+function crewOf(job: Job, bundles: Bundles, tasks: readonly Task[]): Intent[] {
+  return [...bundles.values()].flatMap((bundle) => {
+    const robots = membersOf(wonIn(bundle, tasks).flatMap((task) => (task.job === job ? task.crew : [])));
+    return robots.length > 0 ? { kind: 'assign', job: job.id, agent: bundle.agent, robots } : [];
+  });
+}
+
 /** Choi, Brunet and How, IEEE Transactions on Robotics 25(4), 2009. */
 export const cbba = definePattern({
   name: 'cbba',
@@ -116,59 +155,18 @@ export const cbba = definePattern({
   triggers: () => ({ jobDone: true }),
   memory: () => ({ bundles: new Map() as Bundles, planned: '' }),
   async turn(agent, { options, memory }) {
-    const { bundles } = memory;
-    const { causes, changes } = agent.news;
-    const quietSeconds = 0.001 + 4 * agent.network.delaySeconds;
-    let mustTell =
-      causes.some((cause) => cause !== 'message' && cause !== 'change') || changes.some(({ urgent }) => urgent);
-    // Phase 2. Bundles are passed around until nobody has had anything new to say for a while.
-    for (let heard = agent.read(); ; ) {
-      for (const bundle of heard.flatMap(({ data }) => data as Bundle[])) {
-        if (bundle.version > (bundles.get(bundle.agent)?.version ?? 0)) bundles.set(bundle.agent, bundle);
-      }
-      const own = bundles.get(agent.id);
-      const bids = buildBundle(agent, bundles, tasksOf(agent), options.bundleSize);
-      const hasChanged = JSON.stringify(bids) !== JSON.stringify(own?.bids ?? []);
-      if (hasChanged) bundles.set(agent.id, { agent: agent.id, version: (own?.version ?? 0) + 1, bids });
-      if (hasChanged || mustTell) agent.send(agent.neighbours, { data: [...bundles.values()] }, { shown: false });
-      mustTell = false;
-      const next = await agent.hear(agent.neighbours, { timeoutSeconds: quietSeconds });
-      if (!next) break;
-      heard = [next, ...agent.read()];
-    }
-
+    await agree(agent, memory.bundles, options.bundleSize);
     const tasks = tasksOf(agent);
-    const bidsOf = (id: AgentId) =>
-      bundles
-        .get(id)
-        ?.bids.flatMap(({ task, crew }) => tasks.filter((it) => it.id === task).map((it) => ({ ...it, crew }))) ?? [];
-    // Crews of several teams take their jobs in the listed order, or each might wait for the other.
-    const place = (task: Task): number => (task.role === undefined ? -1 : tasks.findIndex(({ id }) => id === task.id));
-    const won = bidsOf(agent.id).sort(
-      (a, b) => Number(a.job.background ?? false) - Number(b.job.background ?? false) || place(a) - place(b),
-    );
-    const focus = [...new Set(won.flatMap((task) => routeOf(agent, task).map(({ id }) => id)))];
-    const isRoutine = causes.every((cause) => cause === 'message' || cause === 'job-done');
+    const won = wonIn(memory.bundles.get(agent.id), tasks);
     const hasIdle = agent.robots.some(
       ({ id, actions }) => actions.length === 0 && won.some(({ crew }) => crew.includes(id)),
     );
-    const isSame = String(won.map(({ id }) => id)) === memory.planned;
-    if (isSame && (won.length === 0 || (isRoutine && !hasIdle))) return [];
-    memory.planned = String(won.map(({ id }) => id));
-    const crews = agent.group.flatMap(({ id }) => {
-      const parts = bidsOf(id).filter(
-        ({ job }) => focus.includes(job.id) && won.some((own) => own.job === job && own.role !== undefined),
-      );
-      return parts.map(
-        ({ job }): Intent => ({
-          kind: 'assign',
-          job: job.id,
-          agent: id,
-          robots: membersOf(parts.flatMap((part) => (part.job === job ? part.crew : []))),
-        }),
-      );
-    });
-    agent.adopt(crews);
-    return (await agent.decide({ focus })).plans;
+    const isRoutine = !hasIdle && agent.news.causes.every((cause) => cause === 'message' || cause === 'job-done');
+    const planned = String(won.map(({ id }) => id));
+    if (planned === memory.planned && (won.length === 0 || isRoutine)) return [];
+    memory.planned = planned;
+    agent.adopt(won.flatMap(({ job, role }) => (role === undefined ? [] : crewOf(job, memory.bundles, tasks))));
+    const focus = new Set(won.flatMap((task) => routeOf(agent, task).map(({ id }) => id)));
+    return (await agent.decide({ focus: [...focus] })).plans;
   },
 });

@@ -151,7 +151,7 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
     return narrowed.from([]) ? narrowed : new Staffing(job, fleet);
   });
   const workload = { legs, staffings, fleet, newDraft: () => new Layout(agent, fixed).draft };
-  const outlook = { step: agent.step, expectsMore: expectsMore || legs.length === maxLegs };
+  const outlook = { step: agent.step, expectsMore };
   const share = effort * (earlier.length > 0 ? REPEAT_SHARE : 1);
   const timings = timingsOf(
     workload,
