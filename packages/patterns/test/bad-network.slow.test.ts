@@ -18,7 +18,10 @@ test('lease shares the work out once although offers are late', async () => {
 });
 
 test('agents that lease the same jobs apart settle it when they meet, and the double work is counted', async () => {
-  const { end, metrics } = await play(lease, 'merom/hh', 9, { outages: [{ groups: 'each', untilStep: 20 }] });
+  const { end, metrics } = await play(lease, 'merom/hh', 9, {
+    outages: [{ groups: 'each', untilStep: 20 }],
+    patternOptions: { commonStart: false },
+  });
   expect(end).toBe('completed');
-  expect(metrics.duplicatedJobs).toBeGreaterThan(0);
+  expect(metrics.overruledWrites).toBeGreaterThan(0);
 });

@@ -32,13 +32,11 @@ test('it completes every task, with no race for an object, whenever an agent goe
   return fc.assert(fc.asyncProperty(cases, check), { seed: 20270102, numRuns: 60 });
 });
 
-test('a silent agent’s lease expires, and others take its route over', async () => {
-  const options = { silentAgent: 'agent_0', silentStep: 1, patternOptions: { jobsPerPlan: 1 }, waits: 'until' };
+test.each(['agent_0', 'agent_1'])('the others take over the route of a silent %s', async (silentAgent) => {
+  const options = { silentAgent, silentStep: 1, patternOptions: { jobsPerPlan: 1 } };
   const { end, of } = await play(lease, 'merom/hl', 9, options);
-  const expired = of('graph').flatMap(({ entry }) => entry.expired ?? []);
-  expect(expired.map(({ holder }) => holder)).toContain('agent_0');
   expect(end).toBe('completed');
-  expect(of('job').filter(({ by }) => by === 'drone_0')).toHaveLength(1);
+  expect(of('job').filter(({ by }) => by === silentAgent.replace('agent', 'drone'))).toHaveLength(1);
 });
 
 test.each(['arm_0', 'jackal_1', 'drone_2'])('the work of a broken %s is taken over', async (brokenRobot) => {
@@ -47,13 +45,26 @@ test.each(['arm_0', 'jackal_1', 'drone_2'])('the work of a broken %s is taken ov
   expect([end, metrics.failedActions.BROKEN]).toEqual(['completed', 1]);
 });
 
-test('only agents with work call the planner, and the simulator’s evidence is attached', async () => {
+test('only agents with work call the planner, and only their tasks are leased', async () => {
   const { metrics, of } = await play(lease, 'merom/lh', 15);
   expect(metrics.plannerCalls).toBe(1);
-  const calls = of('graph').flatMap(({ entry }) => entry.call ?? []);
-  // The episode ends with the tenth job, before its turn.
-  expect(calls.filter(({ op, source }) => op === 'attach' && source === 'simulator')).toHaveLength(9);
-  expect(calls.filter(({ op, after }) => op === 'open' && after?.length)).toHaveLength(9);
+  const leases = of('graph').flatMap(({ entry }) => (entry.call?.op === 'lease' ? entry.call.holder : []));
+  expect(leases).toEqual(of('plans').map(({ agent }) => agent));
+});
+
+test('teams that start out of reach split the work alike, without a word', async () => {
+  const apart = (commonStart) =>
+    play(lease, 'merom/hh', 9, { outages: [{ groups: 'each' }], patternOptions: { commonStart } });
+  const plannedJobs = ({ of }) => of('plans').flatMap(({ step, plans }) => (step === 0 ? plans[0].jobs : []));
+  const [common, separate] = [await apart(true), await apart(false)];
+  expect(common.end).toBe('completed');
+  expect(plannedJobs(common).toSorted()).toEqual([...new Set(plannedJobs(separate))].sort());
+  expect(plannedJobs(separate)).toHaveLength(3 * plannedJobs(common).length);
+});
+
+test('the search shortens a mission whose order matters', async () => {
+  const steps = async (effort) => (await play(lease, 'merom/hh', 3, { patternOptions: { effort } })).metrics.steps;
+  expect(await steps(1)).toBeLessThan(await steps(0));
 });
 
 test('every wake-up by another agent is a message', async () => {

@@ -78,7 +78,7 @@ test.each(['shape', 'lease'])(
     const { model, events } = await modelOf({ task: 'merom/hh', robots: 9, pattern });
     const entries = events.filter((event) => event.type === 'graph');
     const essence = ({ id, version, lease, evidence }) => ({ id, version, lease, evidence });
-    expect(entries.length).toBeGreaterThan(10);
+    expect(entries.length).toBeGreaterThan(5);
     for (const timeMs of new Set(entries.map((entry) => entry.timeMs))) {
       const rebuilt = TaskGraph.fromLog(
         entries.filter((event) => event.timeMs <= timeMs).map(({ entry }) => entry),

@@ -60,7 +60,7 @@ export interface TaskStateData {
   readonly detail?: Json;
 }
 
-/** `facts` travel with the call, as evidence that the graph's other holders learn from. */
+/** `facts` travel with the call. When they are left out, the loop adds those that the graph has not been told. */
 export type TeamGraphCall = GraphCall<TaskSpecData, TaskStateData> & { readonly facts?: readonly Fact[] };
 export type TeamGraphView = GraphView<TaskSpecData, TaskStateData>;
 export type TeamTask = TaskView<TaskSpecData, TaskStateData>;

@@ -57,6 +57,8 @@ export interface DraftOptions {
   readonly waits: 'timed' | 'until';
   /** What other agents have said of their robots. */
   readonly reports?: readonly RobotReport[];
+  /** No actions are wanted, so the world may take every job to end as its cost says, even a search or a hand-over. */
+  readonly costsOnly?: boolean;
 }
 
 /**

@@ -36,6 +36,7 @@ export class HouseholdDraft implements Draft {
   readonly #world: TeamView;
   readonly #knowledge: Knowledge;
   readonly #reports: readonly RobotReport[] | undefined;
+  readonly #costsOnly: boolean | undefined;
   readonly #view: Projection;
   readonly #script: Script;
   readonly #moves: Moves;
@@ -46,7 +47,8 @@ export class HouseholdDraft implements Draft {
   readonly #stalled = new Set<Entity>();
   readonly #moved = new Set<Entity>();
 
-  constructor(world: TeamView, knowledge: Knowledge, { waits, reports }: DraftOptions) {
+  constructor(world: TeamView, knowledge: Knowledge, { waits, reports, costsOnly }: DraftOptions) {
+    this.#costsOnly = costsOnly;
     this.#world = world;
     this.#knowledge = knowledge;
     this.#reports = reports;
@@ -93,7 +95,7 @@ export class HouseholdDraft implements Draft {
     const carrier = this.#member(crew, 1);
     const own = [worker, carrier].filter((robot): robot is Body => !!robot && this.#knowledge.isOwn(robot));
     if (spec.demand !== 'hand') this.#moved.add(spec.object);
-    if (own.length === 0) {
+    if (own.length === 0 || this.#costsOnly) {
       this.#assume(spec, [worker, carrier], doneStep);
       return [];
     }

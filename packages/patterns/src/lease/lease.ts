@@ -1,53 +1,69 @@
-import { definePattern } from '@teamgraph/core';
-import { z } from 'zod';
-import { LeaseGraph } from './lease-graph.ts';
-import { needsPlan, offerOf, releaseDisplaced, settleLeases } from './own-work.ts';
-import { awaitOffers, holdRound, isToHoldRound } from './round.ts';
+import { type Agent, definePattern, type Peer, type TurnResult } from '@teamgraph/core';
+import { callsForRound, isCheckDue } from './calls-for-round.ts';
+import { awaitPositions, coordinate, isAllInHand, noteSilence, probeOverdue } from './coordinator.ts';
+import { createMemory, type Memory } from './memory.ts';
+import { askCoordinator, coordinatorOf, sendStatus, takeMail } from './messages.ts';
+import { alarmStepsOf, type Options, optionsSchema } from './options.ts';
+import { plan, plannable, robotsToPlan, stops } from './own-work.ts';
+import { adoptWork, readWork } from './work.ts';
 
-const ALARMS_PER_IDLE_TIME = 4;
+function forgetOld<Key>(steps: Map<Key, number>, beforeStep: number): void {
+  for (const [key, step] of steps) if (step <= beforeStep) steps.delete(key);
+}
+
+/** Asks each agent ahead of it in turn, until one answers. Gives the one that did, or else this agent. */
+async function findCoordinator(agent: Agent, memory: Memory, mayWait: boolean): Promise<Peer> {
+  for (;;) {
+    const coordinator = coordinatorOf(agent, memory);
+    if (coordinator.id === agent.id || (await askCoordinator(agent, memory, coordinator, mayWait))) return coordinator;
+  }
+}
+
+/** Gets a round held if the agent's news calls for one, and holds one if that falls to it. */
+async function seeToRound(agent: Agent, options: Options, memory: Memory, askers: string[]): Promise<void> {
+  const { causes, jobsDone } = agent.news;
+  const isStart = causes.includes('start');
+  const hasWorkToPlan = robotsToPlan(agent, plannable(agent, memory, options), memory).length > 0;
+  const hasNews = [noteSilence(agent, memory), callsForRound(agent, memory), isStart].includes(true);
+  const isChecking = isCheckDue(agent, memory);
+  if (hasNews || isChecking)
+    memory.checkStep = Math.max(memory.work.checkStep, agent.step + alarmStepsOf(agent, options));
+  const coordinator = hasNews || isChecking ? await findCoordinator(agent, memory, !hasWorkToPlan) : undefined;
+  if (coordinator?.id === agent.id || askers.length > 0) {
+    if (isStart) await awaitPositions(agent, memory);
+    else if (options.probe) probeOverdue(agent, memory, options);
+    if (hasNews || askers.length > 0 || !isAllInHand(agent, memory, options))
+      coordinate(agent, memory, askers, options);
+  } else if (!coordinator && jobsDone.length > 0 && agent.observation.facts) {
+    const { id } = coordinatorOf(agent, memory);
+    if (id !== agent.id) sendStatus(agent, memory, id, false);
+  }
+}
+
+async function takeTurn(agent: Agent, options: Options, memory: Memory): Promise<TurnResult> {
+  const alarmSteps = alarmStepsOf(agent, options);
+  forgetOld(memory.declinedSteps, agent.step - alarmSteps);
+  forgetOld(memory.silentSteps, agent.step - 2 * agent.briefing.idleSteps);
+  // What arrives in this same instant is then served by one round. Nothing depends on its having come.
+  await agent.pause(0);
+  const askers = takeMail(agent, memory, agent.read());
+  adoptWork(memory, readWork(agent, agent.id));
+  await seeToRound(agent, options, memory, askers);
+
+  agent.sleep(memory.checkStep > agent.step ? memory.checkStep - agent.step : alarmSteps);
+  const bookings = plannable(agent, memory, options);
+  const isRoutine = agent.news.causes.every((cause) => ['job-done', 'idle', 'cadence'].includes(cause));
+  if (robotsToPlan(agent, bookings, memory).length === 0 && (options.sleep || isRoutine)) return stops(agent, bookings);
+  return plan(agent, bookings, memory);
+}
 
 export const lease = definePattern({
   name: 'lease',
-  description: 'Jobs are leased by cost through a shared graph, and an agent calls its planner only for its own',
+  description: 'The first agent in reach searches for a schedule and leases it out, and each plans only its own jobs',
+  version: 2,
   loop: { planLength: 'unlimited', replan: 'job', waits: 'until', precheck: true },
-  options: z.strictObject({
-    jobsPerPlan: z.int().min(1).default(12).describe('Jobs that one crew is given, and plans, at a time'),
-    byCost: z.boolean().default(true).describe('Share the jobs out by cost, not in order'),
-    sleep: z.boolean().default(true).describe('An agent with nothing to plan makes no planner call'),
-    alarmSteps: z.int().min(1).optional().describe('Steps between an idle agent’s checks; a lease lasts two of them'),
-  }),
-  triggers: () => ({ jobDone: true }),
-  async turn(agent, { options }) {
-    const { causes, changes } = agent.news;
-    const alarmSteps = options.alarmSteps ?? Math.ceil(agent.briefing.idleSteps / ALARMS_PER_IDLE_TIME);
-    const graph = new LeaseGraph(agent, alarmSteps);
-    agent.read();
-    const hasReleased = settleLeases(agent, graph);
-    graph.publish(offerOf(agent, graph.ownLeases()));
-
-    const mayFindWork = graph.lastRound?.leftWork !== false && causes.includes('plans-ended');
-    const isCalledFor = causes.includes('start') || causes.includes('idle') || changes.some(({ urgent }) => urgent);
-    if (hasReleased || mayFindWork || isCalledFor) {
-      const isInStep = causes.includes('start') || causes.includes('idle');
-      await awaitOffers(agent, graph);
-      if (hasReleased || isToHoldRound(agent, graph, isInStep)) {
-        const winners = holdRound(agent, graph, options);
-        // Over a radio, the lease itself wakes its holder when it arrives.
-        const sleepers = agent.others.filter(({ id, isDeciding }) => winners.has(id) && !isDeciding);
-        if (agent.network.isPerfect) agent.send(sleepers, 'The task graph has leased you work.');
-      }
-    }
-    await agent.pause(0);
-
-    const leases = releaseDisplaced(agent, graph, graph.ownLeases());
-    // A crew that holds for a partner from another team is not executing, but must keep its job.
-    for (const own of leases) if (own.intents.length > 1) graph.renew(own);
-    // Idle agents' alarms ring together, so that one round serves them all.
-    agent.sleep(alarmSteps - (agent.step % alarmSteps));
-    const isRoutine = causes.every((cause) => cause === 'job-done' || cause === 'idle');
-    if (!needsPlan(agent, leases) && (options.sleep || isRoutine)) return [];
-    agent.adopt(leases.flatMap(({ intents }) => intents));
-    const { plans } = await agent.decide({ focus: leases.map(({ job }) => job) });
-    return plans;
-  },
+  options: optionsSchema,
+  triggers: ({ checkSteps }) => ({ everySteps: checkSteps, jobDone: true, failure: true, change: () => true }),
+  memory: createMemory,
+  turn: (agent, { options, memory }) => takeTurn(agent, options, memory),
 });

@@ -1,67 +1,100 @@
-import type { Agent, JobId, RobotId, RobotState } from '@teamgraph/core';
-import type { Lease, LeaseGraph, Offer } from './lease-graph.ts';
+import {
+  type Agent,
+  crewAmong,
+  type Intent,
+  JOB_DONE,
+  type Job,
+  type JobId,
+  membersOf,
+  type Plan,
+  type RobotState,
+} from '@teamgraph/core';
+import type { Booking, Memory } from './memory.ts';
+import type { Options } from './options.ts';
+import { agentOf, queueOf, unfinished } from './work.ts';
 
-function ownRobotsOf(agent: Agent, { intents }: Lease): readonly RobotId[] {
-  return intents.find((intent) => intent.agent === agent.id)?.robots ?? [];
+export function isAvailable({ broken, outOfContact }: RobotState): boolean {
+  return !broken && !outOfContact;
 }
 
-function isBackground(agent: Agent, job: JobId): boolean {
-  return agent.observation.job(job)?.background ?? false;
+/** Whether the job's things must first be found: the agent's draft cannot foresee its end, even with a whole crew. */
+export function isSearch({ observation, robots, loop }: Agent, job: Job): boolean {
+  if (job.after.length > 0 || job.background || job.heldBy?.length) return false;
+  const draft = observation.draft({ waits: loop.waits });
+  const crew = crewAmong(draft, job, robots)?.crew;
+  return crew !== undefined && draft.add(job, crew).length > 0 && draft.cost(job, crew) === Infinity;
 }
 
-function engagedRobots(agent: Agent, leases: readonly Lease[]): Set<RobotId> {
-  return new Set(leases.flatMap((lease) => (isBackground(agent, lease.job) ? [] : ownRobotsOf(agent, lease))));
+/** The bookings that can be planned now. Nothing can follow a job that a robot shares with another team. */
+export function plannable(agent: Agent, { work, declinedSteps }: Memory, { jobsPerPlan }: Options): Booking[] {
+  const { observation, robots, loop } = agent;
+  const room = new Map(robots.map((robot) => [robot.id, isAvailable(robot) ? jobsPerPlan : 0]));
+  const bookings = unfinished(agent, work.bookings);
+  const leftOut = new Set<JobId>();
+  const taken = new Set<JobId>();
+  return bookings.filter(([id, crew]) => {
+    const own = membersOf(crew).filter((robot) => room.has(robot));
+    const after = observation.job(id)?.after ?? [];
+    const canWait = after.every((earlier) => !leftOut.has(earlier) && (loop.waits === 'until' || taken.has(earlier)));
+    const isTaken = canWait && !declinedSteps.has(id) && own.every((robot) => (room.get(robot) as number) > 0);
+    const isShared = crew.some((robot) => !room.has(robot));
+    for (const robot of own) room.set(robot, isTaken && !isShared ? (room.get(robot) as number) - 1 : 0);
+    (isTaken ? taken : leftOut).add(id);
+    return isTaken;
+  });
 }
 
-/**
- * Closes the leases whose jobs are done, with the simulator's evidence, and gives up those that cannot go on: a robot
- * has broken down, or a predecessor is nobody's any more. True if it gave any up.
- */
-export function settleLeases(agent: Agent, graph: LeaseGraph): boolean {
-  const { observation, news, robots } = agent;
-  let hasReleased = false;
-  for (const lease of graph.ownLeases()) {
-    const job = observation.job(lease.job);
-    if (!job) {
-      const done = news.jobsDone.find(({ job: id }) => id === lease.job);
-      graph.close(lease, done && (done.evidence ?? `done by ${done.by}`));
-      continue;
+/** The robots that a planner call would set going, or whose plans no longer fit their bookings. */
+export function robotsToPlan(agent: Agent, bookings: readonly Booking[], memory: Memory): RobotState[] {
+  const { observation, loop } = agent;
+  return agent.robots.filter((robot) => {
+    const queue = queueOf(robot.id, bookings);
+    const [id, crew] = queue[0] ?? [];
+    const job = id === undefined ? undefined : observation.job(id);
+    if (!job || !crew || !isAvailable(robot)) return false;
+    const [running] = robot.actions;
+    // Word that the awaited job is done may never come, although the agent has seen it or heard it from others.
+    const isWaiting = running?.condition === JOB_DONE && (robot.runningSinceStep ?? agent.step) < agent.step;
+    if (isWaiting && !observation.job(String(running.target))) return true;
+    if (running) {
+      const asked = memory.asked.get(robot.id)?.filter((earlier) => observation.job(earlier)) ?? [];
+      return asked.length === 0 || asked.some((earlier, index) => earlier !== queue[index]?.[0]);
     }
-    const crew = robots.filter(({ id }) => ownRobotsOf(agent, lease).includes(id));
-    const isOrphan = job.after.some((id) => !graph.leaseOn(id)) && crew.every(({ actions }) => actions.length === 0);
-    const isLapsedPart = !graph.leaseOn(job.id);
-    if (!isOrphan && !isLapsedPart && !crew.some(({ broken }) => broken)) continue;
-    graph.release(lease);
-    hasReleased = true;
-  }
-  return hasReleased;
+    if (job.after.length > 0) return true;
+    const draft = observation.draft({ waits: loop.waits });
+    if (draft.cost(job, crew) === Infinity) memory.declinedSteps.set(job.id, agent.step);
+    // A robot that has no part in a search, or must see its partner act first, has nothing to be told.
+    return draft.add(job, crew).some((action) => action.robot === robot.id);
+  });
 }
 
-export function offerOf(agent: Agent, leases: readonly Lease[]): Offer {
-  const engaged = engagedRobots(agent, leases);
-  const free = agent.robots.filter(({ id, broken, outOfContact }) => !broken && !outOfContact && !engaged.has(id));
-  const idle = free.flatMap(({ id, actions }) => (actions.length > 0 ? [] : (agent.observation.robot(id) ?? [])));
-  return { robots: free.map(({ id }) => id), idle };
+function intentsOf(agent: Agent, [job, crew]: Booking): Intent[] {
+  const members = membersOf(crew);
+  return [...new Set(members.map((robot) => agentOf(agent, robot)))].map((team) => ({
+    kind: 'assign',
+    job,
+    agent: team,
+    robots: members.filter((robot) => agentOf(agent, robot) === team),
+  }));
 }
 
-/** Whether some leased job has its robots standing by, or busy with background work that it should displace. */
-export function needsPlan(agent: Agent, leases: readonly Lease[]): boolean {
-  const { robots } = agent;
-  const isAtWork = ({ actions, jobs }: RobotState, job: JobId): boolean =>
-    actions.length > 0 &&
-    jobs.some(
-      (id) => id === job || (agent.observation.job(id) && (isBackground(agent, job) || !isBackground(agent, id))),
+/** One planner call for the agent's own bookings. */
+export async function plan(agent: Agent, bookings: readonly Booking[], memory: Memory): Promise<readonly Plan[]> {
+  agent.adopt(bookings.flatMap((booking) => intentsOf(agent, booking)));
+  for (const { id } of agent.robots)
+    memory.asked.set(
+      id,
+      queueOf(id, bookings).map(([job]) => job),
     );
-  return leases.some(
-    (lease) => !robots.some((robot) => ownRobotsOf(agent, lease).includes(robot.id) && isAtWork(robot, lease.job)),
-  );
+  const { seconds } = agent;
+  const { plans } = await agent.decide({ focus: bookings.map(([job]) => job) });
+  memory.callSeconds = Math.max(memory.callSeconds, agent.seconds - seconds);
+  return plans;
 }
 
-/** Gives up background jobs that were displaced from their robots' plans. */
-export function releaseDisplaced(agent: Agent, graph: LeaseGraph, leases: readonly Lease[]): Lease[] {
-  const engaged = engagedRobots(agent, leases);
-  const isDisplaced = (lease: Lease): boolean =>
-    isBackground(agent, lease.job) && ownRobotsOf(agent, lease).some((robot) => engaged.has(robot));
-  for (const lease of leases.filter(isDisplaced)) graph.release(lease);
-  return leases.filter((lease) => !isDisplaced(lease));
+/** Stops the robots that are still at work that is no longer theirs, so that it takes no planner call. */
+export function stops(agent: Agent, bookings: readonly Booking[]): Plan[] {
+  const isAstray = (robot: RobotState): boolean =>
+    isAvailable(robot) && robot.actions.length > 0 && robot.jobs.length > 0 && queueOf(robot.id, bookings).length === 0;
+  return agent.robots.filter(isAstray).map(({ id }) => ({ robot: id, actions: [] }));
 }

@@ -4,6 +4,7 @@ import {
   canAnyFill,
   candidatesFor,
   cheapestCrew,
+  isAtJobLevel,
   isInTime,
   type Job,
   type JobId,
@@ -102,12 +103,30 @@ class Chooser {
   #takeInOrder(ids: readonly JobId[]): void {
     const { loop, observation } = this.#request;
     const canWait = loop.waits === 'until';
+    if (canWait && isAtJobLevel(this.#request)) this.#reopenExtended(ids);
     const skipped = new Set<string>();
     for (const job of ids.flatMap((id) => observation.job(id) ?? [])) {
       const isReachable = job.after.every((id) => !skipped.has(id) && (canWait || this.#schedule.work(id)));
       const option = isReachable ? this.#optionFor({ job, terms: undefined }, false) : undefined;
       if (option) this.#take(job, option.crew);
       else if (!this.#ongoing.some(({ works }) => works.some((work) => work.job.id === job.id))) skipped.add(job.id);
+    }
+  }
+
+  /** Crews that are named for a job that their plans lack are planned afresh. Named by job, what is running goes on. */
+  #reopenExtended(ids: readonly JobId[]): void {
+    const { agent, intents } = this.#request;
+    for (let before = Infinity; this.#ongoing.length < before; ) {
+      before = this.#ongoing.length;
+      const named = intents.filter(
+        (intent) => intent.kind === 'assign' && intent.agent === agent && ids.includes(intent.job),
+      );
+      const isPlanned = (job: JobId, robot: RobotId): boolean =>
+        this.#ongoing.some(({ works }) => works.some((work) => work.job.id === job && work.robots.includes(robot)));
+      const unplanned = named.filter(({ job, robots = [] }) => !robots.every((robot) => isPlanned(job, robot)));
+      this.#ongoing = this.#ongoing.filter(
+        (crew) => !unplanned.some(({ robots = [] }) => overlap(robots, crew.robots)),
+      );
     }
   }
 

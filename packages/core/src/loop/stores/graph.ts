@@ -99,7 +99,7 @@ export class GraphHandle implements SharedGraph {
     if (agent.isSilent) return calls.map(() => ({ ok: false, code: 'INVALID_CALL', message: 'The agent is silent.' }));
     this.#graph.replicas.authorsKnownTo(agent).add(agent.id);
     // Facts go first, so that whoever hears of a task has had the chance to hear of its job.
-    this.facts.share(agent);
+    if (calls.some((call) => !call?.facts)) this.facts.share(agent);
     const datedCalls = calls.map((call) => {
       if (!call?.facts) return withDatedIntents(call, known, seconds);
       const { facts, ...rest } = call;
