@@ -22,6 +22,7 @@ import type { Pattern } from '../contracts/pattern.ts';
 import type { TurnResult } from '../contracts/pattern-over.ts';
 import type { Question, RobotState, Roster } from '../contracts/planner.ts';
 import type { Protocol } from '../contracts/protocol.ts';
+import { mapped } from '../mapped.ts';
 import type { Random } from '../random.ts';
 import type { LoopOptions } from '../settings.ts';
 import { type AgentState, idsOf } from './agents/agent-state.ts';
@@ -76,7 +77,7 @@ const NO_OBJECTS = new Set(['string', 'number', 'boolean', 'enum', 'literal', 'a
 
 /** On a perfect network every agent sees its peers alike. */
 function peersOf({ network }: AgentServices, members: readonly AgentState[], listener: AgentState): Peer[] {
-  return members.map((member, at) => new PeerView(member, at, network.conditions.isPerfect ? undefined : listener));
+  return mapped(members, (member, at) => new PeerView(member, at, network.conditions.isPerfect ? undefined : listener));
 }
 
 /** Gives each agent's view of the whole fleet, made when it is first needed. */
@@ -274,7 +275,7 @@ export class AgentView implements Agent {
   }
 
   within(peers: readonly Peer[]): Agent {
-    const members = peers.map((peer) => this.#services.agents.require(peer, this.#agent));
+    const members = mapped(peers, (peer) => this.#services.agents.require(peer, this.#agent));
     const index = members.indexOf(this.#agent);
     if (index < 0) this.#misuse('NOT_IN_GROUP', 'within() needs a group that holds the agent itself');
     const group = peersOf(this.#services, members, this.#agent);

@@ -1,6 +1,7 @@
 import type { JobId } from '../contracts/json.ts';
 import { type Intent, isSameIntent } from '../contracts/message.ts';
 import type { Observation } from '../contracts/observation.ts';
+import { mapped } from '../mapped.ts';
 
 function isWellFormed(intent: Intent | undefined): boolean {
   if (intent?.kind !== 'claim' && intent?.kind !== 'assign' && intent?.kind !== 'release') return false;
@@ -13,7 +14,7 @@ function isWellFormed(intent: Intent | undefined): boolean {
 
 /** Checks and dates each intent: one that is said again keeps the time at which it was first said. */
 export function dated(intents: readonly Intent[], known: readonly Intent[], seconds: number): Intent[] {
-  return intents.map((intent) => {
+  return mapped(intents, (intent) => {
     if (!isWellFormed(intent)) {
       const form =
         "{ kind: 'claim', 'assign' or 'release', job, agent }, with ids as job and agent, and robots as a list";

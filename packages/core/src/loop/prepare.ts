@@ -72,7 +72,8 @@ export function preparerOf(episode: Episode): (seed?: number) => Prepared {
     maxCallsPerAgent: Math.max(1000, Math.ceil(maxSteps / 3)),
     maxDecisionsPerStep: 20 + 2 * lineups.length,
   };
-  const settings = { ...defaultSettings, ...limits, ...chosen } as FullSettings;
+  // Every part of the loop reads these, and a spread would give each cell of a sweep a hidden class of its own.
+  const settings = Object.assign({}, defaultSettings, limits, chosen) as FullSettings;
   const { planLevel, planLength, replan, waits, precheck, notifyBudget } = settings;
   return (seed = 1) => {
     if (!Number.isSafeInteger(seed)) throw new InputError(`seed must be a whole number, not ${seed}`);

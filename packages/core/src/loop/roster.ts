@@ -4,6 +4,7 @@ import type { AgentId, RobotId } from '../contracts/json.ts';
 import type { Roster, Team } from '../contracts/planner.ts';
 import { InputError } from '../input/input-error.ts';
 import { findName, requireName } from '../input/names.ts';
+import { mapped } from '../mapped.ts';
 import type { FullSettings } from '../settings.ts';
 
 export const MAX_ROBOTS = 100_000;
@@ -18,8 +19,8 @@ export interface Lineup {
 
 function nameRobots(task: Task, teams: readonly (readonly string[])[]): Member[][] {
   const counts = new Map<string, number>();
-  return teams.map((types) =>
-    types.map((type) => {
+  return mapped(teams, (types) =>
+    mapped(types, (type) => {
       const prefix = task.briefing.robotTypes.find(({ name }) => name === type)?.idPrefix ?? type.toLowerCase();
       const number = counts.get(prefix) ?? 0;
       counts.set(prefix, number + 1);
@@ -34,15 +35,17 @@ function listedTeams(task: Task, listed: readonly (readonly string[])[], robots:
   if (robots !== undefined && robots !== names.length) {
     throw new InputError(`teams lists ${names.length} robots, but robots is ${robots}`);
   }
-  const types = task.briefing.robotTypes.map(({ name }) => name);
+  const types = mapped(task.briefing.robotTypes, ({ name }) => name);
   if (names.some((name) => findName(name, types)) || !/_\d+$/.test(names[0] ?? '')) {
-    const spelled = listed.map((team) => team.map((name) => requireName('robot type in teams', name, types)));
+    const spelled = mapped(listed, (team) => mapped(team, (name) => requireName('robot type in teams', name, types)));
     return nameRobots(task, spelled);
   }
-  const unplaced = new Map(nameRobots(task, task.teams(names.length)).flatMap((team) => team.map((m) => [m.id, m])));
+  const unplaced = new Map(
+    nameRobots(task, task.teams(names.length)).flatMap((team) => mapped(team, (m) => [m.id, m])),
+  );
   const ids = [...unplaced.keys()];
-  return listed.map((team) =>
-    team.map((name) => {
+  return mapped(listed, (team) =>
+    mapped(team, (name) => {
       const id = requireName('robot in teams', name, ids);
       const member = unplaced.get(id);
       if (!member) throw new InputError(`teams lists ${id} twice`);
@@ -62,7 +65,7 @@ function groupRobots(task: Task, layout: FullSettings['teams'], robots: number |
   if (layout === 'mixed') return mixed;
   const fleet = mixed.flat();
   if (layout === 'single') return [fleet];
-  if (layout === 'per-robot') return fleet.map((robot) => [robot]);
+  if (layout === 'per-robot') return mapped(fleet, (robot) => [robot]);
   return [...new Set(fleet.map(({ type }) => type))].map((type) => fleet.filter((robot) => robot.type === type));
 }
 
@@ -74,7 +77,7 @@ export function lineUp(
   isSingle: boolean,
 ): Lineup[] {
   const groups = groupRobots(task, layout, robots);
-  return (isSingle ? [groups.flat()] : groups).map((members, index) => ({
+  return mapped(isSingle ? [groups.flat()] : groups, (members, index) => ({
     agent: `agent_${index}`,
     members,
   }));
@@ -82,10 +85,10 @@ export function lineUp(
 
 /** Plug-ins get their hands on a roster, so each episode has its own. */
 export function makeRoster(lineups: readonly Lineup[]): Roster {
-  const teams: Team[] = lineups.map(({ agent, members }, index) => ({
+  const teams: Team[] = mapped(lineups, ({ agent, members }, index) => ({
     agent,
     index,
-    robots: members.map(({ id, type }) => ({ id, type, team: index })),
+    robots: mapped(members, ({ id, type }) => ({ id, type, team: index })),
   }));
   const teamsByAgent = new Map(teams.map((team) => [team.agent, team]));
   const robotsById = new Map<RobotId, Robot>();

@@ -23,7 +23,7 @@ export async function simulate(episode: Episode): Promise<EpisodeResult> {
 
 /** For many seeds of one episode: checks its settings once, and gives a function that does as `simulate` does. */
 export function simulator(given: Episode): (seed?: number) => Promise<EpisodeResult> {
-  const episode = { ...given, task: taskOf(given) };
+  const episode: Episode = Object.assign({}, given, { task: taskOf(given) });
   const prepare = preparerOf(given);
   return async (seed) => play(episode, prepare(seed));
 }

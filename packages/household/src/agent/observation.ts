@@ -1,16 +1,17 @@
-import type {
-  DescribeOptions,
-  Draft,
-  DraftOptions,
-  Fact,
-  Job,
-  JobId,
-  Observation,
-  Places,
-  Plan,
-  RobotId,
-  RobotReport,
-  Section,
+import {
+  type DescribeOptions,
+  type Draft,
+  type DraftOptions,
+  type Fact,
+  type Job,
+  type JobId,
+  mapped,
+  type Observation,
+  type Places,
+  type Plan,
+  type RobotId,
+  type RobotReport,
+  type Section,
 } from '@teamgraph/core';
 import type { JobSpec } from '../goals/goals.ts';
 import { distance, travelSteps, WALL_CM } from '../model/geometry.ts';
@@ -43,7 +44,7 @@ export class HouseholdObservation implements Observation {
   }
 
   get jobs(): readonly Job[] {
-    this.#jobs ??= this.#world.jobs.unfinished.map((spec) => this.#jobOf(spec));
+    this.#jobs ??= mapped(this.#world.jobs.unfinished, (spec) => this.#jobOf(spec));
     return this.#jobs;
   }
 

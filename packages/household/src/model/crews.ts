@@ -1,4 +1,4 @@
-import type { Role } from '@teamgraph/core';
+import { mapped, type Role } from '@teamgraph/core';
 import type { RobotTypeDefinition } from '../input/definitions.ts';
 import { type RobotModel, toCentimetres } from './state.ts';
 
@@ -32,7 +32,7 @@ export function needsCarrier(type: RobotModel): boolean {
 }
 
 function namesOf(types: readonly RobotModel[], fits: (type: RobotModel) => boolean): string[] {
-  return types.filter(fits).map(({ name }) => name);
+  return mapped(types.filter(fits), ({ name }) => name);
 }
 
 /** An arm and a carrier, if the types hold both. */

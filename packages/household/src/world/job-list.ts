@@ -42,7 +42,9 @@ export class JobList {
 
   /** The unfinished jobs that must come before this one. */
   awaitedIds(job: JobSpec): string[] {
-    return job.after.filter((earlier) => !this.isOver(earlier)).map(({ id }) => id);
+    const ids: string[] = [];
+    for (const earlier of job.after) if (!this.isOver(earlier)) ids.push(earlier.id);
+    return ids;
   }
 
   set(job: JobSpec, status: ListedStatus): void {

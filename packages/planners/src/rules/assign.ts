@@ -9,6 +9,7 @@ import {
   type Intent,
   isInTime,
   type Job,
+  mapped,
   membersOf,
   type Request,
   type Robot,
@@ -82,7 +83,7 @@ class Assigner {
     const found = cheapestCrew(
       this.#draft,
       job,
-      job.roles.map((role) => this.#freeFor(job, role, pool)),
+      mapped(job.roles, (role) => this.#freeFor(job, role, pool)),
     );
     const strength = this.#claims.on(job)[0]?.strength ?? UNCLAIMED;
     if (!found || (strength === UNCLAIMED && !isInTime(job, this.#request.step, found.cost))) return undefined;

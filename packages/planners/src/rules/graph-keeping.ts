@@ -1,4 +1,13 @@
-import type { Intent, Job, JobId, Request, TeamGraphCall, TeamGraphView, TeamTask } from '@teamgraph/core';
+import {
+  type Intent,
+  type Job,
+  type JobId,
+  mapped,
+  type Request,
+  type TeamGraphCall,
+  type TeamGraphView,
+  type TeamTask,
+} from '@teamgraph/core';
 import { versionsMadeBy } from '@teamgraph/task-graph';
 import { sharesThings } from './claims.ts';
 import { threadFrom } from './job-order.ts';
@@ -76,7 +85,7 @@ class GraphKeeper {
 
   /** Gets the jobs a task of their own that bears the intents, out of whatever tasks cover their thread. */
   claim({ jobs, intents }: Group): void {
-    const ids = jobs.map(({ id }) => id);
+    const ids = mapped(jobs, ({ id }) => id);
     const thread = [...ids];
     addNew(
       thread,
@@ -107,7 +116,7 @@ class GraphKeeper {
     const rest = covered.slice(ids.length);
     const claimed = this.#part(ids, intents);
     const { spec, state } = rest.length > 0 ? this.#part(covered) : claimed;
-    const versions = inputs.map(({ task }) => task.version.id);
+    const versions = mapped(inputs, ({ task }) => task.version.id);
     let version: string;
     if (inputs.length === 0) version = this.#push({ op: 'open', spec, state });
     else if (inputs.length > 1) version = this.#push({ op: 'join', versions, spec, state });

@@ -1,4 +1,4 @@
-import type { JobId, Request, RobotId, RobotState } from '@teamgraph/core';
+import { type JobId, mapped, type Request, type RobotId, type RobotState } from '@teamgraph/core';
 import type { Claims } from './claims.ts';
 import { addNew, overlap } from './lists.ts';
 import type { Work } from './schedule.ts';
@@ -33,7 +33,7 @@ function crewOf(robot: RobotState, request: Request, claims: Claims): Ongoing | 
     if (job) works.push({ job, crew, robots: crew });
   }
   const isWorthResuming = works.length > 0 && works.every((work) => isStillOurs(work, request, claims));
-  return isWorthResuming ? { robots: mates.map(({ id }) => id), works } : undefined;
+  return isWorthResuming ? { robots: mapped(mates, ({ id }) => id), works } : undefined;
 }
 
 export function ongoingOf(robot: RobotId, ongoing: readonly Ongoing[]): Ongoing | undefined {

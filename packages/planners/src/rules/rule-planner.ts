@@ -3,6 +3,7 @@ import {
   definePlanner,
   type Intent,
   isAtJobLevel,
+  mapped,
   type Planner,
   type Request,
   undoableAssignments,
@@ -62,7 +63,7 @@ export function decideByRules(request: Request, { replan, restate }: Revisions =
   const intents = assignments ? withAssignments(request, assignments) : request.intents;
   const choice = chooseWork(request, assignments ? new Claims(request, intents) : known);
   const { plans, orders, works } = replan?.(choice) ?? choice;
-  const claims = works.map(({ job, robots }): Intent => ({ kind: 'claim', job: job.id, agent, robots }));
+  const claims = mapped(works, ({ job, robots }): Intent => ({ kind: 'claim', job: job.id, agent, robots }));
   const meant = assignments ? claims.concat(assignments) : claims;
   const standing = restate?.(meant) ?? meant;
   const isSpeaking = posts || wants.message !== undefined;

@@ -7,6 +7,7 @@ import {
   type Job,
   type JobId,
   type JobOrder,
+  mapped,
   membersOf,
   type Plan,
   type Request,
@@ -81,7 +82,7 @@ export class Schedule {
     this.robots = robots.filter(
       ({ broken, outOfContact, protocol }) => !broken && !outOfContact && protocol === undefined,
     );
-    this.queues = this.robots.map((robot) => ({
+    this.queues = mapped(this.robots, (robot) => ({
       robot,
       actions: [],
       actionJobs: [],
@@ -136,10 +137,8 @@ export class Schedule {
 
   /** Lays the job next. Its crew first holds for `delaySteps`, and until predecessors in other hands are done. */
   add(job: Job, crew: Crew, delaySteps: number): void {
-    const queues = membersOf(crew)
-      .map((id) => this.queueOf(id))
-      .filter((queue) => queue !== undefined);
-    const robots = queues.map(({ robot }) => robot.id);
+    const queues = mapped(membersOf(crew), (id) => this.queueOf(id)).filter((queue) => queue !== undefined);
+    const robots = mapped(queues, ({ robot }) => robot.id);
     const isOwnCrew = crew.every((id) => id !== null && robots.includes(id));
     const scheduled = this.draft.add(job, crew);
     const awaited = this.draft.waitsForPredecessors ? [] : job.after.filter((id) => !this.isLaidOn(id, robots));
@@ -161,15 +160,15 @@ export class Schedule {
   /** The plans, cut to the plan length, and the work that is left in them. */
   finish(): { plans: Plan[]; works: Work[] } {
     if (this.#works.size === 0) return { plans: [], works: [] };
-    const kept = this.#usedQueues.map((queue) => ({ queue, count: this.#keptCount(queue) }));
+    const kept = mapped(this.#usedQueues, (queue) => ({ queue, count: this.#keptCount(queue) }));
     const begun = new Set<JobId | undefined>();
     for (const { queue, count } of kept) {
       begun.add(queue.jobs[0]);
       for (const job of queue.actionJobs.slice(0, count)) begun.add(job);
     }
-    const plans = kept.map(({ queue: { robot, actions, jobs }, count }) => ({
+    const plans = mapped(kept, ({ queue: { robot, actions, jobs }, count }) => ({
       robot: robot.id,
-      actions: actions.slice(0, count).map(({ action }) => action),
+      actions: mapped(actions.slice(0, count), ({ action }) => action),
       jobs: jobs.filter((job) => begun.has(job)),
     }));
     return { plans, works: [...this.#works.values()].filter(({ job }) => begun.has(job.id)) };

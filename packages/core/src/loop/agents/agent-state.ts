@@ -4,6 +4,7 @@ import type { AgentId, RobotId } from '../../contracts/json.ts';
 import type { Message } from '../../contracts/message.ts';
 import type { RobotReport } from '../../contracts/observation.ts';
 import type { Cause, Failure, RobotState, Team } from '../../contracts/planner.ts';
+import { mapped } from '../../mapped.ts';
 import { createRandom, type Random } from '../../random.ts';
 import { Claims } from '../claims.ts';
 import type { Alarm } from '../clock/timeline.ts';
@@ -90,7 +91,7 @@ export class AgentState {
     this.id = team.agent;
     this.index = team.index;
     this.team = team;
-    this.robots = team.robots.map((robot) => new RobotExecution(robot));
+    this.robots = mapped(team.robots, (robot) => new RobotExecution(robot));
     this.random = createRandom(seed, `pattern/${team.index}`);
     this.plannerRandom = createRandom(seed, `planner/${team.index}`);
   }
@@ -105,7 +106,7 @@ export class AgentState {
   }
 
   robotStates(): RobotState[] {
-    return this.robots.map((robot) => robot.knownState());
+    return mapped(this.robots, (robot) => robot.knownState());
   }
 
   usageIn(step: number): StepUsage {
@@ -136,7 +137,7 @@ export class AgentState {
 }
 
 export function idsOf(agents: readonly { readonly id: AgentId }[]): AgentId[] {
-  return agents.map(({ id }) => id);
+  return mapped(agents, ({ id }) => id);
 }
 
 export function inOrder(agents: Iterable<AgentState>): AgentState[] {

@@ -2,6 +2,7 @@ import type { Peer, Recipients } from '../../contracts/agent.ts';
 import type { AgentId, RobotId } from '../../contracts/json.ts';
 import type { Cause } from '../../contracts/planner.ts';
 import { unknownName } from '../../input/names.ts';
+import { mapped } from '../../mapped.ts';
 import type { Context } from '../context.ts';
 import { pushRecent } from '../recent.ts';
 import type { RobotExecution } from '../robots/robot-execution.ts';
@@ -19,7 +20,7 @@ export class Agents {
 
   constructor(context: Context) {
     this.#context = context;
-    this.all = context.roster.teams.map((team) => new AgentState(team, context.seed));
+    this.all = mapped(context.roster.teams, (team) => new AgentState(team, context.seed));
     this.#byId = new Map(this.all.map((agent) => [agent.id, agent]));
     for (const { robots } of this.all) for (const robot of robots) this.robots.set(robot.robot.id, robot);
   }
@@ -36,7 +37,7 @@ export class Agents {
   named(recipients: Recipients, caller: AgentState): AgentState[] {
     if (recipients === undefined) return [];
     const listed: readonly (Peer | AgentId)[] = Array.isArray(recipients) ? recipients : [recipients];
-    const agents = listed.map((recipient) => this.require(recipient, caller)).filter((agent) => agent !== caller);
+    const agents = mapped(listed, (recipient) => this.require(recipient, caller)).filter((agent) => agent !== caller);
     const isInOrder = agents.every((agent, at) => at === 0 || (agents[at - 1] as AgentState).index < agent.index);
     return isInOrder ? agents : inOrder(new Set(agents));
   }

@@ -1,6 +1,7 @@
 import { callsOf, MAX_ATTEMPTS, type Outcome, type PlannerContext, type Request } from '../../contracts/planner.ts';
 import { describeRequest } from '../../describe/index.ts';
 import type { EpisodeStop } from '../../episode-stop.ts';
+import { mapped } from '../../mapped.ts';
 import type { AgentState, Turn } from '../agents/agent-state.ts';
 import type { Agents } from '../agents/agents.ts';
 import type { Turns } from '../agents/turns.ts';
@@ -137,7 +138,7 @@ export class Calls {
       refusal: undefined,
       terms: undefined,
     };
-    const messages = attempt === 1 ? request.messages.map(({ id }) => id) : [];
+    const messages = attempt === 1 ? mapped(request.messages, ({ id }) => id) : [];
     const shown = fullTrace ? describeRequest(request) : undefined;
     recorder.emit({ type: 'request', agent: agent.id, id: call.id, messages, shown });
     this.#unscheduled.push(call);
@@ -236,7 +237,7 @@ export class Calls {
     const { episode, recorder } = this.#context;
     let outcome = given as Outcome;
     if (outcome.calls && !episode.fullTrace) {
-      outcome = { ...outcome, calls: outcome.calls.map(({ record: _, ...usage }) => usage) };
+      outcome = { ...outcome, calls: mapped(outcome.calls, ({ record: _, ...usage }) => usage) };
     }
     recorder.emit({ type: 'decision', agent: agent.id, id, latencyMs, outcome, problems: refusal?.problems, cutOff });
   }

@@ -3,6 +3,7 @@ import type { DecideOptions, Recipients } from '../../contracts/agent.ts';
 import { type Intent, isSameIntent, type Message, type TeamGraphView } from '../../contracts/message.ts';
 import type { Observation } from '../../contracts/observation.ts';
 import type { Question, Reply, Request, Wants } from '../../contracts/planner.ts';
+import { mapped } from '../../mapped.ts';
 import { type RequestData, requestData } from '../../request-data.ts';
 import { type AgentState, idsOf } from '../agents/agent-state.ts';
 import type { Agents } from '../agents/agents.ts';
@@ -42,7 +43,7 @@ function takeUnshownMessages({ inbox }: AgentState): Message[] {
   if (inbox.length === 0) return [];
   const unshown = inbox.filter(({ isShown, isHidden }) => !isShown && !isHidden);
   for (const item of unshown) item.isShown = true;
-  return unshown.map(({ message }) => message);
+  return mapped(unshown, ({ message }) => message);
 }
 
 function knownIntents(
@@ -67,7 +68,7 @@ function standingOrders({ orders }: AgentState, shown: readonly Message[], known
 function checkAnswer(question: Question, { answer }: Reply): readonly string[] {
   const parsed = question.schema.safeParse(answer);
   if (parsed.success) return question.check?.(parsed.data) ?? [];
-  return parsed.error.issues.map(({ path, message }) => `${path.join('.') || 'answer'}: ${message}`);
+  return mapped(parsed.error.issues, ({ path, message }) => `${path.join('.') || 'answer'}: ${message}`);
 }
 
 function toJSON(this: Request): RequestData {
@@ -229,7 +230,7 @@ export class Requests {
 
   #problemsOf(given: readonly Plan[], observation: Observation): readonly string[] {
     const { loop, actions, episode } = this.#context;
-    const plans = given.map((plan) => cutToLength(plan, loop));
+    const plans = mapped(given, (plan) => cutToLength(plan, loop));
     const problems = plans.flatMap((plan) =>
       plan.actions.flatMap((action) => {
         const problem = malformed(action, actions, episode.task.briefing);
@@ -249,7 +250,7 @@ export class Requests {
     const { agents, mail, network } = this.#parts;
     const assign = idsOf(agents.named(options.assign, agent));
     const writers = storeIn(options)?.authors ?? agent.heardIntentsFrom;
-    const notify = agents.named(mail.budgetLeft(agent) > 0 ? options.notify : undefined, agent).map((other) => ({
+    const notify = mapped(agents.named(mail.budgetLeft(agent) > 0 ? options.notify : undefined, agent), (other) => ({
       agent: other.id,
       intentKnown: !seemsDeciding(other, network.conditions.isPerfect ? undefined : agent) && writers.has(other.id),
     }));
