@@ -23,5 +23,5 @@ test('agents that lease the same jobs apart settle it when they meet, and the do
     patternOptions: { commonStart: false },
   });
   expect(end).toBe('completed');
-  expect(metrics.overruledWrites).toBeGreaterThan(0);
+  expect(metrics.duplicatedJobs).toBeGreaterThan(0);
 });

@@ -131,6 +131,8 @@ export type EventBody =
       /** For a lease that it lost: the jobs that its robots had been given under it. */
       readonly duplicatedJobs?: readonly JobId[];
     }
+  /** A graph entry has come that names jobs on which the agent and another team were both at work. */
+  | { readonly type: 'duplicate'; readonly graph: string; readonly agent: AgentId; readonly jobs: readonly JobId[] }
   | { readonly type: 'listen'; readonly agent: AgentId; readonly from: readonly AgentId[] }
   | {
       readonly type: 'heard';

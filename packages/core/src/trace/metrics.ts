@@ -169,6 +169,7 @@ export class MetricFolds {
       case 'transmission':
       case 'reception':
       case 'overruled':
+      case 'duplicate':
         this.#traffic.add(event, false);
         break;
       case 'refusal':

@@ -15,7 +15,7 @@ export interface TrafficMetrics {
   readonly lostTransmissions: number | null;
   /** Writes to a graph that came out otherwise once other agents' writes had arrived. */
   readonly overruledWrites: number | null;
-  /** Jobs that robots were given under a lease that another agent held at the same time, and kept. */
+  /** Jobs that two teams turned out to be on at once, when their replicas of a graph met. */
   readonly duplicatedJobs: number | null;
 }
 
@@ -40,7 +40,7 @@ export class TrafficCount {
   #overruled = 0;
   #duplicatedJobs = 0;
 
-  add(event: EventOf<'transmission' | 'reception' | 'delivery' | 'overruled'>, isPerfect: boolean): void {
+  add(event: EventOf<'transmission' | 'reception' | 'delivery' | 'overruled' | 'duplicate'>, isPerfect: boolean): void {
     if (event.type === 'transmission') {
       const { kind, recipients, bytes } = event;
       this.#transmissions[kind] = (this.#transmissions[kind] ?? 0) + recipients;
@@ -48,6 +48,8 @@ export class TrafficCount {
     } else if (event.type === 'overruled') {
       this.#overruled++;
       this.#duplicatedJobs += event.duplicatedJobs?.length ?? 0;
+    } else if (event.type === 'duplicate') {
+      this.#duplicatedJobs += event.jobs.length;
     } else if (event.type === 'reception' || isPerfect) {
       // A perfect network has no receptions, and loses only the messages to a silent agent.
       if (event.fate === 'lost' || event.fate === 'unreachable') this.#lost++;

@@ -5,6 +5,7 @@ import type { TaskSpecData, TaskStateData } from '../../contracts/message.ts';
 import type { AgentState } from '../agents/agent-state.ts';
 import type { Context } from '../context.ts';
 import { pushRecent } from '../recent.ts';
+import type { RobotExecution } from '../robots/robot-execution.ts';
 import { replicaRecorder } from './feed.ts';
 import { bytesOfWrite, type GraphReplicas, isExecuting, type TeamGraph } from './graph-replicas.ts';
 import { ReplicatedLog } from './replicated-log.ts';
@@ -18,7 +19,6 @@ interface Replica {
   readonly authors: Set<AgentId>;
   /** The tasks that it has ever been leased. Only word of these is worth a merge before the agent next looks. */
   readonly leasedTasks: Set<TaskId>;
-  readonly duplicatedJobs: Set<JobId>;
   step: number;
 }
 
@@ -31,6 +31,7 @@ export class ReplicatedGraph implements GraphReplicas {
   readonly #context: Context;
   readonly #agents: StoreParts['agents'];
   readonly #name: string;
+  readonly #duplicatedJobs = new Set<JobId>();
   readonly #log: ReplicatedLog<Write>;
   readonly #replicas: ReadonlyMap<AgentState, Replica>;
   /** For those that hold leases: when they must next look at them. `undefined` if that must be worked out again. */
@@ -123,7 +124,6 @@ export class ReplicatedGraph implements GraphReplicas {
       graph,
       authors: new Set(),
       leasedTasks: new Set(),
-      duplicatedJobs: new Set(),
       step: 0,
     };
     return replica;
@@ -136,7 +136,26 @@ export class ReplicatedGraph implements GraphReplicas {
       authors.add(write.stamp.author);
       if (holderOf(write) === agent.id) this.#agents.wake(agent, 'overruled');
       this.#noteLease(replica, write);
+      this.#noteDuplicates(agent, write);
     }
+  }
+
+  /** Word has come of jobs that the agent's robots are on. They are done twice if another team's like robot is on them too. */
+  #noteDuplicates(agent: AgentState, { call }: Write): void {
+    const isTwin = (own: RobotExecution, job: JobId): boolean =>
+      this.#agents.all.some(
+        (other) =>
+          other !== agent &&
+          !other.isSilent &&
+          other.robots.some((it) => it.robot.type === own.robot.type && it.isBusy && it.jobs.includes(job)),
+      );
+    const jobs = (('spec' in call && call.spec.data?.jobs) || []).filter(
+      (job) =>
+        !this.#duplicatedJobs.has(job) &&
+        agent.robots.some((own) => own.isBusy && own.jobs.includes(job) && isTwin(own, job)),
+    );
+    for (const job of jobs) this.#duplicatedJobs.add(job);
+    if (jobs.length > 0) this.#context.recorder.emit({ type: 'duplicate', graph: this.#name, agent: agent.id, jobs });
   }
 
   #noteLease(replica: Replica, write: Write): void {
@@ -159,11 +178,11 @@ export class ReplicatedGraph implements GraphReplicas {
   }
 
   /** Those of the task's jobs that the agent's robots have in their plans, each counted once. */
-  #jobsBegunOn({ agent, graph, duplicatedJobs }: Replica, task: TaskId): JobId[] {
+  #jobsBegunOn({ agent, graph }: Replica, task: TaskId): JobId[] {
     const jobs = (graph.task(task)?.version.spec.data?.jobs ?? []).filter(
-      (job) => !duplicatedJobs.has(job) && agent.robots.some((robot) => robot.jobs.includes(job)),
+      (job) => !this.#duplicatedJobs.has(job) && agent.robots.some((robot) => robot.jobs.includes(job)),
     );
-    for (const job of jobs) duplicatedJobs.add(job);
+    for (const job of jobs) this.#duplicatedJobs.add(job);
     return jobs;
   }
 
