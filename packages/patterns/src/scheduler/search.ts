@@ -18,9 +18,11 @@ const INEXACT_SHARE = 0.05;
 const REPEAT_SHARE = 0.05;
 /** Then the search goes on with true drafts, for at most this many jobs laid. */
 const JOBS_DRAFTED = 2500;
-/** As shares of a leg's time. */
-const START_TEMPERATURE = 0.07;
-const END_TEMPERATURE = 0.007;
+/** As shares of a leg's time over the robots, which is about what one leg adds to a mission. */
+const START_TEMPERATURE = 0.8;
+const END_TEMPERATURE = 0.08;
+/** As a share of a leg's time. The search on drafts is too short to recover from heat. */
+const DRAFT_TEMPERATURE = 0.07;
 
 export interface SearchOrder {
   /** What is under way, and stays as it is. */
@@ -178,7 +180,8 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
     Math.min(MOVES_PER_PAIR_OF_LEGS * legs.length ** 2, MAX_LEGS_PLAYED / (legs.length + fleet.length / 4)) *
     share *
     (isExact ? 1 : INEXACT_SHARE);
-  const [startTemperature, endTemperature] = [START_TEMPERATURE * legSteps, END_TEMPERATURE * legSteps];
+  const startTemperature = (START_TEMPERATURE * legSteps) / fleet.length;
+  const endTemperature = (END_TEMPERATURE * legSteps) / fleet.length;
   const found = anneal(workload, start, onTables, { moves, startTemperature, endTemperature }, agent.random);
   if (isExact) return bookingsOf(workload, found);
 
@@ -189,6 +192,10 @@ export function searchSchedule(agent: Agent, { fixed, jobs, earlier, expectsMore
     moves,
     (JOBS_DRAFTED * share) / 2 / (fixed.length + legs.flatMap((leg) => leg.jobs).length),
   );
-  const polishing = { moves: draftMoves, startTemperature, endTemperature };
+  const polishing = {
+    moves: draftMoves,
+    startTemperature: DRAFT_TEMPERATURE * legSteps,
+    endTemperature: (DRAFT_TEMPERATURE * legSteps) / 10,
+  };
   return inTime(anneal(workload, better, onDraft, polishing, agent.random));
 }
