@@ -14,7 +14,7 @@ const LEGS_WEIGHED_OF_MANY = 8;
 const MOVES_PER_PAIR_OF_LEGS = 300;
 const MAX_LEGS_PLAYED = 4e7;
 /** Tables that only approximate the drafts deserve less search, and so does a schedule that has had one. */
-const INEXACT_SHARE = 0.05;
+const INEXACT_SHARE = 0.25;
 const REPEAT_SHARE = 0.05;
 /** Then the search goes on with true drafts, for at most this many jobs laid. */
 const JOBS_DRAFTED = 2500;
