@@ -25,7 +25,8 @@ async function run(flags: RunFlags): Promise<void> {
   const loaded = await loadEpisode(episodeChoiceOf(flags), { onNotice: printNote });
   for (const note of loaded.notes) printNote(`note: ${note}`);
   const { seed, trace, hangSeconds } = flags;
-  const signal = interruptSignal();
+  // A watched episode has no thread of its own, so Ctrl-C is left to end the process outright if it might have to wait.
+  const signal = flags.watch && !isKnownToBeResponsive(loaded) ? new AbortController().signal : interruptSignal();
   const show = (result: Result): void =>
     printResult(result, { json: flags.json, extraMetrics: loaded.episode.metrics?.map(({ name }) => name) });
   if (flags.watch) return (await import('../watch.ts')).playWatched(loaded, { seed, trace, signal }, show);
