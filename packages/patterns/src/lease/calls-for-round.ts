@@ -4,6 +4,19 @@ import { coordinatorOf } from './messages.ts';
 import { isAvailable, isSearch } from './own-work.ts';
 import { queueOf, unfinished } from './work.ts';
 
+const FAILURES_BEFORE_DECLINING = 4;
+
+/** A job at which a robot keeps failing in one way is left to other teams, unless the robot holds its things. */
+function declineIfHopeless({ robots, observation, step }: Agent, memory: Memory, { robot, code, jobs }: Failure): void {
+  const job = jobs.map((id) => observation.job(id)).find(Boolean);
+  const alike =
+    robots
+      .find(({ id }) => id === robot)
+      ?.failures.filter((other) => other.code === code && other.jobs.includes(job?.id ?? '')) ?? [];
+  const isHopeless = code !== ACTION_FAILED.code && alike.length >= FAILURES_BEFORE_DECLINING;
+  if (job && isHopeless && !job.heldBy?.length) memory.declinedSteps.set(job.id, step);
+}
+
 /** Whether an agent has come into reach since the last turn. The two may have leased the same jobs meanwhile. */
 function hasMet(agent: Agent, memory: Memory): boolean {
   if (agent.network.isPerfect) return false;
@@ -17,9 +30,9 @@ export function callsForRound(agent: Agent, memory: Memory): boolean {
   const { news, robots, observation, step } = agent;
   const { causes, changes, failures } = news;
   if (hasMet(agent, memory) || changes.some(({ urgent }) => urgent)) return true;
-  const failsAgain = ({ robot, code }: Failure): boolean =>
-    code !== ACTION_FAILED.code && robots.some(({ id, failures }) => id === robot && failures.at(-2)?.code === code);
-  if (failures.some(failsAgain)) return true;
+  for (const failure of failures) declineIfHopeless(agent, memory, failure);
+  // A failure shows that the coordinator's picture was wrong, which it can learn only from this agent's facts.
+  if (observation.facts && failures.some(({ code }) => code !== ACTION_FAILED.code)) return true;
   if ([...memory.declinedSteps.values()].includes(step)) return true;
   const bookings = unfinished(agent, memory.work.bookings);
   if (robots.some(({ id, broken }) => broken && (causes.includes('failure') || queueOf(id, bookings).length > 0)))

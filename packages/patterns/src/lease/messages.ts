@@ -47,11 +47,17 @@ export function statusOf({ observation, robots, step }: Agent, memory: Memory): 
   };
 }
 
-export function sendStatus(agent: Agent, memory: Memory, to: AgentId, wantsRound: boolean): void {
+export function sendStatus(
+  agent: Agent,
+  memory: Memory,
+  to: AgentId,
+  wantsRound: boolean,
+  interrupt = wantsRound,
+): void {
   const work = memory.toldTo === to || memory.work === NO_WORK ? undefined : memory.work;
   const status: Status = { ...statusOf(agent, memory), work, wantsRound: wantsRound || undefined };
   if (isReliable(agent)) memory.toldTo = to;
-  agent.send(to, { topic: STATUS, data: status as unknown as Json }, { interrupt: wantsRound });
+  agent.send(to, { topic: STATUS, data: status as unknown as Json }, { interrupt });
 }
 
 function takeAward(memory: Memory, from: AgentId, { work, callSeconds, checkStep, assumed = [] }: Award): void {
@@ -74,7 +80,7 @@ export function takeMail(agent: Agent, memory: Memory, messages: readonly Messag
   for (const { from, topic, data } of messages) {
     memory.silentSteps.delete(from);
     memory.probedSeconds.delete(from);
-    if (topic === PROBE) sendStatus(agent, memory, from, true);
+    if (topic === PROBE) sendStatus(agent, memory, from, agent.observation.facts !== undefined, true);
     else if (topic === AWARD) takeAward(memory, from, data as unknown as Award);
     else if (topic === STATUS) {
       const status = data as unknown as Status;
