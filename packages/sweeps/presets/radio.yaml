@@ -2,7 +2,7 @@ description: The patterns in both worlds against loss, delay and range, with all
 env: household
 tasks: [merom/ll, merom/lh, merom/hl, merom/hh, beechwood/ll, beechwood/lh, beechwood/hl, beechwood/hh]
 robots: 9
-seeds: 10
+seeds: 5
 patterns: [individual, convention, centralized, chain, shape, shared-channel, lease, orchestrator]
 # Stores repair themselves, so messages are sent again too, and an agent that plans for all pays for its robots' links.
 resendSeconds: 1

@@ -1,19 +1,20 @@
-import type {
-  Action,
-  ActionError,
-  Fact,
-  Job,
-  JobId,
-  Observation,
-  Position,
-  Progress,
-  Random,
-  RobotId,
-  SceneLayer,
-  Shape,
-  StepReport,
-  World,
-  WorldContext,
+import {
+  type Action,
+  type ActionError,
+  type Fact,
+  type Job,
+  type JobId,
+  mapped,
+  type Observation,
+  type Position,
+  type Progress,
+  type Random,
+  type RobotId,
+  type SceneLayer,
+  type Shape,
+  type StepReport,
+  type World,
+  type WorldContext,
 } from '@teamgraph/core';
 import TinyQueue from 'tinyqueue';
 import { jobOf } from '../agent/job.ts';
@@ -102,7 +103,7 @@ export class HouseholdWorld implements World {
     this.#random = context.random('conflicts');
     this.#changes = new ChangeLog(this.#world);
     this.#observer = new Observer(this.#world, this.#isLocal);
-    this.#memories = fleet.teams.map((_, team) => new TeamMemory(this.#world, team));
+    this.#memories = mapped(fleet.teams, (_, team) => new TeamMemory(this.#world, team));
     this.#timetable = new Timetable(goals.nodes, fleet.teams.length, context.random('arrivals'));
     for (const node of goals.nodes) if (node.releaseStep === 0) this.#announce(node);
   }
@@ -258,7 +259,7 @@ export class HouseholdWorld implements World {
   #expire(nodes: readonly GoalNode[]): JobId[] {
     const { lost, finished } = this.#world.progress.expire(nodes);
     this.#report(finished, null);
-    return lost.map(({ id }) => id);
+    return mapped(lost, ({ id }) => id);
   }
 
   #nextEnding(): RunningAction | undefined {

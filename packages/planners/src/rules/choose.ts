@@ -9,6 +9,7 @@ import {
   type Job,
   type JobId,
   type JobOrder,
+  mapped,
   type Plan,
   type Request,
   type RobotId,
@@ -177,7 +178,7 @@ class Chooser {
     const { loop, step, focus } = this.#request;
     const { job } = candidate;
     for (const { works } of this.#ongoing) for (const work of works) if (sharesThings(work.job, job)) return undefined;
-    candidate.terms ??= { rank: this.#rankOf(job), partners: job.roles.map((role) => this.#partnerFor(job, role)) };
+    candidate.terms ??= { rank: this.#rankOf(job), partners: mapped(job.roles, (role) => this.#partnerFor(job, role)) };
     const { rank, partners } = candidate.terms;
     if (!partners.includes(OWN)) return undefined;
     const choices: Crew[] = [];
