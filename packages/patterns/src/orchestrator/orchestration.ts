@@ -84,8 +84,7 @@ export class Orchestration {
   /** Nothing is under way, and yet there are jobs that the last answer left out. */
   #isNeglected({ news, observation }: Agent): boolean {
     if (!news.causes.includes('idle')) return false;
-    const covered = new Set([...this.#subtasks.open.values()].map(({ job }) => job.id));
-    return offeredJobs(observation, this.#protocols).some(({ id }) => !covered.has(id));
+    return offeredJobs(observation, this.#protocols).some(({ id }) => !this.#subtasks.byJob.has(id));
   }
 
   async #consult(agent: Agent, robots: ReadonlyMap<RobotId, RobotState>, routesEnded: boolean): Promise<void> {

@@ -67,11 +67,11 @@ function readTerms(
 
 function reviewCancellations(
   { cancel }: OrchestratorAnswer,
-  { subtasks: { open } }: Situation,
+  { subtasks: { open, byJob } }: Situation,
   problems: string[],
 ): Subtask[] {
   return cancel.flatMap((id) => {
-    const subtask = open.get(id) ?? [...open.values()].find(({ job }) => job.id === id);
+    const subtask = open.get(id) ?? byJob.get(id);
     if (!subtask) problems.push(`cancel: ${unknownName('open subtask', id, [...open.keys()])}`);
     else if (isHeld(subtask)) problems.push(`cancel: ${subtask.crew?.join(', ')} must finish ${id}`);
     else return [subtask];
@@ -87,11 +87,13 @@ function reviewSubtasks(
   problems: string[],
 ): NewSubtask[] {
   if (answer.subtasks.length === 0) return [];
-  const { open } = situation.subtasks;
-  const kept = [...open.values()].filter((subtask) => !cancelled.includes(subtask));
-  const labelOfJob = new Map(kept.map(({ id, job }) => [job.id, id]));
-  /** What each name stands for. A subtask that repeats an open or an earlier one is only another name for it. */
-  const meanings = new Map(kept.map(({ id }) => [id, id]));
+  const { open, byJob } = situation.subtasks;
+  const ifKept = (subtask: Subtask | undefined): Subtask | undefined =>
+    subtask && !cancelled.includes(subtask) ? subtask : undefined;
+  const labelOfJob = new Map<string, string>();
+  const meanings = new Map<string, string>();
+  /** What a name stands for. A subtask that repeats an open or an earlier one is only another name for it. */
+  const meaningOf = (name: string): string | undefined => meanings.get(name) ?? ifKept(open.get(name))?.id;
   const fresh: NewSubtask[] = [];
   const labels = new Set<string>();
   const rejected = new Set<string>();
@@ -103,8 +105,9 @@ function reviewSubtasks(
   for (const entry of answer.subtasks) {
     const { id: label, task, after } = entry;
     const read = readTask(task.trim(), situation);
-    const same = typeof read === 'string' ? undefined : labelOfJob.get(read.job.id);
-    if (labels.has(label) || (meanings.has(label) && same !== label))
+    const repeated = typeof read === 'string' ? undefined : ifKept(byJob.get(read.job.id));
+    const same = typeof read === 'string' ? undefined : (repeated?.id ?? labelOfJob.get(read.job.id));
+    if (labels.has(label) || (meaningOf(label) !== undefined && same !== label))
       problems.push(`subtask ${label}: that id is taken`);
     else if (typeof read === 'string') reject(label, read);
     else {
@@ -115,7 +118,6 @@ function reviewSubtasks(
       }
       meanings.set(label, same ?? label);
       labelOfJob.set(read.job.id, same ?? label);
-      const repeated = same === undefined ? undefined : kept.find(({ id }) => id === same);
       if (repeated) amended.set(repeated, terms);
       if (same === undefined) fresh.push({ label, ...read, after, terms });
     }
@@ -127,7 +129,7 @@ function reviewSubtasks(
   for (const subtask of fresh) graph.addNode(subtask.label, subtask);
   graph.forEachNode((label, { after }) => {
     for (const name of after) {
-      const first = meanings.get(name);
+      const first = meaningOf(name);
       if (first === undefined)
         reject(label, `it comes after "${name}", which is ${rejected.has(name) ? 'rejected' : 'not defined'}`);
       else if (!graph.hasNode(first)) continue;

@@ -50,7 +50,7 @@ function delegations(situation: Situation): OrchestratorAnswer['delegations'] {
     protocols.find((protocol) => protocol.fits?.(situation.capabilitiesOf(robot)) ?? true);
   const working = [...robots.values()].filter(({ broken }) => !broken);
   const staying = new Set(working.filter((robot) => !protocolFor(robot)).map(({ type }) => type));
-  const roles = options.recall ? [] : jobs.flatMap((job) => job.roles);
+  const roles = options.recall ? [] : [...new Set(jobs.map((job) => job.roles))].flat();
   const needed = new Set(
     roles.flatMap(({ robotTypes }) => (robotTypes.some((type) => staying.has(type)) ? [] : robotTypes)),
   );
@@ -79,7 +79,7 @@ function placesToSee(situation: Situation): readonly string[] {
 function routes(situation: Situation): string[] {
   const { observation, protocols, subtasks, robots } = situation;
   if (protocols.length > 0 || !canSweep(observation)) return [];
-  if ([...subtasks.open.values()].some(({ job, crew }) => job.background && crew)) return [];
+  if (subtasks.unblocked.some(({ job, crew }) => job.background && crew)) return [];
   const places = placesToSee(situation);
   const probe = places.length > 0 && observation.places?.sweep?.(places.slice(0, 1));
   const job = probe && observation.jobFor?.(probe);
@@ -94,20 +94,25 @@ function routes(situation: Situation): string[] {
 
 /** The rule-based planner's answer. It reads neither the mission nor the history. */
 export function answerByRule(situation: Situation): OrchestratorAnswer {
-  const open = [...situation.subtasks.open.values()];
-  const idOfJob = new Map(open.map(({ id, job }) => [job.id, id]));
+  const { byJob, unblocked } = situation.subtasks;
+  const idOfJob = new Map<string, string>();
   const subtasks: OrchestratorAnswer['subtasks'] = [];
   const add = (task: string, after: readonly string[], by?: RobotId): void => {
     const id = `t${subtasks.length + 1}`;
-    subtasks.push({ id, task, after: after.flatMap((job) => idOfJob.get(job) ?? []), ...(by && { by }) });
+    subtasks.push({
+      id,
+      task,
+      after: after.flatMap((job) => byJob.get(job)?.id ?? idOfJob.get(job) ?? []),
+      ...(by && { by }),
+    });
     idOfJob.set(task, id);
   };
   const delegated = delegations(situation).filter(({ robots }) => robots.length > 0);
-  const fresh = situation.jobs.filter(({ id }) => !idOfJob.has(id));
+  const fresh = situation.jobs.filter(({ id }) => !byJob.has(id));
   const lent = loans(situation, fresh, new Set(delegated.flatMap(({ robots }) => robots)));
   for (const job of fresh) add(job.id, job.after, lent.get(job));
   for (const route of routes(situation)) add(route, []);
-  const cancel = open.filter(({ isStale }) => isStale).map(({ id }) => id);
+  const cancel = unblocked.filter(({ isStale }) => isStale).map(({ id }) => id);
   const reasoning = `${subtasks.length} to start, ${cancel.length} outdated, ${delegated.flatMap(({ robots }) => robots).length} robots on protocols.`;
   return { reasoning, delegations: delegated, subtasks, cancel };
 }

@@ -43,6 +43,7 @@ const MAX_NOTES = 12;
 /** The orchestrator's open subtasks, kept in step with the shared task graph. */
 export class Subtasks {
   readonly open = new Map<string, Subtask>();
+  readonly byJob = new Map<JobId, Subtask>();
   /** What became of subtasks that ended undone since the last planner call. */
   notes: string[] = [];
   readonly #graph: SharedGraph;
@@ -75,6 +76,7 @@ export class Subtasks {
     for (const { dependents } of prerequisites) dependents.add(subtask);
     if (prerequisites.size === 0) this.#unblocked.add(subtask);
     this.open.set(id, subtask);
+    this.byJob.set(job.id, subtask);
     return id;
   }
 
@@ -166,6 +168,7 @@ export class Subtasks {
     if (version) this.#graph.apply({ op: 'attach', version, source: 'orchestrator', payload: outcome });
     this.#graph.apply({ op: 'close', task: id });
     this.open.delete(id);
+    this.byJob.delete(subtask.job.id);
     this.#unblocked.delete(subtask);
     for (const { dependents } of subtask.prerequisites) dependents.delete(subtask);
     for (const dependent of subtask.dependents) {
