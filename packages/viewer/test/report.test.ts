@@ -12,6 +12,7 @@ import { completionOverTime } from '../src/results/completion-over-time.ts';
 import { crossingsOf } from '../src/results/crossings.ts';
 import { differencePoints, meanPoints } from '../src/results/points.ts';
 import { publishedPoints } from '../src/results/published-points.ts';
+import { pack, unpack } from '../src/results/report-data.ts';
 import { studiesOf } from '../src/results/studies.ts';
 import { cell, lossSweep, storedResults } from './stored-results.ts';
 
@@ -176,4 +177,12 @@ test('every published table belongs to a grid of its preset', async () => {
   for (const { preset, grid } of await publishedResults()) {
     expect(readExperiment(preset).grids.map(({ name }) => name ?? null)).toContain(grid);
   }
+});
+
+test('the page’s data says who planned, and holds none of the settings that name servers and files', () => {
+  const source = { settings: { baseUrl: 'http://private.example' } };
+  const { out } = storedResults(cell({ planner: 'surrogate', surrogate: 'sloppy', source }, { steps: 1 }));
+  const stored = JSON.stringify(pack(loadReportData(out)));
+  expect(stored).not.toContain('private.example');
+  expect(chartOf(studiesOf(unpack(JSON.parse(stored)))[0]).subtitle).toBe('9 robots, yard, 4 seeds, surrogate sloppy');
 });

@@ -24,11 +24,15 @@ export interface ReportData {
 }
 
 type Own = Pick<Episode, 'id' | 'seed' | 'end' | 'problems'>;
+type Shared = Omit<Episode, keyof Own | 'metrics'>;
+
+/** An episode's own fields, and those that may hold paths or servers, which a page that is mailed should not. */
+const NOT_SHARED = ['id', 'seed', 'end', 'problems', 'metrics', 'source', 'patternOptions', 'digests', 'versions'];
 
 /** In the page, what the episodes of a cell share is stored once, and their metrics without names. */
 export interface PackedReport extends Omit<ReportData, 'episodes'> {
   readonly cells: readonly {
-    readonly shared: Omit<Episode, keyof Own | 'metrics'>;
+    readonly shared: Shared;
     readonly metrics: readonly string[];
     readonly rows: readonly (readonly [Own, ...unknown[]])[];
   }[];
@@ -36,12 +40,12 @@ export interface PackedReport extends Omit<ReportData, 'episodes'> {
 
 export function pack({ episodes, ...rest }: ReportData): PackedReport {
   const cells = runsOf(episodes).map((run) => {
-    const { env, task, robots, pattern, planner, model, grid, axes, patternAxes, metricStyles } = run[0];
+    const shared = Object.entries(run[0]).filter(([field]) => !NOT_SHARED.includes(field));
     const metrics = Object.keys(run[0].metrics).filter((name) =>
       run.some((one) => (one.metrics[name] ?? null) !== null),
     );
     return {
-      shared: { env, task, robots, pattern, planner, model, grid, axes, patternAxes, metricStyles },
+      shared: Object.fromEntries(shared) as Shared,
       metrics,
       rows: run.map(
         ({ id, seed, end, problems, metrics: own }) =>
