@@ -24,7 +24,11 @@ export const centralized = definePattern({
     } else if (agent.index > 0) {
       const timeoutSeconds = options.assignmentTimeoutSeconds;
       assignment = agent.read({ from: leader }).at(-1);
-      if (leader?.isDeciding) assignment ??= await agent.hear(leader, { timeoutSeconds });
+      // Where agents know only what they see or are told, the leader may not have heard of a job that has arrived.
+      const hasNewJobs = agent.news.changes.some(({ kind }) => kind === 'job') && agent.observation.facts !== undefined;
+      if (hasNewJobs) agent.send(leader, 'New jobs have arrived.');
+      const mayAnswer = hasNewJobs && agent.reachable.some(({ id }) => id === leader?.id);
+      if (leader?.isDeciding || mayAnswer) assignment ??= await agent.hear(leader, { timeoutSeconds });
       if (assignment) await reply(agent, leader, 'Tell the leader where your robots are and which jobs you take.');
     }
     // A request shows assignments while they stand, but orders in words alone would be forgotten after one call.

@@ -155,7 +155,7 @@ export function holdRound(agent: Agent, memory: Memory, teams: readonly TeamView
       fixed,
       jobs: open,
       earlier: standing,
-      expectsMore: background.length > 0 || observation.jobs.some(({ releaseStep }) => releaseStep),
+      expectsMore: background.length > 0,
       changeSteps: memory.callSeconds / briefing.stepSeconds,
       byCost: options.byCost,
       effort: options.effort,
