@@ -225,6 +225,21 @@ describe('robots on the radio', () => {
     expect(steps).toEqual([0, 3, 10]);
   });
 
+  test('a plan that waited for contact does not abort the action whose end brought it back', async () => {
+    const task = onLine(xOf, { robotsPerTeam: 2 });
+    const turn = (agent) => (agent.step > 2 ? [] : [{ robot: 'bot_1', actions: [agent.step ? finish() : work(19)] }]);
+    // At this rate the second plan is on the air only once the robot has gone.
+    const options = {
+      ...radio,
+      task,
+      bytesPerSecond: 40,
+      resendSeconds: 1,
+      operatorMessages: [{ step: 2, text: 'Go' }],
+    };
+    const { end, of } = await play(turn, options);
+    expect([end, of('action')[0].step, of('action')[0].error]).toEqual(['completed', 20, undefined]);
+  });
+
   test('the robot that carries the agent needs no radio, unless the agent is a base station', async () => {
     const turn = (agent) => plan(agent, work(2), finish());
     const options = { robots: 1, robotLinks: 'radio' };

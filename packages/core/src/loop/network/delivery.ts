@@ -39,7 +39,8 @@ export class Delivery {
     this.#clock = clock;
     this.#network = network;
     network.reach.onChange(() => {
-      for (const retry of this.#awaitingContact.splice(0)) retry();
+      // Not at once: a plan must not reach its robot before the step that brought contact has been dealt with.
+      for (const retry of this.#awaitingContact.splice(0)) clock.afterMs(0, retry);
     });
   }
 
