@@ -227,17 +227,18 @@ describe('robots on the radio', () => {
 
   test('a plan that waited for contact does not abort the action whose end brought it back', async () => {
     const task = onLine(xOf, { robotsPerTeam: 2 });
-    const turn = (agent) => (agent.step > 2 ? [] : [{ robot: 'bot_1', actions: [agent.step ? finish() : work(19)] }]);
-    // At this rate the second plan is on the air only once the robot has gone.
+    const turn = (agent) => (agent.step > 2 ? [] : [{ robot: 'bot_1', actions: [agent.step ? finish() : work(20)] }]);
     const options = {
       ...radio,
       task,
-      bytesPerSecond: 40,
-      resendSeconds: 1,
+      messageLoss: 0.5,
+      resendSeconds: 1.5,
       operatorMessages: [{ step: 2, text: 'Go' }],
     };
-    const { end, of } = await play(turn, options);
-    expect([end, of('action')[0].step, of('action')[0].error]).toEqual(['completed', 20, undefined]);
+    const runs = await Promise.all(Array.from({ length: 12 }, (_, seed) => play(turn, { ...options, seed })));
+    expect(runs.flatMap(({ stop }) => stop ?? [])).toEqual([]);
+    // On some seed the first plan gets through and the second is lost.
+    expect(runs.some(({ of }) => of('action')[0]?.step === 20 && !of('action')[0].error)).toBe(true);
   });
 
   test('the robot that carries the agent needs no radio, unless the agent is a base station', async () => {
