@@ -14,7 +14,7 @@ patterns:
   - individual
   - convention
   - scheduler
-  - centralized
+  - { pattern: centralized, replyTimeoutSeconds: 3 } # the one gain that tune confirmed for any rival
   - chain
   - shape
   - shared-channel

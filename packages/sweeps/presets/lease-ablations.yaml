@@ -29,7 +29,7 @@ grids:
     mistakeRate: 0.2
     precheck: false
     table: { baseline: lease }
-    patterns: [lease, { pattern: lease, label: no expiry, alarmSteps: 6000 }]
+    patterns: [lease, { pattern: lease, label: no checks, alarmSteps: 6000 }]
   - name: mistakes
     mistakeRate: [0.05, 0.2, 0.5]
   - name: lost messages

@@ -29,6 +29,16 @@ grids:
     latency: tokens
     worldStops: false
     table: { baseline: lease }
+  - name: equal terms, naming jobs
+    patterns: [individual, centralized, chain, shape, orchestrator, lease]
+    planLevel: jobs
+    planLength: unlimited
+    replan: job
+    waits: until
+    precheck: true
+    latency: tokens
+    worldStops: false
+    table: { baseline: lease }
   - name: eight tasks
   - name: same loop options
     planLength: unlimited

@@ -23,7 +23,7 @@ export const NO_WORK: Work = { seconds: -1, step: 0, untilStep: 0, bookings: [],
 export interface Status {
   readonly step: number;
   readonly reports: readonly RobotReport[];
-  /** Broken, or out of contact. */
+  /** Broken, or out of contact for good. */
   readonly unavailable?: readonly RobotId[];
   /** Jobs that it has lately found itself unable to do. */
   readonly declined?: readonly JobId[];
@@ -40,6 +40,8 @@ export interface Memory {
   toldTo?: AgentId;
   /** For each robot, the jobs that its planner was last asked to plan for it. */
   readonly asked: Map<RobotId, readonly JobId[]>;
+  /** For each robot, the last finished job that it was seen to wait for, and since when. */
+  readonly overWaits: Map<RobotId, { readonly job: JobId; readonly step: number }>;
   readonly declinedSteps: Map<JobId, number>;
   readonly silentSteps: Map<AgentId, number>;
   /** The longest planner call that it has made or heard of. An answer may take that long. */
@@ -58,6 +60,7 @@ export function createMemory(): Memory {
   return {
     work: NO_WORK,
     asked: new Map(),
+    overWaits: new Map(),
     declinedSteps: new Map(),
     silentSteps: new Map(),
     callSeconds: 0,

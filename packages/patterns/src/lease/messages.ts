@@ -1,6 +1,6 @@
 import type { Agent, AgentId, Json, Message, Peer } from '@teamgraph/core';
 import { type Memory, NO_WORK, type Status, type Work } from './memory.ts';
-import { isAvailable } from './own-work.ts';
+import { isAvailable, isCountedOn } from './own-work.ts';
 import { adoptWork, readWork } from './work.ts';
 
 export const STATUS = 'status';
@@ -41,7 +41,7 @@ export function statusOf({ observation, robots, step }: Agent, memory: Memory): 
   return {
     step,
     reports: robots.flatMap(({ id }) => observation.robot(id) ?? []),
-    unavailable: orNone(robots.filter((robot) => !isAvailable(robot)).map(({ id }) => id)),
+    unavailable: orNone(robots.filter((robot) => !isCountedOn(robot, step, memory)).map(({ id }) => id)),
     declined: orNone([...memory.declinedSteps.keys()]),
     silent: orNone([...memory.silentSteps.keys()]),
   };

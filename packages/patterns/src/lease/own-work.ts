@@ -13,8 +13,16 @@ import type { Booking, Memory } from './memory.ts';
 import type { Options } from './options.ts';
 import { agentOf, queueOf, unfinished } from './work.ts';
 
+/** Word of a finished job is given this long to reach a robot that waits for it. */
+const WORD_STEPS = 30;
+
 export function isAvailable({ broken, outOfContact }: RobotState): boolean {
   return !broken && !outOfContact;
+}
+
+/** A robot that has left the radio's reach in the middle of a plan carries on with it, and is counted on for its lease. */
+export function isCountedOn(robot: RobotState, step: number, { work }: Memory): boolean {
+  return isAvailable(robot) || (!robot.broken && robot.actions.length > 0 && step < work.untilStep);
 }
 
 /** Whether the job's things must first be found: the agent's draft cannot foresee its end, even with a whole crew. */
@@ -26,9 +34,10 @@ export function isSearch({ observation, robots, loop }: Agent, job: Job): boolea
 }
 
 /** The bookings that can be planned now. Nothing can follow a job that a robot shares with another team. */
-export function plannable(agent: Agent, { work, declinedSteps }: Memory, { jobsPerPlan }: Options): Booking[] {
+export function plannable(agent: Agent, memory: Memory, { jobsPerPlan }: Options): Booking[] {
   const { observation, robots, loop } = agent;
-  const room = new Map(robots.map((robot) => [robot.id, isAvailable(robot) ? jobsPerPlan : 0]));
+  const { work, declinedSteps } = memory;
+  const room = new Map(robots.map((robot) => [robot.id, isCountedOn(robot, agent.step, memory) ? jobsPerPlan : 0]));
   const bookings = unfinished(agent, work.bookings);
   const leftOut = new Set<JobId>();
   const taken = new Set<JobId>();
@@ -44,18 +53,29 @@ export function plannable(agent: Agent, { work, declinedSteps }: Memory, { jobsP
   });
 }
 
+/** Word that an awaited job is done may never come, although the agent has seen it or heard it from others. */
+function waitsInVain(
+  { observation, step }: Agent,
+  { id, actions: [next] }: RobotState,
+  { overWaits }: Memory,
+): boolean {
+  const job = next?.condition === JOB_DONE ? String(next.target) : undefined;
+  if (job === undefined || observation.job(job)) return false;
+  if (overWaits.get(id)?.job !== job) overWaits.set(id, { job, step });
+  return step >= (overWaits.get(id)?.step ?? step) + WORD_STEPS;
+}
+
 /** The robots that a planner call would set going, or whose plans no longer fit their bookings. */
 export function robotsToPlan(agent: Agent, bookings: readonly Booking[], memory: Memory): RobotState[] {
-  const { observation, loop } = agent;
+  const { observation, loop, network } = agent;
+  const mayMissWord = !network.isPerfect || observation.facts !== undefined;
   return agent.robots.filter((robot) => {
     const queue = queueOf(robot.id, bookings);
     const [id, crew] = queue[0] ?? [];
     const job = id === undefined ? undefined : observation.job(id);
     if (!job || !crew || !isAvailable(robot)) return false;
     const [running] = robot.actions;
-    // Word that the awaited job is done may never come, although the agent has seen it or heard it from others.
-    const isWaiting = running?.condition === JOB_DONE && (robot.runningSinceStep ?? agent.step) < agent.step;
-    if (isWaiting && !observation.job(String(running.target))) return true;
+    if (mayMissWord && waitsInVain(agent, robot, memory)) return true;
     if (running) {
       const asked = memory.asked.get(robot.id)?.filter((earlier) => observation.job(earlier)) ?? [];
       return asked.length === 0 || asked.some((earlier, index) => earlier !== queue[index]?.[0]);
