@@ -18,19 +18,19 @@ interface McpFlags extends EpisodeFlags {
 
 const loadMcp = (): Promise<typeof import('@teamgraph/mcp')> => import('@teamgraph/mcp');
 
-/** Serves until the client has gone or Ctrl-C comes, both of which `work` is told of. */
+/** Serves until the client has gone or `stop` is aborted, both of which `work` is told of. */
 async function serve(
   service: Service,
   { http, tokenFile }: McpFlags,
   stdioAgent: string | undefined,
+  stop: AbortController,
   work: (signal: AbortSignal) => Promise<unknown>,
 ): Promise<void> {
   const { serveOnHttp, serveOnStdio } = await loadMcp();
   const serving: Serving =
     http === undefined ? serveOnStdio(service, stdioAgent) : await serveOnHttp(service, http, tokenFile);
   if (serving.url) printNote(`Serving at ${serving.url}/NAME, with the bearer token in ${tokenFile}. Ctrl-C stops.`);
-  const stop = new AbortController();
-  const signal = interruptSignal(stop);
+  const { signal } = stop;
   void serving.ended.then(() => stop.abort());
   try {
     await Promise.all([work(signal), once(signal, 'abort')]);
@@ -46,8 +46,10 @@ async function serveGraph(file: string, flags: McpFlags): Promise<void> {
   }
   const { graphService, StoredGraph } = await loadMcp();
   const stored = new StoredGraph(file);
+  const stop = new AbortController();
+  interruptSignal(stop);
   try {
-    await serve(graphService(stored), flags, agent, async (signal) => {
+    await serve(graphService(stored), flags, agent, stop, async (signal) => {
       const [error] = await once(stored, 'error', { signal }).catch(() => []);
       if (error) throw error;
     });
@@ -59,7 +61,8 @@ async function serveGraph(file: string, flags: McpFlags): Promise<void> {
 async function serveEpisode(flags: McpFlags): Promise<void> {
   const loaded = await loadEpisode(episodeChoiceOf(flags), { onNotice: printNote });
   const service = (await loadMcp()).episodeService(loaded, flags.agent ?? []);
-  await serve(service, flags, undefined, async (signal) => {
+  // Ctrl-C is left to end the process, even in a long step. The trace is on disk after each of a client's replies.
+  await serve(service, flags, undefined, new AbortController(), async (signal) => {
     const { end, stop } = await service.play({ seed: flags.seed, trace: flags.trace, signal });
     printNote(`The episode has ended: ${end}${stop ? `. ${stop.message}` : ''}`);
     if (end === 'error' || end === 'deadlock') process.exitCode = EXIT.failed;
