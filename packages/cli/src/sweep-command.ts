@@ -9,7 +9,6 @@ import {
   type ModelPreview,
 } from '@teamgraph/sweeps';
 import type { Command } from 'commander';
-import { optimiseSparingly } from './compiler.ts';
 import {
   addHangOption,
   addSettingOptions,
@@ -108,7 +107,6 @@ export async function runSweepCommand<Preview extends ModelPreview, Report>(
     if (preview.estimate) printNote(estimateText(preview.estimate));
     const mustAsk = preview.estimate && !flags.yes && process.stdin.isTTY && process.stderr.isTTY;
     isCalledOff = Boolean(flags.dryRun || (mustAsk && !(await confirm(signal))));
-    optimiseSparingly();
     return !isCalledOff;
   };
   const named = Object.entries({ seeds, firstSeed, planner }).filter(([, value]) => value !== undefined);

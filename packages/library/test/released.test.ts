@@ -51,7 +51,7 @@ describe('format 1', () => {
     expect((await replayPage(file)).html).toContain('<html');
   });
 
-  test.each(['shape', 'llm'])('the %s trace replays', async (name) => {
+  test.each(['shape', 'llm', 'rescue'])('the %s trace replays', async (name) => {
     expect(await replayTrace(unpack(name))).toMatchObject({ matches: true });
   });
 

@@ -3,10 +3,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { InputError, type Outcome, type Planner, type Request, type TraceEvent, validate } from '@teamgraph/core';
 import { replayPlanner } from '@teamgraph/planners';
 import { z } from 'zod';
-import { choiceFrom, type EpisodeChoice, loadEpisode } from '../episode/load.ts';
+import { choiceFrom, type EpisodeChoice, type LoadedEpisode, loadEpisode } from '../episode/load.ts';
 import { announceCode } from '../episode/plugin-file.ts';
 import { differences, identityOf, recordOf } from '../episode/record.ts';
 import { playEpisode, type Result } from '../episode/run-episode.ts';
+import type { FlatSettings } from '../episode/setting-keys.ts';
 import { openTrace } from './read.ts';
 
 export interface ReplayReport {
@@ -49,12 +50,28 @@ function isSame(recorded: TraceEvent | null, replayed: TraceEvent): boolean {
   return JSON.stringify(recorded) === text || isDeepStrictEqual(recorded, JSON.parse(text));
 }
 
+/** Whether `now` has all that `then` has, and perhaps further keys. */
+function covers(now: unknown, then: unknown): boolean {
+  if (typeof then !== 'object' || then === null || typeof now !== 'object' || now === null) return now === then;
+  if (Array.isArray(then) && then.length !== (now as unknown[]).length) return false;
+  return Object.entries(then).every(([key, value]) => covers((now as Record<string, unknown>)[key], value));
+}
+
 /** Another release may word what agents are shown in another way, and record more of each event. */
 function agreesWith(recorded: TraceEvent | null, replayed: TraceEvent): boolean {
-  const now = JSON.parse(JSON.stringify(replayed));
-  const agrees = ([field, value]: [string, unknown]): boolean =>
-    field === 'shown' || isDeepStrictEqual(value, now[field]);
-  return recorded !== null && Object.entries(recorded).every(agrees);
+  return recorded !== null && covers({ ...JSON.parse(JSON.stringify(replayed)), shown: 0 }, { ...recorded, shown: 0 });
+}
+
+/** Loads the episode with the world's options as they were, even where a default has changed since. */
+async function loadAsRecorded(choice: EpisodeChoice, recorded: FlatSettings = {}): Promise<LoadedEpisode> {
+  const loaded = await loadEpisode(choice);
+  // Text is left alone, since a path among the options leads from another folder.
+  const changed = Object.entries(recorded).filter(
+    ([key, value]) => ['boolean', 'number'].includes(typeof value) && (loaded.envOptions[key] ?? value) !== value,
+  );
+  if (changed.length === 0) return loaded;
+  const restored = Object.fromEntries(changed.map(([key, value]) => [`env.${key}`, value]));
+  return loadEpisode({ ...choice, settings: { ...choice.settings, ...restored } });
 }
 
 /**
@@ -88,7 +105,7 @@ export async function replayTrace(
   const planner = { ...replaying, plan };
   const choice = choiceFrom(header.source, dirname(file), { ...overrides, planner });
   announceCode(choice, file, onNotice);
-  const loaded = await loadEpisode(choice);
+  const loaded = await loadAsRecorded(choice, header.envOptions);
   const { type: _type, seed, fullTrace, ...then } = header;
   const now = recordOf(loaded);
   // The planner's own files are not loaded, and paths among the options lead from another folder.
