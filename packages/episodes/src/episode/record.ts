@@ -6,7 +6,8 @@ import type { FlatSettings } from './setting-keys.ts';
 import type { EpisodeSource } from './source.ts';
 
 /** The part of a result that is known before the episode runs, and is the same for every seed. */
-export interface EpisodeRecord extends Omit<EpisodeResult, 'seed' | 'end' | 'stop' | 'stack' | 'metrics'> {
+export interface EpisodeRecord
+  extends Omit<EpisodeResult, 'seed' | 'end' | 'stop' | 'diagnosis' | 'stack' | 'metrics'> {
   /** The model that plans, if one does. */
   readonly model?: string;
   /** The profile of the surrogate planner, if that plans. */

@@ -8,7 +8,7 @@ import { type EpisodeRecord, recordOf } from './record.ts';
 import { portablePath } from './source.ts';
 
 /** How one seed went. */
-export interface Ending extends Pick<EpisodeResult, 'seed' | 'end' | 'stop' | 'metrics'> {
+export interface Ending extends Pick<EpisodeResult, 'seed' | 'end' | 'stop' | 'diagnosis' | 'metrics'> {
   /** Where in the user's own code an error arose, as `file:line`. */
   readonly place?: string;
 }
@@ -32,10 +32,10 @@ export interface EpisodeOptions extends EpisodeChoice, PlayOptions, Settings {
   readonly mission?: string;
 }
 
-export function endingOf(loaded: LoadedEpisode, { seed, end, stop, metrics, stack }: EpisodeResult): Ending {
+export function endingOf(loaded: LoadedEpisode, { seed, end, stop, diagnosis, metrics, stack }: EpisodeResult): Ending {
   const place = stack ? placeIn(stack, loaded.codeFiles) : undefined;
   const where = place?.file && `${portablePath(loaded.folder, place.file)}:${place.line}`;
-  return { seed, end, ...(stop && { stop }), ...(where && { place: where }), metrics };
+  return { seed, end, ...(stop && { stop }), ...(where && { place: where }), ...(diagnosis && { diagnosis }), metrics };
 }
 
 type Front = 'format' | 'env' | 'task' | 'robots' | 'pattern' | 'planner';

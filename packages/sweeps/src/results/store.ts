@@ -268,4 +268,11 @@ export class ResultStore {
   }
 }
 
-const endingIn = ({ seed, end, stop, place, metrics }: StoredResult): Ending => ({ seed, end, stop, place, metrics });
+const endingIn = ({ seed, end, stop, place, diagnosis, metrics }: StoredResult): Ending => ({
+  seed,
+  end,
+  stop,
+  place,
+  diagnosis,
+  metrics,
+});
