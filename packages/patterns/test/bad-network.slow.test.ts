@@ -5,7 +5,9 @@ import { play, studyTasks, sums } from './play.ts';
 test.each([shape, sharedChannel, lease])(
   '$name completes under loss, and gains nothing if all is lost',
   async (pattern) => {
-    const at = (messageLoss) => sums(pattern, studyTasks, 9, 3, { messageLoss });
+    // With its common start, lease would split the work alike without hearing anything.
+    const patternOptions = pattern === lease ? { commonStart: false } : undefined;
+    const at = (messageLoss) => sums(pattern, studyTasks, 9, 3, { messageLoss, patternOptions });
     const [perfect, lossy, deaf] = [await at(0), await at(0.3), await at(1)];
     expect(lossy.meanCompletion).toBeGreaterThanOrEqual(0.99);
     expect(deaf.steps).toBeGreaterThan(perfect.steps);
