@@ -35,7 +35,7 @@ describe.each([auction, hierarchy, gossip])('$name', (pattern) => {
 
   test('passes the checks in both worlds', async () => {
     const report = await checkPattern(pattern, { seeds: 1, robots: [3, 12] });
-    expect(report.ok, formatCheck(report)).toBe(true);
+    expect(report.ok && !report.warnings, formatCheck(report)).toBe(true);
   });
 
   test.each(['merom/hh', 'beechwood/hh'])(

@@ -69,11 +69,13 @@ class Searcher {
     // A copy, so that the case's recording is dropped when it has been judged.
     const episode = { ...given };
     try {
+      let warning: Finding | undefined;
       for (const invariant of this.#suite.invariants) {
         const finding = await invariant(episode);
-        if (finding) return finding;
+        if (finding && !finding.isWarning) return finding;
+        warning ??= finding;
       }
-      return undefined;
+      return warning;
     } catch (error) {
       if (!isInputError(error) || this.#search.robots) throw error;
       this.#refusal = error;

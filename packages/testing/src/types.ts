@@ -14,6 +14,8 @@ export interface Finding {
   /** Stable, such as `DEADLOCK` or `STARVED_AGENT`. */
   readonly code: string;
   readonly message: string;
+  /** A weakness that a sound pattern may have. It is reported, and the check still passes. */
+  readonly isWarning?: boolean;
   /** The events that led to it, oldest first. */
   readonly events: readonly TraceEvent[];
   /** Where two runs that should be equal part ways: the next event of each, or `null` if it had none. */

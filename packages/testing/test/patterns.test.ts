@@ -22,6 +22,7 @@ const after = (before) => async (agent) => {
 test.each(builtInPatterns)('$name passes in both worlds', async (pattern) => {
   const report = await checkPattern(pattern, { seeds: [11], robots: [3, 15] });
   expect(report, formatCheck(report)).toMatchObject({ ok: true, cases: 10 });
+  expect(report.warnings).toBeUndefined();
 });
 
 describe('a broken pattern', () => {

@@ -52,6 +52,8 @@ export interface CheckReport {
   /** How many combinations of task, pattern, team size and seed were tried. */
   readonly cases: number;
   readonly failures: readonly CheckFailure[];
+  /** Weaknesses that do not fail the check. Left out if there are none. */
+  readonly warnings?: readonly CheckFailure[];
 }
 
 export function commandFor(kind: CheckKind, source: EpisodeSource, { robots, seed }: Trial): string | undefined {
@@ -93,9 +95,11 @@ function failureText({ code, message, place, trial, events, difference, command 
 }
 
 /** The report as a person reads it. It suits an assertion's message. */
-export function formatCheck({ ok, kind, name, cases, failures }: CheckReport): string {
+export function formatCheck({ ok, kind, name, cases, failures, warnings = [] }: CheckReport): string {
   const subject = `${kind === 'env' ? 'environment' : kind} "${name}"`;
   const outcome = ok ? 'passed' : `failed: ${failures.map(({ code }) => code).join(', ')}`;
   const summary = `${subject} ${outcome} (${amount(cases, 'case')}, rule-based planner)`;
-  return [...failures.map(failureText), summary].join('\n\n');
+  return [...warnings.map((warning) => `warning: ${failureText(warning)}`), ...failures.map(failureText), summary].join(
+    '\n\n',
+  );
 }

@@ -1,6 +1,13 @@
 import { type Environment, type Pattern, type Place, type TraceEvent, validate } from '@teamgraph/core';
 import { builtInPatterns } from '@teamgraph/patterns';
-import { describeEvent, environmentSuite, patternSuite, searchForViolations, type Trial } from '@teamgraph/testing';
+import {
+  describeEvent,
+  environmentSuite,
+  patternSuite,
+  searchForViolations,
+  type Trial,
+  type Violation,
+} from '@teamgraph/testing';
 import { z } from 'zod';
 import { type EpisodeChoice, type LoadedEpisode, loadEpisode } from '../episode/load.ts';
 import { placeIn } from '../episode/plugin-file.ts';
@@ -101,16 +108,16 @@ export async function runCheck(job: CheckJob, { onTrial, onEvent }: CheckListene
     onTrial: onTrial && ((trial) => onTrial({ name, trial, command: commandOf(trial) })),
     onEvent,
   });
-  const failures = violations.map(
-    ({ code, message, trial, events, difference, stack }): CheckFailure => ({
-      code,
-      message,
-      trial,
-      place: placeText(placeIn(stack ?? '', loadedFor(trial).codeFiles)),
-      events: events.map(describeEvent),
-      difference,
-      command: commandOf(trial),
-    }),
-  );
-  return { ok: failures.length === 0, kind, name, cases: trials, failures };
+  const described = ({ code, message, trial, events, difference, stack }: Violation): CheckFailure => ({
+    code,
+    message,
+    trial,
+    place: placeText(placeIn(stack ?? '', loadedFor(trial).codeFiles)),
+    events: events.map(describeEvent),
+    difference,
+    command: commandOf(trial),
+  });
+  const failures = violations.filter(({ isWarning }) => !isWarning).map(described);
+  const warnings = violations.filter(({ isWarning }) => isWarning).map(described);
+  return { ok: failures.length === 0, kind, name, cases: trials, failures, ...(warnings.length > 0 && { warnings }) };
 }

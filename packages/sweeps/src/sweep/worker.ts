@@ -3,6 +3,7 @@ import { AsyncLocalStorage } from 'node:async_hooks';
 import { setMaxListeners } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { sep } from 'node:path';
+import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { EpisodeStop, isInputError, type Planner, simulator } from '@teamgraph/core';
 import {
@@ -190,6 +191,8 @@ async function playSlice(run: Run): Promise<FinishedRow[]> {
 async function answer(run: Run): Promise<Answer> {
   try {
     const rows = await playSlice(run);
+    // A rejection that a plug-in left unhandled must end this thread before its rows pass for good ones.
+    await setImmediate();
     // Calls that are still under way have been paid for, and are yet to be recorded.
     if (callsModel(run.job)) await Promise.allSettled(run.plansUnderWay);
     return run.withheld === undefined ? { type: 'rows', rows } : { type: 'withheld', text: run.withheld };
