@@ -1,5 +1,5 @@
 import { expect, it, vi } from 'vitest';
-import { patiently, patternSource, scratch } from '../../episodes/test/support/scratch.ts';
+import { LONG_WAIT, patternSource, scratch } from '../../episodes/test/support/scratch.ts';
 
 const STUCK = patternSource('console.error("stuck"); for (;;);');
 const STUCK_AT_LOAD = 'console.error("stuck"); for (;;);';
@@ -14,7 +14,7 @@ it.each([
 ])('ends %j at one Ctrl-C, though its code never pauses', async (command, source) => {
   const { start } = scratch({ 'mine.ts': source, 'e.yaml': 'env: ./chores.ts\npatterns: ./mine.ts' });
   const { child, ended, stderr } = start(...command);
-  await vi.waitUntil(() => stderr().includes('stuck'), patiently);
+  await vi.waitUntil(() => stderr().includes('stuck'), LONG_WAIT);
   child.kill('SIGINT');
   const { status } = await ended;
   expect([130, 'SIGINT']).toContain(status ?? child.signalCode);

@@ -5,7 +5,7 @@ import { InputError, type Place } from './input/input-error.ts';
 import { type Path, validate } from './input/validate.ts';
 
 const MEBIBYTE = 2 ** 20;
-export const MAX_DATA_FILE_BYTES = 16 * MEBIBYTE;
+const MAX_DATA_FILE_BYTES = 16 * MEBIBYTE;
 /** How many values a file's aliases may stand for in all. A few lines of nested aliases can stand for billions. */
 const MAX_ALIASED_VALUES = 1_000_000;
 

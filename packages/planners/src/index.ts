@@ -2,7 +2,6 @@ export { folderStore, type ReplyStore } from './llm/cache.ts';
 export type { ChatModel } from './llm/chat.ts';
 export { defaultConcurrency } from './llm/models.ts';
 export {
-  DEFAULT_PROMPT,
   defaultLlmOptions,
   type LlmOptions,
   llmKeysWithoutEffect,
@@ -23,7 +22,6 @@ export {
   type PromptSection,
   recordOf,
 } from './prompt/prompter.ts';
-export { promptSectionNames, type SectionEdit } from './prompt/variant.ts';
 export { replayPlanner } from './replay.ts';
 export { type RuleOptions, ruleOptionsSchema, rulePlanner } from './rules/rule-planner.ts';
 export { Calibration, type Measurements } from './surrogate/calibration.ts';

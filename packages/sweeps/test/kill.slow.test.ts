@@ -1,7 +1,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { createRandom } from '@teamgraph/core';
 import { expect, it, vi } from 'vitest';
-import { patiently, scratch } from '../../episodes/test/support/scratch.ts';
+import { LONG_WAIT, scratch } from '../../episodes/test/support/scratch.ts';
 
 const RESULTS = 'out/results.jsonl';
 
@@ -16,7 +16,7 @@ it('ends with the rows of an undisturbed sweep of 10,000 episodes, after Ctrl-C 
   const random = createRandom(1, 'kills');
   const stopAt = async (share: number, signal: NodeJS.Signals) => {
     const { child, ended } = start('bench', 'e.yaml', '--out', 'out');
-    await vi.waitUntil(() => size(RESULTS) >= share * wholeBytes, { ...patiently, interval: 2 });
+    await vi.waitUntil(() => size(RESULTS) >= share * wholeBytes, { ...LONG_WAIT, interval: 2 });
     await setTimeout(random.integer(10));
     child.kill(signal);
     return ended;

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, it, vi } from 'vitest';
-import { patiently, patternSource, scratch } from '../../episodes/test/support/scratch.ts';
+import { LONG_WAIT, patternSource, scratch } from '../../episodes/test/support/scratch.ts';
 import { type ChatBody, completion, failure, startMockServer } from '../../planners/test/support/mock-server.ts';
 import { type BenchOptions, type BenchPreview, readResults, rerunRow, runBench } from '../src/index.ts';
 
@@ -112,7 +112,7 @@ describe('a sweep with a model', () => {
       workers: 1,
       overrides: { baseUrl: server.baseUrl, concurrency: most, seeds: 20, maxSteps: 1, robots: 1 },
     });
-    await vi.waitUntil(() => waiting.length >= most, patiently);
+    await vi.waitUntil(() => waiting.length >= most, LONG_WAIT);
     await setTimeout(300);
     expect(waiting).toHaveLength(most);
     hasFilled = true;

@@ -4,7 +4,7 @@ import { type AddressInfo, connect, createServer } from 'node:net';
 import { setTimeout } from 'node:timers/promises';
 import { Redis } from 'ioredis';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
-import { patiently, patternSource, scratch } from '../../episodes/test/support/scratch.ts';
+import { LONG_WAIT, patternSource, scratch } from '../../episodes/test/support/scratch.ts';
 import { completion, startMockServer } from '../../planners/test/support/mock-server.ts';
 
 const RESULTS = 'out/results.jsonl';
@@ -26,7 +26,7 @@ async function startRedis(...options: string[]) {
     started.stdout.on('data', (text) => {
       log += text;
     });
-    await vi.waitUntil(() => log.includes('Ready to accept'), patiently);
+    await vi.waitUntil(() => log.includes('Ready to accept'), LONG_WAIT);
   };
   const stop = async () => {
     const running = server;
@@ -40,7 +40,7 @@ async function startRedis(...options: string[]) {
 
 async function attach({ start }: ReturnType<typeof scratch>, url: string) {
   const worker = start('worker', '--queue', url, '--workers', '1');
-  await vi.waitUntil(() => worker.stderr().includes('waits for jobs'), patiently);
+  await vi.waitUntil(() => worker.stderr().includes('waits for jobs'), LONG_WAIT);
   return worker;
 }
 
@@ -50,7 +50,7 @@ async function modelQueue(settings: object, heldUntil = 0) {
   const load = { now: 0, most: 0 };
   const server = await startMockServer(async () => {
     load.most = Math.max(load.most, ++load.now);
-    await vi.waitUntil(() => load.most >= heldUntil, patiently);
+    await vi.waitUntil(() => load.most >= heldUntil, LONG_WAIT);
     await setTimeout(100);
     load.now--;
     return completion({ plans: {} });
@@ -75,7 +75,7 @@ describe('a sweep on a queue', () => {
     const place = scratch({ 'e.yaml': 'env: ./chores.ts\npatterns: [individual, chain]\nseeds: 5000' });
     expect((await place.run('bench', 'e.yaml', '--out', 'calm')).status).toBe(0);
     const reached = (share: number) =>
-      vi.waitUntil(() => place.size(RESULTS) >= share * place.size('calm/results.jsonl'), patiently);
+      vi.waitUntil(() => place.size(RESULTS) >= share * place.size('calm/results.jsonl'), LONG_WAIT);
     const [victim] = await Promise.all([1, 2, 3].map(() => attach(place, redis.url)));
     const bench = () => place.start('bench', 'e.yaml', '--out', 'out', '--queue', redis.url);
 
@@ -86,7 +86,7 @@ describe('a sweep on a queue', () => {
     const second = bench();
     await reached(0.3);
     await redis.stop();
-    await vi.waitUntil(() => second.stderr().includes('does not answer'), patiently);
+    await vi.waitUntil(() => second.stderr().includes('does not answer'), LONG_WAIT);
     await redis.start();
     await reached(0.7);
     victim?.child.kill('SIGKILL');
@@ -180,7 +180,7 @@ describe('a sweep on a queue', () => {
       const { place, server, bench, url } = await modelQueue({ seeds: 40, concurrency: 4, budget: { calls: 60 } });
       await attach(place, url);
       const first = bench();
-      await vi.waitUntil(() => server.received.length >= 20, patiently);
+      await vi.waitUntil(() => server.received.length >= 20, LONG_WAIT);
       first.child.kill(signal);
       await first.ended;
       await setTimeout(1000);
@@ -203,11 +203,11 @@ describe('a sweep on a queue', () => {
     vi.stubEnv('WHO', 'first');
     const first = await attach(place, url);
     const running = bench();
-    await vi.waitUntil(() => callsBy('first') >= 3, patiently);
+    await vi.waitUntil(() => callsBy('first') >= 3, LONG_WAIT);
     first.child.kill('SIGSTOP');
     vi.stubEnv('WHO', 'second');
     await attach(scratch(), url);
-    await vi.waitUntil(() => callsBy('second') > 0, patiently);
+    await vi.waitUntil(() => callsBy('second') > 0, LONG_WAIT);
     const beforeWaking = callsBy('first');
     first.child.kill('SIGCONT');
     expect((await running.ended).status).toBe(0);

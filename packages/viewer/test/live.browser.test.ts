@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test } from 'vitest';
-import { patiently, scratch } from '../../episodes/test/support/scratch.ts';
+import { LONG_WAIT, scratch } from '../../episodes/test/support/scratch.ts';
 import { completion, startMockServer } from '../../planners/test/support/mock-server.ts';
 import { liveView } from '../src/index.ts';
 import { browsing, soon, textOf } from './browsing.ts';
@@ -32,7 +32,7 @@ test('run --watch shows an episode while a model is still thinking, and ends onc
   });
   const llm = ['--planner', 'llm', '--model', 'mock', '--base-url', server.baseUrl];
   const { stderr, ended } = scratch().start('run', '--watch', ...llm, '--robots', '3', '--max-steps', '700', '--json');
-  await expect.poll(stderr, patiently).toMatch(/http:\/\/127\.0\.0\.1:\d+\/\S+\n/);
+  await expect.poll(stderr, LONG_WAIT).toMatch(/http:\/\/127\.0\.0\.1:\d+\/\S+\n/);
   const [url] = stderr().match(/http:\S+/);
   expect((await fetch(new URL('/events?from=0', url))).status).toBe(404);
   expect((await fetch(`${url}events?from=soon`)).status).toBe(400);

@@ -33,10 +33,3 @@ export function isNewerFact(fact: Fact, known: Fact | undefined): boolean {
   if (fact.step !== known.step) return fact.step > known.step;
   return fact.kind === JOB_FACT && known.value === 'open' && fact.value !== 'open';
 }
-
-/** The newest fact of each kind and subject. */
-export function newestFacts(facts: Iterable<Fact>): Fact[] {
-  const newest = new Map<string, Fact>();
-  for (const fact of facts) if (isNewerFact(fact, newest.get(factKey(fact)))) newest.set(factKey(fact), fact);
-  return [...newest.values()];
-}

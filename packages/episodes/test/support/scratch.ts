@@ -73,4 +73,4 @@ export function scratch(files: Record<string, string> = {}) {
   return { folder, path, write, read, lines, size, start, run: (...args: string[]) => start(...args).ended };
 }
 
-export const patiently = { timeout: 100_000, interval: 20 };
+export const LONG_WAIT = { timeout: 100_000, interval: 20 };

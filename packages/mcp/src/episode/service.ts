@@ -33,21 +33,24 @@ function shown({ id, request, prompt }: OpenRequest, withFacts: boolean): object
   };
 }
 
-/** The episode with clients in these seats, and its own planner in the others. */
-function seated(
+/** The episode with clients planning for these agents, and its own planner for the others. */
+function withClients(
   loaded: LoadedEpisode,
-  seats: readonly string[],
+  clientAgents: readonly string[],
   agents: readonly string[],
   open: OpenRequests,
 ): LoadedEpisode {
   const rest = loaded.episode.planner;
-  const others = agents.filter((agent) => !seats.includes(agent));
+  const others = agents.filter((agent) => !clientAgents.includes(agent));
   const planner = definePlanner({
     name: 'mcp',
-    settings: { ...(others.length > 0 && { ...rest.settings, otherPlanner: rest.name, otherAgents: others }), seats },
+    settings: {
+      ...(others.length > 0 && { ...rest.settings, otherPlanner: rest.name, otherAgents: others }),
+      seats: clientAgents,
+    },
     timeoutSeconds: Infinity,
     plan: (request, context) =>
-      seats.includes(request.agent) ? open.ask(request, context) : rest.plan(request, context),
+      clientAgents.includes(request.agent) ? open.ask(request, context) : rest.plan(request, context),
   });
   return { ...loaded, episode: { ...loaded.episode, planner }, source: { ...loaded.source, planner: null } };
 }
@@ -61,19 +64,19 @@ export function episodeService(loaded: LoadedEpisode, chosen: readonly string[])
   const agents = prepareEpisode(loaded.episode).roster.teams.map(({ agent }) => agent);
   const idOf = (name: string, among: readonly string[]): string =>
     requireName('agent', agents[Number(name)] ?? name, among);
-  const seats = chosen.length > 0 ? chosen.map((name) => idOf(name, agents)) : agents;
+  const clientAgents = chosen.length > 0 ? chosen.map((name) => idOf(name, agents)) : agents;
   const open = new OpenRequests().setMaxListeners(0);
   let ending: object | undefined;
   return {
     async play(options) {
-      const result = await playEpisode(seated(loaded, seats, agents, open), options);
+      const result = await playEpisode(withClients(loaded, clientAgents, agents, open), options);
       const { end, stop, metrics } = result;
       ending = { status: 'ended', end, stop, metrics };
       open.emit('change');
       return result;
     },
     serverFor(name) {
-      const agent = name === undefined ? undefined : idOf(name, seats);
+      const agent = name === undefined ? undefined : idOf(name, clientAgents);
       const server = new McpServer({ name: 'teamgraph', version: VERSION }, { instructions: INSTRUCTIONS });
       server.registerTool(
         'next_request',

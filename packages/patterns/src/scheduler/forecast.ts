@@ -9,7 +9,7 @@ export interface Schedule {
 }
 
 /** What a lost job weighs, in steps: more than any saving in time. */
-export const LOST_JOB_STEPS = 1e6;
+const LOST_JOB_STEPS = 1e6;
 
 /** The search gains much from seeing every robot's end, and not only the last one's. */
 const MEAN_END_WEIGHT = 0.5;

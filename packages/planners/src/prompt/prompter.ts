@@ -9,7 +9,7 @@ import { fixedSections } from './fixed-sections.ts';
 import { ADVICE_TITLE, applyEdit, loadEdits, type SectionEdit, type SectionEdits, sectionName } from './variant.ts';
 
 /** Raise it whenever the same request would give another prompt or schema. */
-export const PROMPT_VERSION = 2;
+const PROMPT_VERSION = 2;
 
 export interface PromptOptions extends z.infer<typeof promptOptionsSchema> {
   /** Replacements by section name. They apply over those of the `prompt` file. */

@@ -24,7 +24,7 @@ const builtInNames = new Map<string, string>(
   [...FIXED_TITLES, ADVICE_TITLE, ...Object.values(REQUEST_TITLES)].map((title) => [title, slug(title)]),
 );
 
-export const promptSectionNames: readonly string[] = [...builtInNames.values()];
+const promptSectionNames: readonly string[] = [...builtInNames.values()];
 
 export function sectionName(title: string): string {
   return builtInNames.get(title) ?? EXTRA_PREFIX + slug(title);

@@ -31,7 +31,7 @@ function crewOf(job: Job, robots: readonly RobotId[], { roster }: Request): Crew
 
 /** Uncut plans for the same jobs. A crew that has lately failed may rightly hold back, and is left out. */
 function draftedPlans(plans: readonly Plan[], request: Request): Plan[] {
-  const hasSetback = (id: RobotId): boolean =>
+  const hasLatelyFailed = (id: RobotId): boolean =>
     request.robots.some(
       (robot) =>
         robot.id === id &&
@@ -41,7 +41,7 @@ function draftedPlans(plans: readonly Plan[], request: Request): Plan[] {
   const orders = [...new Set(plans.flatMap(({ jobs = [] }) => jobs))].flatMap((id) => {
     const job = request.observation.job(id);
     const robots = plans.filter(({ jobs }) => jobs?.includes(id)).map(({ robot }) => robot);
-    const crew = job && !robots.some(hasSetback) ? crewOf(job, robots, request) : undefined;
+    const crew = job && !robots.some(hasLatelyFailed) ? crewOf(job, robots, request) : undefined;
     return crew ? [{ job: id, crew }] : [];
   });
   return plansForJobs({ ...request, loop: { ...request.loop, planLength: 'unlimited' } }, orders);

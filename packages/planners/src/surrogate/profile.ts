@@ -37,7 +37,7 @@ export type SurrogateProfile = z.input<typeof surrogateProfileSchema>;
 export type FullProfile = z.output<typeof surrogateProfileSchema> & { readonly name: string };
 export type LatencyModel = z.output<typeof latencySchema>;
 
-export function builtInProfiles(): string[] {
+function builtInProfiles(): string[] {
   return readdirSync(profilesFolder).map((file) => basename(file, '.yaml'));
 }
 

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 
-export const CHANGE_KINDS = ['people', 'fire', 'congestion'] as const;
+const CHANGE_KINDS = ['people', 'fire', 'congestion'] as const;
 export type ChangeKind = (typeof CHANGE_KINDS)[number];
 
 const count = z.int().min(1);

@@ -9,7 +9,7 @@ export class Refusal extends SweepError {}
 /** An episode needed a model call that was not let through. It has no row, and can go on from its recorded calls. */
 export class CallWithheld extends SweepError {}
 
-export const errorTypes = { refusal: Refusal, withheld: CallWithheld, failure: SweepError } as const;
+const errorTypes = { refusal: Refusal, withheld: CallWithheld, failure: SweepError } as const;
 
 /** Whatever runs jobs: this machine's threads, or the workers on a queue. */
 export interface Runner {

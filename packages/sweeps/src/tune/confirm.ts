@@ -3,6 +3,7 @@ import {
   cutShortAmong,
   distinct,
   type Interval,
+  meanOf,
   pairedDifference,
   plannerLabel,
   type Sample,
@@ -11,7 +12,7 @@ import type { Cell, Portion } from '../sweep/cell.ts';
 import { episodesIn } from '../sweep/jobs.ts';
 import type { SweepPlan } from '../sweep/plan.ts';
 import { type Candidate, conditionAxes } from './candidates.ts';
-import { brokenLimits, type Goal, meanOf } from './goal.ts';
+import { brokenLimits, type Goal } from './goal.ts';
 
 const DEFAULTS = 'defaults';
 const TUNED = 'tuned';

@@ -4,11 +4,12 @@ import {
   isFailed,
   isLimited,
   type MetricStyles,
+  meanOf,
   metricOf,
   metricStyle,
   type Sample,
 } from '@teamgraph/statistics';
-import { mean, sum } from 'simple-statistics';
+import { sum } from 'simple-statistics';
 import type { TuneSection } from '../sweep/experiment-file.ts';
 
 /** A bound on a metric's mean over episodes. */
@@ -55,11 +56,6 @@ export function goalOf(
       return { metric: limited, [metricStyle(limited, styles).better === 'higher' ? 'min' : 'max']: bound };
     }),
   };
-}
-
-export function meanOf(samples: readonly Sample[], metric: string): number | null {
-  const values = samples.map((sample) => metricOf(sample, metric)).filter((value) => value !== null);
-  return values.length > 0 ? mean(values) : null;
 }
 
 /** How far a mean is outside its limit, as a share of the limit. */

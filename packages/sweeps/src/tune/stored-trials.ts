@@ -1,5 +1,5 @@
 import { InputError } from '@teamgraph/core';
-import { isFailed, type Sample } from '@teamgraph/statistics';
+import { isFailed, meanOf, type Sample } from '@teamgraph/statistics';
 import { sum } from 'simple-statistics';
 import { type Estimate, usePerEpisode } from '../model/estimate.ts';
 import type { Spending } from '../model/gate.ts';
@@ -8,7 +8,7 @@ import type { ResultStore } from '../results/store.ts';
 import { type StoredResult, SweepError, usesModel } from '../sweep/cell.ts';
 import type { Execution } from '../sweep/execution.ts';
 import type { Candidate } from './candidates.ts';
-import { compareScores, type Goal, meanOf, scoreOf } from './goal.ts';
+import { compareScores, type Goal, scoreOf } from './goal.ts';
 import type { Trials } from './search.ts';
 
 /** Episodes could not be run, as when the budget is used up. The same command goes on from here. */

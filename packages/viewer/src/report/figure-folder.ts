@@ -1,7 +1,7 @@
-import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { readDataFile } from '@teamgraph/core/files';
+import { digestOf } from '@teamgraph/episodes';
 import { z } from 'zod';
 
 const LIST_FILE = '.written.json';
@@ -15,9 +15,6 @@ const listSchema = z.array(
     task: z.string().optional(),
   }),
 );
-
-export const digestOf = (content: string | Uint8Array): string =>
-  createHash('sha256').update(content).digest('hex').slice(0, 16);
 
 /** What a set of figures was drawn from. */
 export interface Origin {

@@ -1,6 +1,7 @@
 import { statSync } from 'node:fs';
 import { dirname, join, posix } from 'node:path';
 import { requireName } from '@teamgraph/core';
+import { digestOf } from '@teamgraph/episodes';
 import { distinct } from '@teamgraph/statistics';
 import { escapeLatex, latexFloats, resultExports, writeExports } from '@teamgraph/sweeps';
 import { parseHTML } from 'linkedom';
@@ -11,7 +12,7 @@ import { Page } from '../pages.ts';
 import { axesOf, defaultAxis } from '../results/chart.ts';
 import { pack, type ReportData } from '../results/report-data.ts';
 import { studiesOf } from '../results/studies.ts';
-import { digestOf, replaceFigures } from './figure-folder.ts';
+import { replaceFigures } from './figure-folder.ts';
 import { loadReportData } from './load.ts';
 
 export interface ReportOptions {

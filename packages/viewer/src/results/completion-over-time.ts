@@ -9,7 +9,7 @@ type Curve = readonly (readonly [seconds: number, completionRate: number])[];
 const curveOf = ({ metrics }: Sample): Curve => metrics.completionCurve as Curve;
 const secondsOf = ({ metrics }: Sample): number => Number(metrics.missionSeconds);
 
-export const hasCurve = (sample: Sample): boolean => !isFailed(sample) && Array.isArray(curveOf(sample));
+const hasCurve = (sample: Sample): boolean => !isFailed(sample) && Array.isArray(curveOf(sample));
 
 /**
  * The mean completion rate at even moments. An episode that is over keeps its last rate. What one that a limit stopped

@@ -37,7 +37,7 @@ export interface Point {
   readonly evidence?: Evidence;
 }
 
-export const rivalsIn = ({ contestants }: Cell, { options }: Study): Contestant[] =>
+const rivalsIn = ({ contestants }: Cell, { options }: Study): Contestant[] =>
   contestants.filter(({ name }) => !isReference(options, name));
 
 function placed({ x, where }: Cell, { name, samples }: Contestant, metric: string): Omit<Point, 'mean'> {
