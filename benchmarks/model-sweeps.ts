@@ -54,7 +54,12 @@ async function untilItSays(child: ChildProcess, words: string): Promise<void> {
 }
 
 /** The mean number of calls under way, from the first call's start to the last one's end. */
-async function measure(bin: string, concurrency: number, isQueued: boolean): Promise<Load & { chargedMs: number }> {
+async function measure(
+  bin: string,
+  concurrency: number,
+  seeds: number,
+  isQueued: boolean,
+): Promise<Load & { chargedMs: number }> {
   const folder = mkdtempSync(join(tmpdir(), 'teamgraph-'));
   const model = await startModel();
   const children: ChildProcess[] = [];
@@ -67,7 +72,7 @@ async function measure(bin: string, concurrency: number, isQueued: boolean): Pro
     tasks: 'merom/hh',
     robots: 9,
     patterns: ['individual', 'centralized', 'chain', 'shape'],
-    seeds: Math.max(6, concurrency / 2),
+    seeds,
     maxCalls: 12,
     planner: 'llm',
     model: 'loopback',
@@ -104,12 +109,19 @@ const benchmark: Benchmark = async () => {
   const runs = [
     { bin: releasedBin(), concurrency: 8, where: `in ${RELEASE}` },
     { bin: todaysBin, concurrency: 8, where: 'on one machine', least: 7 },
-    { bin: todaysBin, concurrency: 64, where: 'on one machine', least: 55 },
+    // In a short sweep the last episodes, which cannot fill the server, weigh more.
+    { bin: todaysBin, concurrency: 64, seeds: 32, where: 'on one machine', least: 55 },
+    { bin: todaysBin, concurrency: 64, seeds: 96, where: 'on one machine', least: 55 },
     { bin: todaysBin, concurrency: 8, where: 'over the queue', least: 7 },
-    { bin: todaysBin, concurrency: 64, where: 'over the queue', least: 55 },
+    { bin: todaysBin, concurrency: 64, seeds: 96, where: 'over the queue', least: 55 },
   ];
-  for (const { bin, concurrency, where, least } of runs) {
-    const { calls, busyMs, firstMs, lastMs, chargedMs } = await measure(bin, concurrency, where === 'over the queue');
+  for (const { bin, concurrency, seeds = 6, where, least } of runs) {
+    const { calls, busyMs, firstMs, lastMs, chargedMs } = await measure(
+      bin,
+      concurrency,
+      seeds,
+      where === 'over the queue',
+    );
     const value = busyMs / (lastMs - firstMs);
     rows.push({
       feature: `Calls under way with two workers, ${where}`,

@@ -41,7 +41,8 @@ const benchmark: Benchmark = async () => {
   writeFileSync(passOn, 'import teamgraph\n@teamgraph.planner()\ndef pass_on(request): return request.rules()\n');
   try {
     return [
-      await decisionRate('Python planner that asks the rules', { planner: passOn, pattern: 'shape' }, 1000),
+      await decisionRate('Python planner that asks the rules, at first', { planner: passOn, pattern: 'shape' }, 1000),
+      await decisionRate('The same in the next three seconds', { planner: passOn, pattern: 'shape' }, 1000),
       await decisionRate('Python planner with drafts (greedy.py)', { planner: example('greedy.py'), pattern: 'chain' }),
       await decisionRate('Python pattern (chain.py)', { pattern: example('chain.py') }),
     ];

@@ -46,7 +46,7 @@ function withClients(
     name: 'mcp',
     settings: {
       ...(others.length > 0 && { ...rest.settings, otherPlanner: rest.name, otherAgents: others }),
-      seats: clientAgents,
+      clientAgents,
     },
     timeoutSeconds: Infinity,
     plan: (request, context) =>

@@ -201,9 +201,10 @@ async function answer(run: Run): Promise<Answer> {
   }
 }
 
-function start(assignment: Assignment): Promise<Answer> {
-  const model = remoteService((method, ...parameters) => pool.model(assignment.id, method, ...parameters));
-  const run: Run = { ...assignment, model, plansUnderWay: new Set(), episode: 0 };
+function start({ id, job, trace }: Assignment): Promise<Answer> {
+  const model = remoteService((method, ...parameters) => pool.model(id, method, ...parameters));
+  // Every event reads this. A spread would give it a new shape each time, which costs a sweep a sixth of its time.
+  const run: Run = { id, job, trace, model, plansUnderWay: new Set(), episode: 0 };
   latestRun = run;
   const answering = callsModel(run.job) ? sharedRun.run(run, answer, run) : answer(run);
   runs.set(run, answering);
