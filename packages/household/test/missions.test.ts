@@ -215,19 +215,25 @@ test('one seed gives every pattern the same layout, arrivals and failures', asyn
     expect((await play(watched, { pattern, seed, settings, onEvent })).end).toBe('completed');
     return seen;
   };
-  const first = await episodeOf(shape, 4);
-  expect(first.arrivals).toHaveLength(6);
+  // Patterns give a job to different robots, so one seed may leave two of them no slip in common.
+  const seeds = [4, 5, 6, 7];
+  const firsts = await Promise.all(seeds.map((seed) => episodeOf(shape, seed)));
   for (const pattern of [individual, centralized, lease]) {
-    const { scene, arrivals, firstTries } = await episodeOf(pattern, 4);
-    expect({ scene, arrivals }).toEqual({ scene: first.scene, arrivals: first.arrivals });
-    const shared = [...firstTries].filter(
-      ([key, code]) => first.firstTries.has(key) && code !== 'ABORTED' && first.firstTries.get(key) !== 'ABORTED',
-    );
-    const slips = shared.filter(([, code]) => code === 'ACTION_FAILED');
-    expect(slips.length).toBeGreaterThan(0);
-    expect(shared.filter(([key]) => first.firstTries.get(key) === 'ACTION_FAILED')).toEqual(slips);
+    let commonSlips = 0;
+    for (const [at, first] of firsts.entries()) {
+      expect(first.arrivals).toHaveLength(6);
+      const { scene, arrivals, firstTries } = await episodeOf(pattern, seeds[at]);
+      expect({ scene, arrivals }).toEqual({ scene: first.scene, arrivals: first.arrivals });
+      const shared = [...firstTries].filter(
+        ([key, code]) => first.firstTries.has(key) && code !== 'ABORTED' && first.firstTries.get(key) !== 'ABORTED',
+      );
+      const slips = shared.filter(([, code]) => code === 'ACTION_FAILED');
+      expect(shared.filter(([key]) => first.firstTries.get(key) === 'ACTION_FAILED')).toEqual(slips);
+      commonSlips += slips.length;
+    }
+    expect(commonSlips).toBeGreaterThan(0);
   }
-  expect((await episodeOf(shape, 5)).scene).not.toEqual(first.scene);
+  expect(firsts[1].scene).not.toEqual(firsts[0].scene);
 });
 
 test.each([shape, lease, scheduler].map((pattern) => [pattern.name, pattern]))(
