@@ -13,6 +13,13 @@ export class Beliefs {
     return [...this.doneSteps].map(([job, step]) => jobFact(job, 'done', step));
   }
 
+  /** How many jobs it knows to be done or under way. */
+  startedCount(step: number): number {
+    let count = this.doneSteps.size;
+    for (const [job, { endStep }] of this.shifts) if (endStep > step && !this.doneSteps.has(job)) count++;
+    return count;
+  }
+
   /** Records what a robot sees, now or when it is in contact again. */
   see(robot: RobotId, record: () => void): void {
     const absent = this.absent.get(robot);

@@ -18,7 +18,7 @@ export function briefingFor(problem: Problem, types: readonly string[]): Briefin
       'A job starts once its predecessors are done and robots that together have its skills are at work there. One robot may bring several skills, and a crew may come from several teams.',
       `A robot at work waits up to ${idleSteps} steps for the job to start, and then fails with NO_CREW.`,
       'A trip or a job that has begun is always finished first, even if the robot gets a new plan.',
-      'Once every job has started, the robots go to end by themselves. A robot that is no longer needed saves time by going earlier.',
+      'Robots go to end by themselves once their team knows that every job has started, or once every job is done. A robot that is no longer needed saves time by going earlier.',
     ],
     robotTypes: [...new Set(types)].map((name) => ({
       name,

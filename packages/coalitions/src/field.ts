@@ -22,11 +22,13 @@ export class Field {
   readonly shifts = new Map<JobId, Shift>();
   readonly doneSteps = new Map<JobId, number>();
   readonly #mission: Mission;
+  readonly #knowsAllStarted: (unit: Unit) => boolean;
   step = 0;
 
-  constructor(mission: Mission, robots: readonly Robot[]) {
+  constructor(mission: Mission, robots: readonly Robot[], knowsAllStarted: (unit: Unit) => boolean) {
     const whereabouts = { place: mission.problem.start, freeStep: 0 };
     this.#mission = mission;
+    this.#knowsAllStarted = knowsAllStarted;
     this.units = new Map(robots.map((robot) => [robot.id, { ...robot, whereabouts }]));
   }
 
@@ -50,9 +52,27 @@ export class Field {
     }
   }
 
-  /** Begins whatever can begin now, and then moves on to the next step at which something ends. */
+  /** Begins the actions and the jobs that can begin now. */
+  begin(): void {
+    const waiting = new Map<JobSite, Unit[]>();
+    for (const unit of this.#working) {
+      const { order } = unit;
+      if (!order) continue;
+      order.outcome ??= this.#outcomeOf(unit, order.action);
+      if (order.outcome?.error?.code !== 'NO_CREW') continue;
+      const job = unit.whereabouts.place as JobSite;
+      waiting.set(job, [...(waiting.get(job) ?? []), unit]);
+    }
+    for (const [job, crew] of waiting) this.#startIfReady(job, crew);
+  }
+
+  /** Sends the recalled robots on their way, and then moves on to the next step at which something ends. */
   advance(maxSteps: number): Required<Pick<StepReport, 'steps' | 'ended' | 'jobsDone'>> {
-    this.#begin();
+    const { end } = this.#mission.problem;
+    for (const unit of this.#working) {
+      const { freeStep, place } = unit.whereabouts;
+      if (freeStep <= this.step && place !== end && this.#isRecalled(unit)) this.#setOut(unit, end);
+    }
     let next = this.step + maxSteps;
     for (const { whereabouts, order } of this.units.values()) {
       if (whereabouts.freeStep > this.step) next = Math.min(next, whereabouts.freeStep);
@@ -77,28 +97,16 @@ export class Field {
     return [...this.units.values()];
   }
 
-  /** With no job left to start, robots head for the end and take no more orders. */
-  get #isRecalled(): boolean {
-    return this.shifts.size + this.doneSteps.size === this.#mission.jobs.size;
+  get #working(): Unit[] {
+    return this.#all.filter(({ isBroken }) => !isBroken);
   }
 
-  #begin(): void {
-    const working = this.#all.filter(({ isBroken }) => !isBroken);
-    const waiting = new Map<JobSite, Unit[]>();
-    for (const unit of working) {
-      const { order } = unit;
-      if (!order) continue;
-      order.outcome ??= this.#outcomeOf(unit, order.action);
-      if (order.outcome?.error?.code !== 'NO_CREW') continue;
-      const job = unit.whereabouts.place as JobSite;
-      waiting.set(job, [...(waiting.get(job) ?? []), unit]);
-    }
-    for (const [job, crew] of waiting) this.#startIfReady(job, crew);
-    if (!this.#isRecalled) return;
-    const { end } = this.#mission.problem;
-    for (const unit of working) {
-      if (unit.whereabouts.freeStep <= this.step && unit.whereabouts.place !== end) this.#setOut(unit, end);
-    }
+  /**
+   * A recalled robot heads for the end and takes no more orders. The last job's end recalls all, known or not:
+   * no decision is left by then, and only the way home is still counted.
+   */
+  #isRecalled(unit: Unit): boolean {
+    return this.doneSteps.size === this.#mission.jobs.size || this.#knowsAllStarted(unit);
   }
 
   #startIfReady(job: JobSite, crew: readonly Unit[]): void {
@@ -132,7 +140,7 @@ export class Field {
     if (!target) return this.#failure('INVALID_TARGET', `There is no such ${isTrip ? 'place' : 'job'} as ${id}.`);
     const isAtIt = isTrip ? place === target : this.shifts.get(id)?.crew.includes(unit.id);
     if (isAtIt) return { step: Math.max(freeStep, this.step + 1) };
-    if (freeStep > this.step || this.#isRecalled) return undefined;
+    if (freeStep > this.step || this.#isRecalled(unit)) return undefined;
     if (isTrip) {
       this.#setOut(unit, target);
       return { step: unit.whereabouts.freeStep };

@@ -35,12 +35,23 @@ export function createWorld(given: Problem, context: WorldContext): World {
   const mission = missionOf(problem, context);
   const fleet = context.robots.map(({ type }) => type);
   const jobs = problem.jobs.map((job) => jobAt(job, [...new Set(fleet)]));
-  const field = new Field(mission, context.robots);
+  const field = new Field(mission, context.robots, knowsAllStarted);
   const beliefs = context.teams.map(() => new Beliefs());
   const isLocal = context.knowledge !== 'given';
   const unitOf = (robot: RobotId): Unit => field.units.get(robot) as Unit;
   const beliefsOf = (team: number): Beliefs => beliefs[team] as Beliefs;
   const jobsLeft = (done: ReadonlyMap<JobId, number>): Job[] => jobs.filter(({ id }) => !done.has(id));
+
+  /** A robot knows what its team does, as long as it is in contact. */
+  function knowsAllStarted({ id, team }: Unit): boolean {
+    if (!isLocal) return field.shifts.size + field.doneSteps.size === jobs.length;
+    const believed = beliefsOf(team);
+    return !believed.absent.has(id) && believed.startedCount(field.step) === jobs.length;
+  }
+
+  function lookAround(): void {
+    for (const unit of field.units.values()) if (!unit.isBroken) look(unit);
+  }
 
   /** A robot sees how the job stands at whose place it is, or has just come to. */
   function look({ id: robot, team, whereabouts: { place, trip, freeStep } }: Unit): void {
@@ -73,9 +84,11 @@ export function createWorld(given: Problem, context: WorldContext): World {
       unitOf(robot).order = undefined;
     },
     step(maxSteps) {
+      field.begin();
+      lookAround();
       const report = field.advance(maxSteps);
       const changes = report.jobsDone.flatMap(({ job }) => announce(job));
-      for (const unit of field.units.values()) if (!unit.isBroken) look(unit);
+      lookAround();
       return { ...report, changes };
     },
     progress: () => ({ completionRate: field.doneSteps.size / jobs.length, finished: field.isFinished }),
@@ -101,7 +114,8 @@ export function createWorld(given: Problem, context: WorldContext): World {
     breakDown(robot) {
       const broken = unitOf(robot);
       field.breakDown(broken);
-      for (const unit of field.units.values()) if (unit === broken || !unit.isBroken) look(unit);
+      look(broken);
+      lookAround();
     },
     boundSteps: () => lowerBoundSteps(problem, fleet),
     unfinishedJobs: () =>

@@ -102,6 +102,30 @@ test.each([
   expect(Object.fromEntries(known)).toEqual({ agent_0: ['job_2'], agent_1: jobs });
 });
 
+test.each([
+  ['given', 'apart', apart, 125],
+  ['local', 'one team', {}, 125],
+  ['local', 'apart', apart, 130],
+])(
+  'under knowledge %s, %s, an idle robot goes to the end on what its team knows',
+  async (knowledge, _, teams, steps) => {
+    // job_1 lasts from 90 to 120, and robot_1 is idle from 15. The end is 5 from job_1 and 10 from job_2.
+    const instance = onALine(
+      [A, B],
+      [
+        [90, A, 30],
+        [10, B, 5],
+      ],
+      null,
+      95,
+    );
+    instance.T_t[2][3] = 10;
+    const script = scripted({ robot_0: doing(1), robot_1: doing(2) });
+    const { end, metrics } = await play(instance, script, { ...teams, knowledge, latency: 0 });
+    expect([end, metrics.steps]).toEqual(['completed', steps]);
+  },
+);
+
 async function localWorld() {
   const robots = ['A', 'B'].map((type, team) => ({ id: `robot_${team}`, type, team }));
   const task = defineCoalitionsTask(
@@ -124,6 +148,21 @@ test('a team learns from facts, and an earlier observation stays as it was', asy
   expect(world.learn(1, [fact])).toEqual([]);
   expect(world.observe(1)).toMatchObject({ facts: [fact], jobs: [{ id: 'job_2' }] });
   expect(before.jobs).toHaveLength(2);
+});
+
+test('a team is none the wiser when the last job starts out of its sight, and its robot still obeys', async () => {
+  const world = await localWorld();
+  const act = async (robot, action, maxSteps = 100) => {
+    world.start(robot, action);
+    await world.step(maxSteps);
+  };
+  for (const action of doing(1)) await act('robot_0', action);
+  const [trip, job] = doing(2);
+  await act('robot_1', trip);
+  await act('robot_1', job, 1);
+  expect(world.observe(0).robot('robot_0')).toMatchObject({ place: 'job_1', positionMetres: [10, 0] });
+  await act('robot_0', trip, 1);
+  expect(world.observe(0).robot('robot_0').place).toBe('job_2');
 });
 
 test('a robot out of contact reports when contact returns', async () => {
