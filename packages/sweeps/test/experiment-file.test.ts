@@ -72,9 +72,31 @@ grids:
     ['robots: []', /e\.yaml:2:\d+: robots: expected at least 1/],
     ['table: { metrics: [step] }', /did you mean "steps"/],
     ['table: { baseline: chain }', /unknown baseline "chain"/],
+    ['table: { references: [shap] }', /e\.yaml:2:\d+: unknown reference "shap"; did you mean "shape"/],
+    ['table: { extraMetrics: [byte] }', /e\.yaml:2:\d+: unknown metric "byte"; did you mean "bytes"/],
+    ['table: { better: { step: higher } }', /e\.yaml:2:\d+: unknown metric "step"; did you mean "steps"/],
+    ['grids:\n  - patterns: chain\n  - table: { references: chain }', /e\.yaml:4:\d+: unknown reference "chain"/],
+    ['grids:\n  - table: { rankBy: steps }', /e\.yaml:3:\d+: rankBy ranks over all grids/],
+    ['grids:\n  - { name: a }\n  - { name: a, table: { spread: sd } }', /e\.yaml:4:\d+: two grids named "a"/],
+    ['metrics: [steps]', /e\.yaml:2:\d+: metrics: "steps" is no file of code.*table\.metrics/],
     ['patterns: [{ pattern: shape, label: x }, { pattern: chain, label: x }]', /both be shown as "x"/],
   ])('refuse %j', async (text, message) => {
     await expect(plan(text)).rejects.toMatchObject({ name: 'InputError', message: expect.stringMatching(message) });
+  });
+
+  it.each(['silentAgent: agent_7', 'brokenRobot: arm_7', 'outages: [{ groups: [[0], [7]] }]'])(
+    'point at the line of %j, which names nobody',
+    async (line) => {
+      await expect(plan(`robots: 6\n${line}`, {}, 'household')).rejects.toThrow(/e\.yaml:3:\d+: unknown /);
+    },
+  );
+
+  it('take a reference that only one grid has, and spell metrics as the rows do', async () => {
+    const { table } = await plan(
+      'table: { references: Chain, extraMetrics: Bytes, better: { STEPS: higher } }\n' +
+        'grids: [{ patterns: shape }, { patterns: [{ pattern: chain, relayTimeoutSeconds: [5, 9] }] }]',
+    );
+    expect(table).toEqual({ references: ['Chain'], extraMetrics: ['bytes'], better: { steps: 'higher' } });
   });
 
   it('include the study’s grid', async () => {

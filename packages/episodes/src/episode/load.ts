@@ -104,6 +104,11 @@ async function codeFilesOf(choice: EpisodeChoice, folder: string): Promise<[stri
 }
 
 async function loadMetrics(references: EpisodeChoice['metrics'] = [], folder: string): Promise<Metric[]> {
+  const stray = references.find((metric) => typeof metric === 'string' && !isPluginFile(metric));
+  if (stray !== undefined) {
+    const advice = 'built-in metrics are always measured, and an experiment chooses its columns under table.metrics';
+    throw new InputError(`metrics: "${stray}" is no file of code, such as ./mine.ts; ${advice}`);
+  }
   const loaded = references.map((metric) =>
     typeof metric === 'string' ? loadPlugins(resolve(folder, metric), 'metric') : [metric],
   );

@@ -84,7 +84,8 @@ export class GridExpansion {
       return await work();
     } catch (error) {
       if (!isInputError(error) || error.place.line !== undefined) throw error;
-      const key = error.message.match(/^(\w+)[:.[]/)?.[1] ?? '';
+      const [, leading, unknown] = error.message.match(/^(\w+)[:.[]|^unknown (?:\w+ in )?(\w+)/) ?? [];
+      const key = leading ?? unknown ?? '';
       const [found = path] = owners.flatMap(([at, settings]) =>
         Object.keys(settings)
           .filter((written) => replacesKey(key, written))

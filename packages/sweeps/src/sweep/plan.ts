@@ -1,11 +1,10 @@
-import { computeMetrics, InputError, requireName } from '@teamgraph/core';
+import { computeMetrics, InputError } from '@teamgraph/core';
 import { digestOf, isPluginFile } from '@teamgraph/episodes';
 import type { TableOptions } from '@teamgraph/statistics';
-import { axisNames, betterFor, defaultMetrics, dimensionOf, type Sample, stylesOf } from '@teamgraph/statistics';
 import type { CellRecord, Portion } from './cell.ts';
-import type { Experiment, Grid } from './experiment-file.ts';
+import type { Experiment } from './experiment-file.ts';
 import { type Draft, GridExpansion, type LeftOut } from './grid.ts';
-import { isNamedByParameters } from './task-files.ts';
+import { checkTables, type ExpandedGrid } from './table-check.ts';
 
 const MAX_EPISODES = 10_000_000;
 
@@ -42,52 +41,13 @@ function recordsToldApart(drafts: readonly Draft[]): CellRecord[] {
   });
 }
 
-/** The options with their names checked and spelled as the rows have them. */
-function checkTable(
-  options: TableOptions,
-  grid: Grid,
-  records: readonly CellRecord[],
-  { metricNames, ownMetricNames: own }: GridExpansion,
-): TableOptions {
-  const samples = records.map((record): Sample => ({ ...record, seed: 0, end: 'completed', metrics: {} }));
-  const known = [...Object.keys(computeMetrics([])), 'totalTokens', ...metricNames];
-  const metrics = options.metrics?.map((name, index) =>
-    requireName('metric', name, known, grid.placeOf(['table', 'metrics', index])),
-  );
-  const rankBy = options.rankBy && requireName('metric', options.rankBy, known, grid.placeOf(['table', 'rankBy']));
-  if (rankBy && !betterFor(options, rankBy, stylesOf(samples))) {
-    const cause = `rankBy: say under "better" whether a lower or a higher ${rankBy} is better`;
-    throw new InputError(cause, grid.placeOf(['table', 'rankBy']));
-  }
-  const dimensions = ['pattern', 'planner', ...axisNames(samples)];
-  const compare =
-    options.compare && requireName('axis', options.compare, dimensions, grid.placeOf(['table', 'compare']));
-  if (options.baseline !== undefined) {
-    const compared = compare ? [compare] : dimensions;
-    const rows = new Set(compared.flatMap((name) => samples.map((sample) => String(dimensionOf(sample, name)))));
-    requireName('baseline', options.baseline, [...rows], grid.placeOf(['table', 'baseline']));
-  }
-  // A mean over swept parameters would hide what was swept.
-  const sweepsTasks = grid.data.tasks?.some(isNamedByParameters);
-  const extra = [...own].filter((name) => !defaultMetrics(stylesOf(samples)).includes(name));
-  return {
-    ...(sweepsTasks && { byTask: true }),
-    ...(extra.length > 0 && { extraMetrics: extra }),
-    ...options,
-    ...(metrics && { metrics }),
-    ...(compare && { compare }),
-    ...(rankBy && { rankBy }),
-  };
-}
-
 /** Loads and checks everything that the experiment names. Bad input is an `InputError`, before anything has run. */
 export async function planSweep(experiment: Experiment, { needsKey = true } = {}): Promise<SweepPlan> {
   const portions: Portion[] = [];
   const leftOut: LeftOut[] = [];
   const notes: string[] = [];
   const metricNames = new Set(Object.keys(computeMetrics([])));
-  const gridTables: Record<string, TableOptions> = {};
-  let table: TableOptions = experiment.table ?? {};
+  const expanded: ExpandedGrid[] = [];
   const identityByLook = new Map<string, string>();
   const uses = new Map<string, number>();
   for (const grid of experiment.grids) {
@@ -98,10 +58,7 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
     for (const name of expansion.metricNames) metricNames.add(name);
     const seeds = grid.seeds;
     const records = recordsToldApart(expansion.drafts);
-    const checked = checkTable({ ...experiment.table, ...grid.data.table }, grid, records, expansion);
-    if (grid.name === undefined) table = checked;
-    else gridTables[grid.name] = checked;
-    if (table.rankBy) table = { ...table, rankBy: checked.rankBy };
+    expanded.push({ grid, expansion, records });
     for (const [index, { identity }] of expansion.drafts.entries()) {
       const record = records[index] as CellRecord;
       const digest = digestOf(JSON.stringify(identity));
@@ -128,7 +85,6 @@ export async function planSweep(experiment: Experiment, { needsKey = true } = {}
     leftOut,
     notes: [...new Set(notes)],
     metricNames: [...metricNames],
-    table,
-    gridTables,
+    ...checkTables(experiment, expanded),
   };
 }
