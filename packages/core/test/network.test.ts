@@ -278,7 +278,9 @@ test('two agents apart both hold a lease; when they meet the first keeps it and 
     ['agent_0', 0, 'agent_0', undefined],
     ['agent_0', 11, 'agent_1', expect.stringContaining('LEASE_HELD')],
   ]);
-  expect(metrics.duplicatedJobs).toBe(1);
+  // Both of the later agent's writes are overruled: the task that it opened, and its lease.
+  expect(metrics).toMatchObject({ duplicatedJobs: 1, overruledWrites: 2 });
+  expect((await play(turn, {})).metrics.overruledWrites).toBe(0);
 });
 
 describe('facts', () => {

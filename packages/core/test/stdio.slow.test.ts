@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { defineStdioEnvironment, runEpisode } from 'teamgraph';
 import { expect, test } from 'vitest';
+import { loadEpisode } from '../../episodes/src/episode/load.ts';
 import { scratch } from '../../episodes/test/support/scratch.ts';
 
 const sound = readFileSync(new URL('../../../examples/stdio/simulator.mjs', import.meta.url), 'utf8');
@@ -76,4 +77,14 @@ test('CRLF, blank lines and null for a missing value read as the clean reply', a
 test('the simulator’s script is part of a result’s identity', async () => {
   const { env, path } = simulator('none', '');
   expect((await env.load('pipeline', {})).files).toEqual([path('simulator.mjs')]);
+});
+
+test.each([
+  [{}, 0],
+  [{ knowledge: 'local' }, 1],
+  [{ profile: 'field' }, 1],
+  [{ profile: 'field', knowledge: 'given' }, 0],
+])('with %j, the user is told %i times that no facts are exchanged', async (settings, count) => {
+  const { notes } = await loadEpisode({ env: simulator('none', '').env, settings });
+  expect(notes).toEqual(Array(count).fill(expect.stringContaining('takes in no facts')));
 });

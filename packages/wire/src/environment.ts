@@ -73,6 +73,7 @@ export function environmentOf(running: () => Session<'environment'>): Environmen
         ...described,
         name: task,
         files: tasks.includes(task) ? [] : [task],
+        ignoresFacts: !running().about.offers.includes('learn'),
         teams: teamsOf(...team),
         create: (context) => createWorld(running(), task, options, context),
       };

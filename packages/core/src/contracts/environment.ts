@@ -112,6 +112,8 @@ export interface Task {
   readonly needsLanguage?: boolean;
   /** It hides something from agents, which `knowledge: given` gives away. */
   readonly needsLocalKnowledge?: boolean;
+  /** Its world has no `learn`, so under `knowledge: local` telling a team something changes nothing in its view. */
+  readonly ignoresFacts?: boolean;
   readonly operatorMessages?: readonly { readonly step: number; readonly text: string }[];
   /** Delegation protocols that need this environment's own kind of observation. */
   readonly protocols?: readonly Protocol[];

@@ -86,9 +86,14 @@ function notesOf(task: Task, planner: Planner, settings: FlatSettings): string[]
   ].filter(Boolean);
   const isUnread = ['rules', 'surrogate'].includes(planner.name) && words.length > 0;
   const unread = `the rule-based planner cannot read ${words.join(' or ')}; a model can (--planner llm)`;
-  const isGivenAway = task.needsLocalKnowledge && settings.knowledge === undefined && settings.profile !== 'field';
+  const knowledge = settings.knowledge ?? (settings.profile === 'field' ? 'local' : undefined);
+  const isGivenAway = task.needsLocalKnowledge && knowledge === undefined;
   const givenAway = 'agents are told all that this task hides, unless you set knowledge=local or profile=field';
-  return [...(task.notes ?? []), ...(isUnread ? [unread] : []), ...(isGivenAway ? [givenAway] : [])];
+  const isUntold = task.ignoresFacts && (knowledge ?? 'given') !== 'given';
+  const untold = `this world takes in no facts, so under knowledge=${knowledge} a team knows just what the simulator shows it, whatever it is told`;
+  return [...(task.notes ?? []), isUnread && unread, isGivenAway && givenAway, isUntold && untold].filter(
+    (note) => typeof note === 'string',
+  );
 }
 
 /** The files of the user's own code, by the part that they play. */

@@ -45,6 +45,7 @@ export async function loadStdioTask(child: ChildCommand, task: string, options: 
   return {
     ...description,
     name: task,
+    ignoresFacts: true,
     teams: teamsOf(...team),
     async create(context) {
       const channel = new Channel(child);
