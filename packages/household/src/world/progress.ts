@@ -1,4 +1,4 @@
-import type { JobStatus, Progress } from '@teamgraph/core';
+import { type JobStatus, mapped, type Progress } from '@teamgraph/core';
 import { type GoalNode, type Goals, isHalfDone, type JobSpec } from '../goals/goals.ts';
 import { listAt, remove } from '../model/lists.ts';
 import { isMet } from '../model/predicates.ts';
@@ -36,14 +36,14 @@ export class GoalProgress {
     this.#truth = truth;
     this.jobs = new JobList(
       goals.jobs,
-      goals.jobs.map(({ releaseStep }) => (releaseStep > 0 ? 'unknown' : 'open')),
+      mapped(goals.jobs, ({ releaseStep }) => (releaseStep > 0 ? 'unknown' : 'open')),
     );
-    this.#histories = goals.jobs.map(() => undefined);
+    this.#histories = mapped(goals.jobs, () => undefined);
     for (const { isFree } of goals.nodes) {
       if (!isFree) this.#earnable++;
       else if (!goals.isOrdered) this.#spoilt++;
     }
-    this.#judge(goals.nodes.filter((node) => this.#mayCount(node)).map((node) => this.#watch(node)));
+    this.#judge(this.#watchThoseThatCount(goals.nodes));
   }
 
   get summary(): Progress {
@@ -83,7 +83,7 @@ export class GoalProgress {
   release(nodes: readonly GoalNode[]): JobSpec[] {
     const jobs = nodes.flatMap((node) => node.jobs).filter((job) => !this.jobs.isOver(job));
     for (const job of jobs) this.#setStatus(job, 'open');
-    return this.#judge(nodes.filter((node) => this.#mayCount(node)).map((node) => this.#watch(node)));
+    return this.#judge(this.#watchThoseThatCount(nodes));
   }
 
   /** Gives up the nodes that are late, and those after them. Jobs that only waited their turn may then be done. */
@@ -112,9 +112,10 @@ export class GoalProgress {
     return node.releaseStep <= this.#truth.step && !this.#lost.has(node) && this.#areMet(node.after);
   }
 
-  #watch(node: GoalNode): GoalNode {
-    for (const entity of node.watched) listAt(this.#watchers, entity).push(node);
-    return node;
+  #watchThoseThatCount(nodes: readonly GoalNode[]): GoalNode[] {
+    const counting = nodes.filter((node) => this.#mayCount(node));
+    for (const node of counting) for (const entity of node.watched) listAt(this.#watchers, entity).push(node);
+    return counting;
   }
 
   #unwatch(node: GoalNode): void {
@@ -161,7 +162,7 @@ export class GoalProgress {
       return;
     }
     this.#unwatch(node);
-    for (const later of node.next) if (this.#mayCount(later)) toJudge.push(this.#watch(later));
+    for (const later of this.#watchThoseThatCount(node.next)) toJudge.push(later);
   }
 
   #areMet(nodes: readonly GoalNode[]): boolean {

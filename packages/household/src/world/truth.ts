@@ -27,7 +27,7 @@ export class Truth implements Store, History {
 
   /** Unless `isAllKnown`, what everybody knows of a hidden object is a state with no parent, which says nothing. */
   constructor(house: House, robots: readonly State[], isAllKnown: boolean) {
-    this.#states = house.states.concat(robots);
+    this.#states = [...house.states, ...robots];
     for (const object of house.objects) this.#file(object, undefined, house.get(object).parent);
     const room = house.rooms[0] as Room;
     for (const object of isAllKnown ? [] : house.hidden) {

@@ -1,7 +1,10 @@
 import type { Job, Portion } from './cell.ts';
+import { MAX_LOADED_CELLS } from './protocol.ts';
 
 const MAX_JOB_EPISODES = 200;
 const SEEDS_PER_ROUND = 50;
+/** A cell that fails then shows at once, and threads that have met every case early run a short sweep a tenth faster. */
+const SEEDS_IN_FIRST_ROUND = 3;
 /** Jobs shrink towards the end, so that all workers finish together. */
 const JOBS_PER_THREAD = 3;
 /** Large teams are slow, so fewer of their episodes make a job. */
@@ -12,11 +15,13 @@ export function episodesIn(portions: readonly Portion[]): number {
 }
 
 /** All cells advance together, a few seeds at a time, so that a sweep that stops early can still be compared. */
-function* inRounds(portions: readonly Portion[], seedsPerRound: number): Generator<Portion> {
+function* inRounds(portions: readonly Portion[]): Generator<Portion> {
   const mostSeeds = portions.reduce((most, { seeds }) => Math.max(most, seeds.length), 0);
-  for (let start = 0; start < mostSeeds; start += seedsPerRound) {
+  // One more round is dear if every cell must be loaded again for it.
+  const firstEnd = portions.length > MAX_LOADED_CELLS ? SEEDS_PER_ROUND : SEEDS_IN_FIRST_ROUND;
+  for (let start = 0, end = firstEnd; start < mostSeeds; start = end, end += SEEDS_PER_ROUND) {
     for (const { cell, seeds } of portions) {
-      if (start < seeds.length) yield { cell, seeds: seeds.slice(start, start + seedsPerRound) };
+      if (start < seeds.length) yield { cell, seeds: seeds.slice(start, end) };
     }
   }
 }
@@ -34,7 +39,7 @@ export function* batchedJobs(portions: readonly Portion[], folder: string, threa
   let left = episodesIn(portions);
   let batch: Portion[] = [];
   let [episodes, robots] = [0, 0];
-  for (const { cell, seeds } of inRounds(portions, SEEDS_PER_ROUND)) {
+  for (const { cell, seeds } of inRounds(portions)) {
     let taken: number[] = [];
     for (const seed of seeds) {
       if (taken.push(seed) === 1) batch.push({ cell, seeds: taken });

@@ -12,6 +12,9 @@ export const EPISODE = 1;
 export const TICKS = 2;
 export const PULSE_CELLS = 3;
 
+/** How many of a sweep's cells a thread keeps ready to play. */
+export const MAX_LOADED_CELLS = 256;
+
 /** What an episode with a model needs from whoever runs its sweep. */
 export interface ModelService extends ReplyStore {
   /** Resolves when the call may start, or with the reason that it may not. */

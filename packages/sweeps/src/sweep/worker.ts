@@ -34,6 +34,7 @@ import {
   ASSIGNMENT,
   type Assignment,
   EPISODE,
+  MAX_LOADED_CELLS,
   type ModelService,
   type PoolFunctions,
   remoteService,
@@ -45,7 +46,6 @@ import {
 const SLICE_MS = 200;
 const STANDARD_ERROR = 2;
 const TICK_MS = 100;
-const MAX_LOADED_CELLS = 256;
 
 // Standard output belongs to the command. And what a plug-in logs is written at once, or a hang would swallow it.
 process.stdout.write = process.stderr.write = (text: string | Uint8Array): boolean => {

@@ -106,7 +106,7 @@ export class Stepper {
     const everySteps =
       radioRangeMetres === undefined ? maxSteps : Math.max(1, Math.floor(REACH_UPDATE_MS / this.stepMs));
     const nextReachStep = (Math.floor(clock.step / everySteps) + 1) * everySteps;
-    return Math.min(clock.stepAlarms.nextAt, stores.nextLeaseExpiryStep, nextReachStep, maxSteps);
+    return Math.min(clock.stepAlarms.nextAt, stores.nextLeaseExpiryStep(), nextReachStep, maxSteps);
   }
 
   #apply(report: StepReport, maxSteps: number, mayGoUnseen: boolean): void {

@@ -12,7 +12,7 @@ export interface GraphReplicas {
   of(agent: AgentState): TeamGraph;
   /** Those whom the agent knows to have written. */
   authorsKnownTo(agent: AgentState): Set<AgentId>;
-  readonly nextLeaseExpiryStep: number;
+  nextLeaseExpiryStep(): number;
   /** Renews or ends the leases that are due. */
   expireLeases(): void;
   /** Brings to light the conflicts that no agent has looked at yet. */

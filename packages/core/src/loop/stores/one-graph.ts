@@ -37,9 +37,7 @@ export function oneGraph(
   return {
     of: () => graph,
     authorsKnownTo: () => authors,
-    get nextLeaseExpiryStep() {
-      return graph.nextLeaseExpiryStep ?? Infinity;
-    },
+    nextLeaseExpiryStep: () => graph.nextLeaseExpiryStep ?? Infinity,
     expireLeases: () => void graph.expireLeases(clock.step),
     settle() {},
   };

@@ -74,7 +74,7 @@ export class ReplicatedGraph implements GraphReplicas {
     return this.#replicaOf(agent).authors;
   }
 
-  get nextLeaseExpiryStep(): number {
+  nextLeaseExpiryStep(): number {
     let earliest = Infinity;
     for (const [replica, known] of this.#leaseSteps) {
       const { graph, agent } = replica;

@@ -67,9 +67,9 @@ export class Stores {
     return [...onTasks, ...onBoards];
   }
 
-  get nextLeaseExpiryStep(): number {
+  nextLeaseExpiryStep(): number {
     let step = Infinity;
-    for (const replicas of this.#replicas) step = Math.min(step, replicas.nextLeaseExpiryStep);
+    for (const replicas of this.#replicas) step = Math.min(step, replicas.nextLeaseExpiryStep());
     return step;
   }
 
