@@ -212,3 +212,16 @@ test('a cancelled episode rejects, even in the middle of a call', async () => {
   const signal = AbortSignal.timeout(10);
   await expect(play((agent) => agent.decide(), { planner, signal })).rejects.toMatchObject({ name: 'TimeoutError' });
 });
+
+test('many calls under way on one signal raise no warning of a leak', async () => {
+  const planner = definePlanner({ name: 'later', plan: async () => ({ decision: {} }) });
+  const { signal } = new AbortController();
+  const warnings = [];
+  const onWarning = ({ name }) => warnings.push(name);
+  process.on('warning', onWarning);
+  const turn = (agent) => agent.decide().then(() => plan(agent, finish()));
+  await Promise.all(Array.from({ length: 12 }, () => play(turn, { planner, signal })));
+  await new Promise((resolve) => setImmediate(resolve));
+  process.off('warning', onWarning);
+  expect(warnings).toEqual([]);
+});

@@ -7,9 +7,27 @@ export type TokenCounter = (text: string) => number;
 /** What the chat format adds around each message, and before the reply. */
 const TOKENS_PER_MESSAGE = 4;
 const TOKENS_BEFORE_REPLY = 3;
-const MAX_REMEMBERED_LINES = 5000;
-/** No token spans these places, so the lines' counts add up to the text's. */
+const MAX_REMEMBERED_TEXTS = 5000;
+/** No token spans these places, so the parts' counts add up to the text's. */
 const LINE_STARTS = /(?<=\n)(?=[^\s/])/;
+const PHRASE_ENDS = /(?<=[a-z\d])(?=[",;:])/;
+
+function summedOver(boundaries: RegExp, count: TokenCounter): TokenCounter {
+  return (text) => text.split(boundaries).reduce((sum, part) => sum + count(part), 0);
+}
+
+function remembering(count: TokenCounter): TokenCounter {
+  const counts = new Map<string, number>();
+  return (text) => {
+    let tokens = counts.get(text);
+    if (tokens === undefined) {
+      if (counts.size >= MAX_REMEMBERED_TEXTS) counts.clear();
+      tokens = count(text);
+      counts.set(text, tokens);
+    }
+    return tokens;
+  };
+}
 
 let loading: Promise<TokenCounter> | undefined;
 let loaded: TokenCounter | undefined;
@@ -18,18 +36,9 @@ let loaded: TokenCounter | undefined;
 export function loadTokenCounter(): Promise<TokenCounter> {
   loading ??= import('gpt-tokenizer/encoding/o200k_base').then(({ countTokens }) => {
     const asPlainText = { disallowedSpecial: new Set<string>() };
-    // Most lines of a prompt were in the last one too.
-    const counts = new Map<string, number>();
-    const countLine = (line: string): number => {
-      let count = counts.get(line);
-      if (count === undefined) {
-        if (counts.size >= MAX_REMEMBERED_LINES) counts.clear();
-        count = countTokens(line, asPlainText);
-        counts.set(line, count);
-      }
-      return count;
-    };
-    loaded = (text) => text.split(LINE_STARTS).reduce((sum, line) => sum + countLine(line), 0);
+    const countPhrase = remembering((phrase) => countTokens(phrase, asPlainText));
+    // Most lines of a prompt were in the last one too, and so were most phrases of the others.
+    loaded = summedOver(LINE_STARTS, remembering(summedOver(PHRASE_ENDS, countPhrase)));
     return loaded;
   });
   return loading;

@@ -1,6 +1,7 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { type Agent, definePlanner } from '@teamgraph/core';
+import fc from 'fast-check';
 import { countTokens } from 'gpt-tokenizer/encoding/o200k_base';
 import { expect, test } from 'vitest';
 import { type LlmPlannerOptions, loadTokenCounter, Prompter, withTokenCounts } from '../src/index.ts';
@@ -74,6 +75,15 @@ test('counted tokens are those of what a model is sent and would reply', async (
   const chatFormatTokens = 11;
   expect(metrics.inputTokens).toBe(texts.reduce((sum, text) => sum + countTokens(text), chatFormatTokens));
   expect(metrics.outputTokens).toBe(countTokens(JSON.stringify(DIG_BOTH)));
+});
+
+test('a text that is counted in parts has the tokens of the whole', async () => {
+  const count = await loadTokenCounter();
+  const unit = fc.constantFrom(...'ab Z09\n\r\t",;:./_(\'é', "'s", 'the', '1234');
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 40, size: 'max' }), (text) => count(text) === countTokens(text)),
+    { seed: 1, numRuns: 3000 },
+  );
 });
 
 test('a special token in a text is counted as text', async () => {

@@ -77,7 +77,8 @@ export function describeRequest(request: Request): Section[] {
   const planLevel = isAtJobLevel(request) ? 'jobs' : 'actions';
   const { focus } = scopeOf(request);
   const isTelling = !question && Boolean(graph ?? posts ?? wants.message !== undefined);
-  const standing = request.intents.filter(({ job }) => !focus || focus.includes(job));
+  const inFocus = focus && new Set(focus);
+  const standing = request.intents.filter(({ job }) => inFocus?.has(job) ?? true);
   const onTasks = new Set(graph?.tasks.flatMap((task) => intentsOn(task, standing)));
   return [
     ...request.observation.describe(focus, { planLevel, reports: otherRobots(request) }),

@@ -34,9 +34,9 @@ export function isInOtherHands({ agent, intents, robots }: JobSituation, { id, h
 
 /** The robots that other agents have named for the job. */
 export function partnersOn({ agent, intents, robots }: JobSituation, job: Job): RobotId[] {
-  const named = intents.flatMap((intent) =>
-    intent.job === job.id && intent.kind !== 'release' && intent.agent !== agent ? (intent.robots ?? []) : [],
-  );
+  const named = intents
+    .filter((intent) => intent.job === job.id && intent.kind !== 'release' && intent.agent !== agent)
+    .flatMap((intent) => intent.robots ?? []);
   return [...(job.heldBy ?? []), ...named].filter((id) => !robots.some((robot) => robot.id === id));
 }
 

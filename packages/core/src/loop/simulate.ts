@@ -1,3 +1,4 @@
+import { setMaxListeners } from 'node:events';
 import type { World } from '../contracts/environment.ts';
 import { type Episode, type EpisodeResult, LOOP_VERSION, RESULT_FORMAT } from '../episode-types.ts';
 import { isInputError } from '../input/input-error.ts';
@@ -25,6 +26,8 @@ export async function simulate(episode: Episode): Promise<EpisodeResult> {
 export function simulator(given: Episode): (seed?: number) => Promise<EpisodeResult> {
   const episode: Episode = Object.assign({}, given, { task: taskOf(given) });
   const prepare = preparerOf(given);
+  // Every planner call under way listens to it, and Node would take more than ten for a leak.
+  if (given.signal) setMaxListeners(0, given.signal);
   return async (seed) => play(episode, prepare(seed));
 }
 

@@ -1,6 +1,5 @@
 // The entry point of a worker thread.
 import { AsyncLocalStorage } from 'node:async_hooks';
-import { setMaxListeners } from 'node:events';
 import { writeFileSync } from 'node:fs';
 import { sep } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
@@ -74,7 +73,6 @@ const loadedCells = new Map<string, Promise<LoadedCell>>();
 const runs = new Map<Run, Promise<Answer>>();
 const cancellation = new AbortController();
 const { signal } = cancellation;
-setMaxListeners(0, signal);
 
 /** Episodes that call a model share their thread and their planner. Any other has the thread to itself. */
 const sharedRun = new AsyncLocalStorage<Run>();

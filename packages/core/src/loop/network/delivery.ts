@@ -25,7 +25,11 @@ interface Attempts<To> {
   hasArrived: boolean;
   /** Acknowledged, outdated or given up. */
   isOver: boolean;
-  timeout?: Alarm;
+  timeout: Alarm | undefined;
+}
+
+function firstAttempt<To>(packet: Packet, to: To, terms: DeliveryTerms<To>): Attempts<To> {
+  return { packet, to, terms, count: 1, copiesUnderWay: 1, hasArrived: false, isOver: false, timeout: undefined };
 }
 
 /** Delivers a packet at most once, and sends it again until it is acknowledged if the terms say so. */
@@ -51,8 +55,7 @@ export class Delivery {
       );
       return;
     }
-    const fresh = { packet, terms, count: 1, copiesUnderWay: 1, hasArrived: false, isOver: false };
-    const all = new Map(recipients.map((to): [To, Attempts<To>] => [to, { ...fresh, to }]));
+    const all = new Map(recipients.map((to) => [to, firstAttempt(packet, to, terms)]));
     this.#network.send(packet, recipients, (to, fate) => this.#landed(all.get(to) as Attempts<To>, fate === 'arrived'));
     for (const attempts of all.values()) this.#awaitAcknowledgement(attempts);
   }
