@@ -1,58 +1,43 @@
-import { builtInPatterns, scheduler } from '@teamgraph/patterns';
+import { scheduler } from '@teamgraph/patterns';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { defineHouseholdTask, generateTask, household } from '../src/index.ts';
-import { open, play, TEAM } from './harness.ts';
+import { household } from '../src/index.ts';
+import { EIGHT, open, play, TEAM } from './harness.ts';
+import { completedMetrics, conditions, tasks } from './random-episodes.ts';
 
-const generated = fc
-  .record({
-    routes: fc.integer({ min: 1, max: 5 }),
-    layers: fc.integer({ min: 1, max: 4 }),
-    heavyShare: fc.constantFrom(0, 0.5, 1),
-    arrivals: fc.constantFrom(0, 0.5),
-    hidden: fc.constantFrom(0, 0.5),
-    seed: fc.nat(1000),
-  })
-  .map(({ routes, layers, heavyShare, ...rest }) => {
-    const nodes = routes * layers;
-    const C = (1 + Math.round(heavyShare * nodes) / nodes) / 3;
-    return generateTask({ nodes, P: routes, C, robots: 15, ...rest });
-  });
+test.each([
+  ['builtIn', 200],
+  ['generated', 200],
+  ['small', 600],
+])(
+  'no completed episode of a %s task takes fewer steps than the bound',
+  async (kind, numRuns) => {
+    const ratios = [];
+    await fc.assert(
+      fc.asyncProperty(tasks[kind], conditions, async (task, options) => {
+        const metrics = await completedMetrics(task, options);
+        if (!metrics) return;
+        expect(metrics.boundSteps).toBeLessThanOrEqual(metrics.steps);
+        ratios.push(metrics.boundSteps / metrics.steps);
+      }),
+      { seed: 17, numRuns: Number(process.env.RUNS ?? numRuns) },
+    );
+    expect(ratios.length).toBeGreaterThan(numRuns / 2);
+    expect(Math.max(...ratios)).toBeGreaterThan(0.95);
+  },
+  200_000,
+);
 
-const episode = fc.record({
-  task: fc.oneof(fc.constantFrom(...household.tasks), generated),
-  pattern: fc.constantFrom(...Object.keys(builtInPatterns)),
-  robots: fc.constantFrom(3, 6, 9, 15),
-  seed: fc.nat(1000),
-  settings: fc.record(
-    {
-      teams: fc.constantFrom('by-type', 'single'),
-      knowledge: fc.constant('local'),
-      varyLayout: fc.constant(true),
-      robotMetresPerSecond: fc.constantFrom(0.5, 4),
-      handActionSeconds: fc.constant(2),
-      brokenRobot: fc.constant('random'),
-      breakStep: fc.nat(100),
-    },
-    { requiredKeys: [] },
-  ),
+test("the bound averages three quarters of scheduler's steps on the eight tasks", async () => {
+  let sum = 0;
+  for (const task of EIGHT) {
+    for (const robots of [3, 9, 15]) {
+      const { metrics } = await play(task, { pattern: scheduler, robots });
+      sum += metrics.boundSteps / metrics.steps;
+    }
+  }
+  expect(sum / (3 * EIGHT.length)).toBeGreaterThan(0.75);
 });
-
-test('no completed episode takes fewer steps than the bound', async () => {
-  const ratios = [];
-  await fc.assert(
-    fc.asyncProperty(episode, async ({ task, pattern, ...options }) => {
-      const loaded = typeof task === 'string' ? task : defineHouseholdTask(task);
-      const { end, metrics } = await play(loaded, { pattern: builtInPatterns[pattern], ...options });
-      if (end !== 'completed') return;
-      expect(metrics.boundSteps).toBeLessThanOrEqual(metrics.steps);
-      ratios.push(metrics.boundSteps / metrics.steps);
-    }),
-    { seed: 17, numRuns: Number(process.env.RUNS ?? 400) },
-  );
-  expect(ratios.length).toBeGreaterThan(200);
-  expect(Math.max(...ratios)).toBeGreaterThan(0.9);
-}, 200_000);
 
 /** Five drones take a route's carries in turn. Each waits beforehand on the side of the support that faces the next. */
 function relaySteps(task) {

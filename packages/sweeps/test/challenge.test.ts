@@ -47,10 +47,10 @@ test('version 1 keeps its layouts and bounds', async () => {
     {
       "arrivals": "4145 4517 4245",
       "coalitions": "390 490 488",
-      "crews": "1661 1878 2350",
-      "faults": "1684 1131 1626",
-      "hidden": "1099 1983 2361",
-      "range": "2429 1870 2065",
+      "crews": "1665 1877 2350",
+      "faults": "1688 1145 1627",
+      "hidden": "1103 1985 2366",
+      "range": "2431 1877 2072",
     }
   `);
 });

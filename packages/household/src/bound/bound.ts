@@ -4,12 +4,11 @@ import type { Fleet } from '../model/fleet.ts';
 import { gap, REACH_CM } from '../model/geometry.ts';
 import { type Body, type Entity, type State, siteOf } from '../model/state.ts';
 import type { Scenario } from '../world/state.ts';
+import { type Leg, type Lifters, wholeSteps } from './legs.ts';
 import { type Carry, carriesOf } from './routes.ts';
-import { type Leg, type Lifters, workBound } from './tours.ts';
-import { direction, leastTrip, NO_DIRECTION, type Zone, zoneAt, zoneOf } from './zones.ts';
-
-/** Keeps a sum of floating-point numbers from being rounded up past a whole number that it equals. */
-const ROUNDING_STEPS = 1e-6;
+import { gapCm } from './ways.ts';
+import { workBound } from './work.ts';
+import { type Zone, zoneOf } from './zones.ts';
 
 /** The robots that may lift some jobs' objects. */
 class LifterGroup implements Lifters {
@@ -18,6 +17,7 @@ class LifterGroup implements Lifters {
   readonly stepsPerCm: number;
   readonly #scenario: Scenario;
   readonly #radius: number;
+  readonly #needsCarrier: boolean;
   readonly #zones = new Map<Entity, Zone>();
   readonly #origins: readonly State[];
 
@@ -25,9 +25,10 @@ class LifterGroup implements Lifters {
     this.#scenario = scenario;
     this.robots = robots;
     const states = robots.map(startOf);
-    this.starts = states.map(zoneAt);
+    this.starts = states.map((state) => [state]);
     this.stepsPerCm = robots.reduce((least, { type }) => Math.min(least, type.stepsPerMetre), Infinity) / 100;
     this.#radius = robots.reduce((most, { type }) => Math.max(most, type.radius), 0);
+    this.#needsCarrier = robots.every(({ type }) => needsCarrier(type));
     this.#origins = states;
   }
 
@@ -38,23 +39,15 @@ class LifterGroup implements Lifters {
       (least, start) => Math.min(least, gap(start, this.#radius + REACH_CM, place)),
       Infinity,
     );
-    return Math.max(0, nearest) * this.stepsPerCm;
+    return wholeSteps(nearest * this.stepsPerCm);
   }
 
   /** The carry's leg, but for when it can be done. */
   legOf({ from: source, job }: Carry): Omit<Leg, 'headSteps' | 'tailSteps'> {
     const [from, to] = [this.#zoneOf(source), this.#zoneOf(job.target)];
-    const length = leastTrip(from, to);
-    const isLoaded = length > 0 && this.robots.every(({ type }) => needsCarrier(type));
-    const handSteps = (isLoaded ? 4 : 2) * this.#scenario.pace.handSteps;
-    return {
-      object: job.object,
-      from,
-      to,
-      way: length > 0 ? direction(from, to) : NO_DIRECTION,
-      handSteps,
-      steps: handSteps + length * this.stepsPerCm,
-    };
+    const travelSteps = wholeSteps(gapCm(from, to) * this.stepsPerCm);
+    const isLoaded = travelSteps > 0 && this.#needsCarrier;
+    return { object: job.object, from, to, handSteps: (isLoaded ? 4 : 2) * this.#scenario.pace.handSteps, travelSteps };
   }
 
   #zoneOf(site: Entity): Zone {
@@ -65,9 +58,9 @@ class LifterGroup implements Lifters {
 }
 
 /**
- * A lower bound on the steps of any schedule in which each job's object is carried by one crew of the kind that the job
- * names, one object at a time. Robots may wait anywhere in advance, and never get in each other's way. It is the larger
- * of the critical path and the work of each kind of lifter.
+ * A lower bound on the steps of any schedule in which each job's object is taken up and put down by one lifter of the kind
+ * that the job names, one object at a time. Robots may wait anywhere in advance, never get in each other's way and never
+ * break down. It is the larger of the critical path and the work of each kind of lifter.
  */
 export function boundSteps(scenario: Scenario, fleet: Fleet, starts: readonly State[]): number {
   const { house, goals, pace } = scenario;
@@ -93,7 +86,8 @@ export function boundSteps(scenario: Scenario, fleet: Fleet, starts: readonly St
       const group = groups[carry.job.demand];
       const ready = carry.previous ? (ends.get(carry.previous.node) ?? 0) : group.approachSteps(carry.from);
       const head = Math.max(ready, node.releaseStep);
-      const { steps } = group.legOf(carry);
+      const { handSteps, travelSteps } = group.legOf(carry);
+      const steps = handSteps + travelSteps;
       heads.set(carry, head);
       durations.set(carry, steps);
       end = Math.max(end, head + steps);
@@ -118,5 +112,5 @@ export function boundSteps(scenario: Scenario, fleet: Fleet, starts: readonly St
   };
   const isShared = groups.heavy.robots.every((robot) => lifts('light', robot));
   const works = [workOf(groups.light, isShared ? ['light', 'heavy'] : ['light']), workOf(groups.heavy, ['heavy'])];
-  return Math.ceil(Math.max(criticalPath, ...works) - ROUNDING_STEPS) || 0;
+  return Math.max(criticalPath, ...works);
 }
