@@ -10,7 +10,7 @@ import {
 } from '@teamgraph/core';
 import { goTo } from './briefing.ts';
 import { CoalitionDraft, type Mission, type Outlook } from './draft.ts';
-import { type JobSite, type Site, stepsBetween } from './problem.ts';
+import { type JobSite, jobsNear, type Site, stepsBetween } from './problem.ts';
 import { pointAt } from './state.ts';
 
 /** The job as agents know it. Its roles are its skills, each open to the fleet's types that have it. */
@@ -32,13 +32,11 @@ export function jobAt({ id, skills, workSteps, after, point }: JobSite, types: r
 const MAX_TRIPS_SHOWN = 8;
 
 function describe({ problem, places }: Mission, { step, robots, shifts }: Outlook, jobs: readonly Job[]): Section[] {
-  const open = jobs.filter(({ id }) => !shifts.has(id)).map(({ id }) => places.get(id) as Site);
+  const open = new Set(jobs.filter(({ id }) => !shifts.has(id)).map(({ id }) => places.get(id) as Site));
   const tripsFrom = (from: Site): string => {
     const steps = (to: Site): number => stepsBetween(problem, from, to);
-    const nearest = open
-      .filter((to) => to !== from)
-      .sort((a, b) => steps(a) - steps(b))
-      .slice(0, MAX_TRIPS_SHOWN);
+    const nearest: Site[] = [];
+    for (const to of jobsNear(problem, from)) if (open.has(to) && nearest.push(to) === MAX_TRIPS_SHOWN) break;
     return `from ${from.id}: ${[...nearest, problem.end].map((to) => `${to.id} ${steps(to)}`).join(', ')}`;
   };
   const origins = new Set([...[...robots.values()].map(({ place }) => place), ...open]);
@@ -70,7 +68,6 @@ function dryRun({ places, jobs, types }: Mission, { robots }: Outlook, plans: re
   });
 }
 
-/** It reads only copies, and so is its own snapshot. */
 /** Every place can be reached from every other, and none needs looking at. */
 function placesOf({ problem, places }: Mission, step: number): Places {
   const ids = [...places.keys()];
@@ -86,6 +83,7 @@ function placesOf({ problem, places }: Mission, step: number): Places {
   };
 }
 
+/** It reads only copies, and so is its own snapshot. */
 export function observe(
   mission: Mission,
   outlook: Outlook,

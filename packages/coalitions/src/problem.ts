@@ -37,6 +37,17 @@ export function stepsBetween({ tripSteps }: Problem, from: Site, to: Site): numb
   return from === to ? 0 : (tripSteps[from.index]?.[to.index] as number);
 }
 
+const jobsByNearness = new WeakMap<Problem, Map<Site, readonly JobSite[]>>();
+
+/** The other jobs, the nearest first. Every prompt asks this of every open job, so each answer is kept. */
+export function jobsNear(problem: Problem, from: Site): readonly JobSite[] {
+  const known = jobsByNearness.get(problem) ?? new Map<Site, readonly JobSite[]>();
+  const steps = (to: Site): number => stepsBetween(problem, from, to);
+  const jobs = known.get(from) ?? problem.jobs.filter((to) => to !== from).sort((a, b) => steps(a) - steps(b));
+  jobsByNearness.set(problem, known.set(from, jobs));
+  return jobs;
+}
+
 /** How long a robot waits at a job for the rest of its crew: time for a partner to finish any job and come. */
 export function patienceSteps({ jobs, tripSteps }: Problem): number {
   return Math.max(...jobs.map(({ workSteps }) => workSteps)) + Math.max(...tripSteps.map((row) => Math.max(...row)));

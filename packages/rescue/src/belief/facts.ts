@@ -45,13 +45,21 @@ export function factsOf(map: SemanticMap, team: number): Fact[] {
   ];
 }
 
+const readFacts = new WeakMap<Fact, MapNews | undefined>();
+
+/** One fact reaches many teams, and is checked once. */
+function newsIn(told: Fact): MapNews | undefined {
+  if (KINDS.includes(told.kind) && !readFacts.has(told)) readFacts.set(told, mapNewsSchema.safeParse(told.value).data);
+  return readFacts.get(told);
+}
+
 /** Says whether the fact was news. One that this world cannot read is not. */
-export function learnFact(map: SemanticMap, { kind, subject, value }: Fact): boolean {
-  if (kind === JOB_FACT) {
-    const report = map.reports.all().find((open) => escortJobId(open) === subject);
-    if (report && value === 'done') map.reports.drop(report);
+export function learnFact(map: SemanticMap, told: Fact): boolean {
+  if (told.kind === JOB_FACT) {
+    const report = map.reports.all().find((open) => escortJobId(open) === told.subject);
+    if (report && told.value === 'done') map.reports.drop(report);
     return report?.isClosed === true;
   }
-  const news = KINDS.includes(kind) ? mapNewsSchema.safeParse(value).data : undefined;
+  const news = newsIn(told);
   return news !== undefined && mergeNews(map, news);
 }
