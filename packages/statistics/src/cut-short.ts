@@ -13,6 +13,31 @@ const COMPLETION_TOLERANCE = 0.05;
 /** For an episode that did not finish, these measure only the limit. */
 const TIMES_TO_FINISH = ['steps', 'missionSeconds'];
 
+/** How much of their work some episodes did. */
+interface Extent {
+  readonly tasks: number;
+  readonly failedShare: number;
+  readonly limitedShare: number;
+  readonly completion: number;
+}
+
+/** It is the same for every metric of a table, and of its figures. */
+const knownExtents = new WeakMap<readonly Sample[], Extent>();
+
+function extentOf(samples: readonly Sample[]): Extent {
+  const known = knownExtents.get(samples);
+  if (known) return known;
+  const { episodes, failed, limited } = countEnds(samples);
+  const extent = {
+    tasks: distinct(samples.filter((sample) => !isFailed(sample)).map(({ task }) => task)).length,
+    failedShare: failed / episodes,
+    limitedShare: limited / (episodes - failed),
+    completion: meanOf(samples, 'completionRate') ?? 0,
+  };
+  knownExtents.set(samples, extent);
+  return extent;
+}
+
 /**
  * The rows whose mean may look good only because they did less than another: they failed more often, or lack some of
  * its tasks. Where lower is better, a limit flatters too, since it lowers whatever adds up over an episode.
@@ -23,16 +48,7 @@ export function cutShortAmong(
   better: MetricStyle['better'],
 ): string[] {
   const rows = contestants
-    .map(({ name, samples }) => {
-      const { episodes, failed, limited } = countEnds(samples);
-      return {
-        name,
-        tasks: distinct(samples.filter((sample) => !isFailed(sample)).map(({ task }) => task)).length,
-        failedShare: failed / episodes,
-        limitedShare: limited / (episodes - failed),
-        completion: meanOf(samples, 'completionRate') ?? 0,
-      };
-    })
+    .map(({ name, samples }) => ({ name, ...extentOf(samples) }))
     .filter(({ tasks }) => tasks > 0);
   // An environment's own measure, such as a mean time to rescue, need not grow with the episode.
   const addsUp = !Object.hasOwn(contestants[0]?.samples[0]?.metricStyles ?? {}, metric);

@@ -108,19 +108,21 @@ export interface Group<Member extends Sample = Sample> {
   readonly samples: readonly Member[];
 }
 
-const CELL_FIELDS = [
-  'task',
-  'robots',
-  'pattern',
-  'planner',
-  'model',
-  'surrogate',
-  'env',
-  'grid',
-  'axes',
-  'patternAxes',
-  'source',
-] as const satisfies readonly (keyof Sample)[];
+function isSameCell(first: Sample, second: Sample): boolean {
+  return (
+    first.task === second.task &&
+    first.robots === second.robots &&
+    first.pattern === second.pattern &&
+    first.planner === second.planner &&
+    first.model === second.model &&
+    first.surrogate === second.surrogate &&
+    first.env === second.env &&
+    first.grid === second.grid &&
+    first.axes === second.axes &&
+    first.patternAxes === second.patternAxes &&
+    first.source === second.source
+  );
+}
 
 /**
  * Splits the samples into runs of neighbours that differ in nothing but their seed. Stored rows come in long runs, so
@@ -130,7 +132,7 @@ export function runsOf<Member extends Sample>(samples: readonly Member[]): [Memb
   const runs: [Member, ...Member[]][] = [];
   for (const sample of samples) {
     const run = runs.at(-1);
-    if (run && CELL_FIELDS.every((field) => run[0][field] === sample[field])) run.push(sample);
+    if (run && isSameCell(run[0], sample)) run.push(sample);
     else runs.push([sample]);
   }
   return runs;
@@ -146,14 +148,17 @@ export function groupSamples<Member extends Sample>(
   samples: readonly Member[],
   dimensions: readonly string[],
 ): Group<Member>[] {
-  const groups = new Map<string, { key: Record<string, Json>; runs: Member[][] }>();
+  const groups = new Map<string, { key: Record<string, Json>; samples: Member[] }>();
   const runs = dimensions.includes('seed') ? samples.map((sample): [Member] => [sample]) : runsOf(samples);
   for (const run of runs) {
-    const key = Object.fromEntries(dimensions.map((dimension) => [dimension, dimensionOf(run[0], dimension)]));
-    const id = JSON.stringify(key);
-    const group = groups.get(id) ?? { key, runs: [] };
-    groups.set(id, group);
-    group.runs.push(run);
+    const values = dimensions.map((dimension) => dimensionOf(run[0], dimension));
+    const id = JSON.stringify(values);
+    let group = groups.get(id);
+    if (!group) {
+      group = { key: Object.fromEntries(dimensions.map((name, index) => [name, values[index] ?? null])), samples: [] };
+      groups.set(id, group);
+    }
+    for (const sample of run) group.samples.push(sample);
   }
-  return [...groups.values()].map(({ key, runs: own }) => ({ key, samples: own.flat() }));
+  return [...groups.values()];
 }

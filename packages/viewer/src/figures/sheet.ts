@@ -104,20 +104,18 @@ class Sheet {
   legend(series: readonly SeriesStyle[]): void {
     const style = { size: FONT_SIZE, fill: this.#medium.palette.ink };
     const lineHeight = FONT_SIZE + LEADING;
+    const symbols: Plot.Markish[] = [];
     let x = MARGIN;
     this.#y += LEADING;
     for (const { name, colour, symbol } of series) {
       const lines = linesOf(name, this.#width - 2 * MARGIN - 15);
       if (x > MARGIN && x + 15 + textWidth(name) > this.#width - MARGIN) [x, this.#y] = [MARGIN, this.#y + lineHeight];
-      this.#place(
-        { width: 12, height: 12, marks: [Plot.dot([0], { frameAnchor: 'middle', fill: colour, symbol, r: 4 })] },
-        x,
-        this.#y + 5,
-      );
+      symbols.push(Plot.dot([0], { frameAnchor: 'top-left', dx: x + 6, dy: this.#y + 11, fill: colour, symbol, r: 4 }));
       this.#write(lines, x + 15, this.#y, style);
       this.#y += (lines.length - 1) * lineHeight;
       x += textWidth(name) + 24;
     }
+    this.#place({ margin: 0, marks: symbols }, 0, 0);
     this.#y += lineHeight;
   }
 

@@ -5,7 +5,7 @@ import { type Figure, titleOf } from '../figures/figure.ts';
 import { measuresOf, rankingFigures } from '../figures/gallery.ts';
 import { defaultReference, measureFigure, pairedChart, pairedFigure } from '../figures/measures.ts';
 import { costFigure, costsOf, timeFigure } from '../figures/trade-offs.ts';
-import { axesOf, type Choice, chartOf, conditionText, defaultAxis } from '../results/chart.ts';
+import { axesOf, type Chart, type Choice, chartOf, conditionText, defaultAxis } from '../results/chart.ts';
 import { publishedPoints } from '../results/published-points.ts';
 import { contestsIn, type Study } from '../results/studies.ts';
 import { FigureCard, Gallery } from './figure-card.tsx';
@@ -60,7 +60,14 @@ function useContests({ study, task, view }: StudyProps): [Contest[], Contest | u
   return [contests, contests[options.findIndex(([value]) => value === name)], menu];
 }
 
-function Comparisons({ study, choice, view }: Pick<StudyProps, 'study' | 'view'> & { choice: Choice }): JSX.Element {
+/** The reader's choice, and the study's episodes sorted by it. */
+interface ChartProps {
+  readonly choice: Choice;
+  readonly chart: Chart;
+}
+
+function Comparisons({ choice, chart: chosen, view }: ChartProps & Pick<StudyProps, 'view'>): JSX.Element {
+  const { study } = chosen;
   const titled = (metrics: readonly string[]): [string, string][] => metrics.map((one) => [one, titleOf(one, study)]);
   const chart = useMemo(() => pairedChart(study, choice), [study, choice]);
   const [metric = '', metricMenu] = choose(view, {
@@ -77,7 +84,7 @@ function Comparisons({ study, choice, view }: Pick<StudyProps, 'study' | 'view'>
   });
   const [cost, costMenu] = choose(view, { label: 'Cost', field: 'cost', options: titled(costsOf(study)) });
   const paired = useMemo(() => pairedFigure(chart, metric, reference), [chart, metric, reference]);
-  const againstCost = useMemo(() => costFigure(chartOf(study, choice), cost), [study, choice, cost]);
+  const againstCost = useMemo(() => costFigure(chosen, cost), [chosen, cost]);
   const againstTime = useMemo(() => timeFigure(chartOf(study, { ...choice, against: undefined })), [study, choice]);
   return (
     <div class="gallery wide">
@@ -108,8 +115,8 @@ function TokenHint({ samples }: Pick<Study, 'samples'>): JSX.Element | null {
   );
 }
 
-function Measures({ study, choice, isPainted }: { study: Study; choice: Choice; isPainted: boolean }): JSX.Element {
-  const chart = useMemo(() => chartOf(study, choice), [study, choice]);
+function Measures({ choice, chart, isPainted }: ChartProps & { isPainted: boolean }): JSX.Element {
+  const { study } = chart;
   const figuresOf = (start: number, end?: number): Figure[] =>
     measuresOf(chart)
       .slice(start, end)
@@ -141,12 +148,14 @@ export function StudyView(props: StudyProps): JSX.Element {
     () => (isPainted ? shown : []).map((one) => ({ contest: one, table: tableOf(one) })),
     [contests, shown[0], isPainted],
   );
+  const axes = useMemo(() => axesOf(study, task), [study, task]);
   const [axis, axisMenu] = choose(view, {
     ...{ label: 'X axis', field: 'x', preferred: defaultAxis(study) ?? NO_AXIS },
-    options: [...axesOf(study, task).map(({ name }) => [name, name] as const), [NO_AXIS, 'none']],
+    options: [...axes.map(({ name }) => [name, name] as const), [NO_AXIS, 'none']],
   });
   const against = axis === NO_AXIS ? undefined : axis;
   const choice = useMemo(() => ({ task, against, at: contest?.key }), [task, against, contest]);
+  const chart = useMemo(() => chartOf(study, choice), [study, choice]);
   return (
     <>
       <Section title="At a glance" tools={tableMenu}>
@@ -157,9 +166,9 @@ export function StudyView(props: StudyProps): JSX.Element {
         title={against ? `Against ${against === 'robots' ? 'team size' : against}` : 'Measure by measure'}
         tools={axisMenu}
       >
-        <Measures study={study} choice={choice} isPainted={isPainted} />
+        <Measures chart={chart} choice={choice} isPainted={isPainted} />
       </Section>
-      {isPainted && <Comparisons study={study} choice={choice} view={view} />}
+      {isPainted && <Comparisons chart={chart} choice={choice} view={view} />}
       <Section title="The numbers" tools={contests.length > MAX_TABLES && tableMenu}>
         <Tables tables={tables} />
       </Section>

@@ -144,9 +144,9 @@ export function chartOf(study: Study, { task, against, at }: Choice = {}): Chart
     conditions.filter(({ values }) => values.length > 1),
     at,
   );
-  const samples = runsOf(all)
-    .filter(([head]) => held.every(([name, value]) => formatValue(dimensionOf(head, name)) === formatValue(value)))
-    .flat();
+  const isHeld = ([head]: readonly [Sample, ...Sample[]]): boolean =>
+    held.every(([name, value]) => formatValue(dimensionOf(head, name)) === formatValue(value));
+  const samples = held.length === 0 ? all : runsOf(all).filter(isHeld).flat();
   const placeOf = ({ name, values }: Dimension, key: Readonly<Record<string, Json>>): number =>
     values.map(formatValue).indexOf(formatValue(key[name]));
   const inOrder = (own: readonly Sample[], dimensions: readonly Dimension[]): ReturnType<typeof groupSamples> =>

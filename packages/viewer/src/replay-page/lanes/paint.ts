@@ -13,14 +13,14 @@ export const PIXELS_PER_ARROW = 4;
 const PIXELS_PER_SIGN = 18;
 const MIN_LABEL_WIDTH = 11;
 
-const snap = (pixels: number): number => Math.round(pixels * devicePixelRatio) / devicePixelRatio;
-
 /** Draws the rows of the lanes. The work for a row is bounded by its width in pixels. */
 export class LanePainter {
   readonly #context: CanvasRenderingContext2D;
   readonly #palette: Palette;
   readonly #range: Range;
   readonly #width: number;
+  /** Asking the window for it costs more than filling a rectangle. */
+  readonly #pixelRatio = devicePixelRatio;
 
   constructor(context: CanvasRenderingContext2D, palette: Palette, range: Range, width: number) {
     this.#context = context;
@@ -38,6 +38,10 @@ export class LanePainter {
 
   #x(timeMs: number): number {
     return ((timeMs - this.#range.fromMs) / lengthOf(this.#range)) * this.#width;
+  }
+
+  #snap(pixels: number): number {
+    return Math.round(pixels * this.#pixelRatio) / this.#pixelRatio;
   }
 
   #timeAt(x: number): number {
@@ -85,7 +89,9 @@ export class LanePainter {
   #fill(colour: string, x: number, y: number, width: number, height: number): void {
     this.#context.fillStyle = colour;
     // Edges on the screen's own pixels leave no fringe of the colour beneath.
-    this.#context.fillRect(snap(x), snap(y), snap(x + width) - snap(x), snap(y + height) - snap(y));
+    const left = this.#snap(x);
+    const top = this.#snap(y);
+    this.#context.fillRect(left, top, this.#snap(x + width) - left, this.#snap(y + height) - top);
   }
 
   /** Writes the first of the texts that fits. */
