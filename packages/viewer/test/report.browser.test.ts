@@ -197,3 +197,22 @@ test('a ranking over all grids opens first, with references apart, and against t
   await page.locator('.numbers tbody td').nth(3).getByRole('button').click();
   await textOf(page.getByRole('dialog')).toMatch(/^lease: 4 episodes lease, hidden, yard, 9 robots/);
 });
+
+test('a long task name hides no team size in the menu, and marks at zero cover no tick', async () => {
+  const taskOf = (robots: number) => `generated:nodes=${robots},P=${robots},C=4/9,rooms=30,hidden=1,deadlineSteps=1400`;
+  const rows = [3, 9].flatMap((robots) =>
+    ['lease', 'shape'].flatMap((pattern, steps) => cell({ task: taskOf(robots), robots, pattern }, { steps })),
+  );
+  const page = await pageOf(rows, {});
+  await textOf(page.getByLabel('Table').locator('option').first()).toMatch(/^3 robots, generated:/);
+  const edges = (selector: string, side: 'top' | 'bottom') =>
+    figureIn(page, 'steps')
+      .locator(selector)
+      .evaluateAll((all, edge) => all.map((one) => one.getBoundingClientRect()[edge]), side);
+  const [marks, ticks] = [
+    await edges('svg [role=button]', 'bottom'),
+    await edges('[aria-label="x-axis tick label"] text', 'top'),
+  ];
+  expect([marks.length, ticks.length]).toEqual([4, 2]);
+  expect(Math.max(...marks)).toBeLessThanOrEqual(Math.min(...ticks));
+});

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { runEpisode, type TraceEvent } from 'teamgraph';
 import { describe, expect, test } from 'vitest';
+import { loadEpisode } from '../../episodes/src/episode/load.ts';
 import { pythonCommand } from '../src/python.ts';
 import { example, folder, python, write } from './helpers.ts';
 
@@ -142,6 +143,8 @@ test('a world has conditions, positions and scenes', async () => {
     '    def position_of(self, robot): return (100 * int(robot[-1]), 0)',
     '    def scene(self, layer): return [{"id": self.options["shape"], "role": "goal", "kind": "circle", "x": 0, "y": 0, "radius": 1}]',
   );
+  const { notes } = await loadEpisode({ env, settings: { knowledge: 'local' } });
+  expect(notes).toEqual([expect.stringContaining('takes in no facts')]);
   const pattern = python(
     '@teamgraph.pattern(loop={"waits": "until"})',
     'async def in_turn(agent):',

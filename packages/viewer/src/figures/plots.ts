@@ -14,7 +14,7 @@ export type Drawing = Omit<Facet, 'title'>;
 
 const PLOT_HEIGHT = 170;
 const INSET = 16;
-const MARGINS = { marginTop: 10, marginRight: 10, marginBottom: 20 };
+const MARGINS = { marginTop: 10, marginRight: 10, marginBottom: 23 };
 const LINE_HEIGHT = FONT_SIZE + 1;
 const MAX_LABEL_WIDTH = 170;
 /** With more series than this, bands would hide each other. */

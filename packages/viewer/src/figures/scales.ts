@@ -82,7 +82,9 @@ export function plotScale(scale: Scale, pixels: number, axis: 'x' | 'y'): Plot.S
   }
   return {
     ...(logConstant && { type: 'symlog', constant: logConstant }),
-    ...{ domain, clamp: true, label: null, grid: true, tickSize: 0, tickPadding: 6 },
+    ...{ domain, clamp: true, label: null, grid: true, tickSize: 0 },
+    // Marks on the bottom line reach below it.
+    tickPadding: axis === 'x' ? 9 : 6,
     ticks: kept.sort((a, b) => a - b),
     tickFormat: tickText,
   };

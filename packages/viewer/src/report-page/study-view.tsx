@@ -39,9 +39,10 @@ interface StudyProps {
 
 /** Each contest under the conditions that tell it from the others. */
 function named(contests: readonly Contest[]): [string, string][] {
-  const telling = distinct(contests.flatMap(({ key }) => Object.keys(key))).filter(
-    (name) => distinct(contests.map(({ key }) => JSON.stringify(key[name]))).length > 1,
-  );
+  const telling = distinct(contests.flatMap(({ key }) => Object.keys(key)))
+    .filter((name) => distinct(contests.map(({ key }) => JSON.stringify(key[name]))).length > 1)
+    // A task's name may be too long for the menu, and would then hide whatever follows it.
+    .sort((a, b) => Number(a === 'task') - Number(b === 'task'));
   return contests.map(({ key }) => {
     const texts = telling.map((name) =>
       name === 'robots' && key.robots === null ? 'all sizes' : conditionText(name, key[name]),
