@@ -1,5 +1,9 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { rulePlanner } from '@teamgraph/planners';
 import fc from 'fast-check';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { lease, shape } from '../src/index.ts';
 import { play, studyTasks, sums } from './play.ts';
 
@@ -60,6 +64,65 @@ test('teams that start out of reach split the work alike, without a word', async
   expect(common.end).toBe('completed');
   expect(plannedJobs(common).toSorted()).toEqual([...new Set(plannedJobs(separate))].sort());
   expect(plannedJobs(separate)).toHaveLength(3 * plannedJobs(common).length);
+});
+
+test('the common start uses neither a hidden place nor a job that another agent was told of', async () => {
+  const folder = mkdtempSync(join(tmpdir(), 'lease-'));
+  onTestFinished(() => rmSync(folder, { recursive: true }));
+  const startsOf = async (knowledge, keysAt, goal) => {
+    const file = join(folder, `${keysAt}-${goal}.yaml`);
+    const objects = {
+      keys: { weight: 'light', at: keysAt, hidden: true },
+      cup: { weight: 'light', at: [4.3, 0.6] },
+      pen: { weight: 'light', at: [-0.1, 0.4] },
+    };
+    const nodes = [
+      { id: 'keys', goal: '(ontop keys armchair)' },
+      { id: 'cup', goal: '(ontop cup fridge)' },
+      { id: 'pen', goal: `(ontop pen ${goal})`, announcedTo: 2 },
+    ];
+    writeFileSync(file, JSON.stringify({ scene: 'merom', objects, nodes }));
+    const { of } = await play(lease, file, 9, { knowledge, messageLoss: 1, maxSteps: 1 });
+    expect([...of('replica'), ...of('reception').filter(({ fate }) => fate === 'arrived')]).toEqual([]);
+    return of('graph').flatMap(({ entry }) => (entry.stamp.author === 'agent_0' ? (entry.call.spec?.data ?? []) : []));
+  };
+  const both = async (knowledge) => [
+    await startsOf(knowledge, [-1.5, 1.2], 'coffee_table'),
+    await startsOf(knowledge, [4.5, 4.0], 'childs_bed'),
+  ];
+  const [local, given] = [await both('local'), await both('given')];
+  expect(new Set(local[0].flatMap(({ jobs }) => jobs))).toEqual(new Set(['keys', 'cup']));
+  expect(local[1]).toEqual(local[0]);
+  expect(given[1]).not.toEqual(given[0]);
+});
+
+test('a reply that gives a job to the wrong robot is asked for again', async () => {
+  const rules = rulePlanner();
+  const instructions = [];
+  const plan = (request, context) => {
+    const { decision } = rules.plan(request, context);
+    if (instructions.push(request.instruction) > 1) return { decision };
+    return { decision: { ...decision, jobs: decision.jobs.map((order) => ({ ...order, crew: ['drone_1'] })) } };
+  };
+  const options = { planLevel: 'jobs', teams: 'single', planner: { ...rules, plan } };
+  const { end, of } = await play(lease, 'merom/ll', 9, options);
+  expect(instructions).toEqual([undefined, expect.stringContaining('gave a1 to drone_1, but it is for drone_2')]);
+  expect([end, ...of('plans').flatMap(({ plans }) => plans.map(({ robot }) => robot))]).toEqual([
+    'completed',
+    'drone_2',
+  ]);
+});
+
+test('a team is told where a thing is only if it has been given a job with it', async () => {
+  const task = 'generated:nodes=9,P=9,C=4/9,robots=9,rooms=18,hidden=1';
+  const { end, of } = await play(lease, task, 9, { knowledge: 'local' });
+  const booked = new Set();
+  const told = [];
+  for (const { to, content } of of('message').filter(({ content }) => content?.topic === 'award')) {
+    for (const [job] of content.data.work?.bookings ?? []) booked.add(`${to} ${job.replace(/r(\d+)n1/, 'cargo_$1')}`);
+    for (const { kind, subject } of content.facts) if (kind === 'object') told.push(booked.has(`${to} ${subject}`));
+  }
+  expect([end, new Set(told)]).toEqual(['completed', new Set([true])]);
 });
 
 test('the search shortens a mission whose order matters', async () => {

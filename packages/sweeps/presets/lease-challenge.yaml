@@ -11,12 +11,17 @@ patterns:
     messageDelaySeconds: 0
     silentAgent: none
   - orchestrator
+  - orchestrator-belief
+  - comuros
+  - cbba
+  - shared-channel
   - shape
   - lease
   - { pattern: lease, label: no search, effort: 0 }
   - { pattern: lease, label: no common start, commonStart: false }
   - { pattern: lease, label: no looking first, searchFirst: false }
   - { pattern: lease, label: no probes, probe: false }
+  - { pattern: lease, label: no asking again, askAgain: false }
 table:
   rankBy: efficiency
   references: [oracle]

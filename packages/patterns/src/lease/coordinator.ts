@@ -1,11 +1,23 @@
-import type { Agent, AgentId, Json } from '@teamgraph/core';
+import type { Agent, AgentId } from '@teamgraph/core';
 import { gather } from '../blocks/conversation.ts';
+import { factsFor, noteJobs } from './facts.ts';
 import { type Booking, type Memory, NO_WORK, type Work } from './memory.ts';
-import { AWARD, type Award, isReliable, PROBE, STATUS, statusOf, takeMail, timeoutSecondsOf } from './messages.ts';
+import {
+  AWARD,
+  type Award,
+  isReliable,
+  PROBE,
+  STATUS,
+  silentAhead,
+  statusOf,
+  takeMail,
+  tell,
+  timeoutSecondsOf,
+} from './messages.ts';
 import { alarmStepsOf, type Options } from './options.ts';
 import { holdRound } from './round.ts';
 import { standingBookings, type TeamView, viewTeams } from './teams.ts';
-import { queueOf, writeWork } from './work.ts';
+import { later, queueOf, writeWork } from './work.ts';
 
 /** A job is overdue when it has taken this many times as long as expected, and some steps of grace. */
 const OVERDUE_FACTOR = 1.1;
@@ -49,7 +61,7 @@ export function probeOverdue(agent: Agent, memory: Memory, options: Options): vo
   });
   const ids = overdue.map(({ id }) => id);
   for (const id of ids) memory.probedSeconds.set(id, agent.seconds);
-  agent.send(ids, { topic: PROBE, facts: [] });
+  tell(agent, ids, PROBE, { silent: silentAhead(agent, memory) }, { facts: [] });
 }
 
 /** Takes the teams that have left a probe unanswered for silent. True if there were any. */
@@ -81,38 +93,40 @@ function isSameWork(agent: Agent, team: AgentId, a: readonly Booking[], b: reado
 }
 
 /** Holds a round, records it in the graph, and tells the teams that asked or whose work has changed. */
-export function coordinate(agent: Agent, memory: Memory, askers: readonly AgentId[], options: Options): void {
+export function coordinate(agent: Agent, memory: Memory, options: Options): void {
   const { step, seconds, network, observation } = agent;
   memory.statuses.set(agent.id, statusOf(agent, memory));
+  noteJobs(agent, memory);
   const teams = viewTeams(agent, memory);
   const { shares, hasSpare } = holdRound(agent, memory, teams, options);
   const changed = teams.flatMap((team) => {
     const bookings = shares.get(team.id);
     const isNew = bookings && (team.work === NO_WORK || !isSameWork(agent, team.id, bookings, team.bookings));
-    return isNew ? { ...team, bookings, work: { ...team.work, step } } : [];
+    return isNew ? { ...team, bookings, work: { ...team.work, step }, before: team.work } : [];
   });
   const changedIds = new Set(changed.map(({ id }) => id));
   const now = [...changed, ...teams.filter(({ id }) => !changedIds.has(id))];
   memory.checkStep = nextCheckStep(agent, options, now.map(firstDueStep));
-  // Where all see what gets done, the others need only look out for the coordinator's falling silent.
+  // The others check later than the coordinator. Where all see what gets done, they look out only for its silence.
   const ownDueSteps = shares.get(agent.id)?.map((booking) => dueStepOf(booking, step)) ?? [];
   const checkStep = observation.facts
-    ? memory.checkStep
+    ? memory.checkStep + 2 * graceStepsOf(agent, options)
     : alarmStepsOf(agent, options) + Math.max(step + agent.briefing.idleSteps / 2, ...ownDueSteps);
 
+  const readsGraphNow = network.isPerfect && !observation.facts && agent.news.causes.includes('start');
   const assumed: [AgentId, Work][] = [];
-  for (const { id, bookings, work: before, isInTouch } of changed) {
+  for (const { id, bookings, before, isInTouch } of changed) {
     const steps = Math.max(0, ...bookings.map(([, , endStep]) => endStep - step));
     const untilStep = step + Math.ceil(LEASE_FACTOR * steps) + alarmStepsOf(agent, options);
     // Two rounds in one instant must still come in order.
     const work = { seconds: Math.max(seconds, before.seconds + 1e-6), step, untilStep, bookings, hasSpare, checkStep };
     memory.awarded.set(id, work);
     if (id === agent.id) memory.work = work;
-    if (isInTouch) writeWork(agent, id, work);
-    else assumed.push([id, work]);
+    if (!isInTouch) assumed.push([id, work]);
+    else if (readsGraphNow || before !== NO_WORK || bookings.length > 0) writeWork(agent, id, work);
   }
-  const asking = new Set(askers);
-  const readsGraphNow = network.isPerfect && !observation.facts && agent.news.causes.includes('start');
+  const asking = new Set(memory.askers);
+  memory.askers.clear();
   for (const { id, work, isInTouch } of teams) {
     const isChanged = changedIds.has(id);
     if (
@@ -121,13 +135,15 @@ export function coordinate(agent: Agent, memory: Memory, askers: readonly AgentI
       !(asking.has(id) || (isChanged && !(readsGraphNow && agent.index === 0 && !memory.statuses.has(id))))
     )
       continue;
-    const isKnown = isReliable(agent) && !memory.statuses.get(id)?.work;
+    const told = memory.statuses.get(id)?.work;
+    const isKnown = isReliable(agent) && (!told || later(told, memory.awarded.get(id)).seconds >= work.seconds);
     const award: Award = {
       work: isChanged ? memory.awarded.get(id) : isKnown ? undefined : work,
       callSeconds: memory.callSeconds,
       checkStep,
+      silent: silentAhead(agent, memory),
       assumed: assumed.length > 0 ? assumed : undefined,
     };
-    agent.send(id, { topic: AWARD, data: award as unknown as Json }, { interrupt: isChanged });
+    tell(agent, id, AWARD, award, { interrupt: isChanged, facts: factsFor(agent, memory, id, award.work ?? work) });
   }
 }

@@ -20,7 +20,7 @@ async function findCoordinator(agent: Agent, memory: Memory, mayWait: boolean): 
 }
 
 /** Gets a round held if the agent's news calls for one, and holds one if that falls to it. */
-async function seeToRound(agent: Agent, options: Options, memory: Memory, askers: string[]): Promise<void> {
+async function seeToRound(agent: Agent, options: Options, memory: Memory): Promise<void> {
   const { causes, jobsDone } = agent.news;
   const isStart = causes.includes('start');
   const hasWorkToPlan = robotsToPlan(agent, plannable(agent, memory, options), memory).length > 0;
@@ -29,11 +29,10 @@ async function seeToRound(agent: Agent, options: Options, memory: Memory, askers
   if (hasNews || isChecking)
     memory.checkStep = Math.max(memory.work.checkStep, agent.step + alarmStepsOf(agent, options));
   const coordinator = hasNews || isChecking ? await findCoordinator(agent, memory, !hasWorkToPlan) : undefined;
-  if (coordinator?.id === agent.id || askers.length > 0) {
+  if (coordinator?.id === agent.id || memory.askers.size > 0) {
     if (isStart) await awaitPositions(agent, memory);
     else if (options.probe) probeOverdue(agent, memory, options);
-    if (hasNews || askers.length > 0 || !isAllInHand(agent, memory, options))
-      coordinate(agent, memory, askers, options);
+    if (hasNews || memory.askers.size > 0 || !isAllInHand(agent, memory, options)) coordinate(agent, memory, options);
   } else if (!coordinator && jobsDone.length > 0 && agent.observation.facts) {
     const { id } = coordinatorOf(agent, memory);
     if (id !== agent.id) sendStatus(agent, memory, id, false);
@@ -46,21 +45,21 @@ async function takeTurn(agent: Agent, options: Options, memory: Memory): Promise
   forgetOld(memory.silentSteps, agent.step - 2 * agent.briefing.idleSteps);
   // What arrives in this same instant is then served by one round. Nothing depends on its having come.
   await agent.pause(0);
-  const askers = takeMail(agent, memory, agent.read());
+  takeMail(agent, memory, agent.read());
   adoptWork(memory, readWork(agent, agent.id));
-  await seeToRound(agent, options, memory, askers);
+  await seeToRound(agent, options, memory);
 
   agent.sleep(memory.checkStep > agent.step ? memory.checkStep - agent.step : alarmSteps);
   const bookings = plannable(agent, memory, options);
   const isRoutine = agent.news.causes.every((cause) => ['job-done', 'idle', 'cadence'].includes(cause));
   if (robotsToPlan(agent, bookings, memory).length === 0 && (options.sleep || isRoutine)) return stops(agent, bookings);
-  return plan(agent, bookings, memory);
+  return plan(agent, bookings, memory, options);
 }
 
 export const lease = definePattern({
   name: 'lease',
   description: 'The first agent in reach searches for a schedule and leases it out, and each plans only its own jobs',
-  version: 2,
+  version: 3,
   loop: { planLength: 'unlimited', replan: 'job', waits: 'until', precheck: true },
   options: optionsSchema,
   triggers: ({ checkSteps }) => ({ everySteps: checkSteps, jobDone: true, failure: true, change: () => true }),

@@ -1,4 +1,4 @@
-import type { AgentId, JobId, RobotId, RobotReport } from '@teamgraph/core';
+import type { AgentId, Job, JobId, RobotId, RobotReport } from '@teamgraph/core';
 
 /** A job, the robot for each of its roles, and the step at which it is expected to end. A tuple, since it is sent often. */
 export type Booking = readonly [job: JobId, crew: readonly RobotId[], endStep: number];
@@ -22,12 +22,13 @@ export const NO_WORK: Work = { seconds: -1, step: 0, untilStep: 0, bookings: [],
 /** What an agent tells the coordinator of its team. Empty lists are left out. */
 export interface Status {
   readonly step: number;
+  /** Without those that the coordinator has had. */
   readonly reports: readonly RobotReport[];
   /** Broken, or out of contact for good. */
   readonly unavailable?: readonly RobotId[];
   /** Jobs that it has lately found itself unable to do. */
   readonly declined?: readonly JobId[];
-  /** Agents that have not answered it. */
+  /** Agents ahead of its coordinator that have not answered, so that nobody else need wait for them. */
   readonly silent?: readonly AgentId[];
   /** Left out for a coordinator that knows it. */
   readonly work?: Work;
@@ -38,6 +39,7 @@ export interface Memory {
   work: Work;
   /** Who awarded `work`, or was last told of it. */
   toldTo?: AgentId;
+  lastReported?: { readonly to: AgentId; readonly reports: readonly RobotReport[] };
   /** For each robot, the jobs that its planner was last asked to plan for it. */
   readonly asked: Map<RobotId, readonly JobId[]>;
   /** For each robot, the last finished job that it was seen to wait for, and since when. */
@@ -52,6 +54,11 @@ export interface Memory {
   readonly statuses: Map<AgentId, Status>;
   readonly awarded: Map<AgentId, Work>;
   readonly probedSeconds: Map<AgentId, number>;
+  /** The agents that have asked it for a round, and have had no answer yet. */
+  readonly askers: Set<AgentId>;
+  /** As coordinator: every job that a round has known of, and the value of each fact that a team is known to have. */
+  readonly knownJobs: Map<JobId, Job>;
+  readonly sharedFacts: Map<AgentId, Map<string, string>>;
   /** The jobs whose things had still to be found at its last round. */
   searches: ReadonlySet<JobId>;
 }
@@ -68,6 +75,9 @@ export function createMemory(): Memory {
     statuses: new Map(),
     awarded: new Map(),
     probedSeconds: new Map(),
+    askers: new Set(),
+    knownJobs: new Map(),
+    sharedFacts: new Map(),
     searches: new Set(),
   };
 }

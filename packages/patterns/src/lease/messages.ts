@@ -1,7 +1,8 @@
-import type { Agent, AgentId, Json, Message, Peer } from '@teamgraph/core';
+import type { Agent, AgentId, Json, Message, MessageContent, Peer, Recipients, SendOptions } from '@teamgraph/core';
+import { noteShared } from './facts.ts';
 import { type Memory, NO_WORK, type Status, type Work } from './memory.ts';
 import { isAvailable, isCountedOn } from './own-work.ts';
-import { adoptWork, readWork } from './work.ts';
+import { adoptWork, readWork, unfinished } from './work.ts';
 
 export const STATUS = 'status';
 export const AWARD = 'award';
@@ -15,6 +16,7 @@ export interface Award {
   readonly work?: Work;
   readonly callSeconds: number;
   readonly checkStep: number;
+  readonly silent?: Status['silent'];
   /** At the start, the shares of the teams that are out of reach. */
   readonly assumed?: readonly (readonly [AgentId, Work])[];
 }
@@ -37,14 +39,33 @@ export function coordinatorOf(agent: Agent, { silentSteps }: Memory): Peer {
 
 const orNone = <Item>(items: Item[]): Item[] | undefined => (items.length > 0 ? items : undefined);
 
-export function statusOf({ observation, robots, step }: Agent, memory: Memory): Status {
+/** The silent agents that would else coordinate. No other is named, since a wrong suspicion would go round for ever. */
+export function silentAhead(agent: Agent, memory: Memory): AgentId[] | undefined {
+  if (memory.silentSteps.size === 0) return undefined;
+  const ahead = agent.group.slice(0, coordinatorOf(agent, memory).index);
+  return orNone(ahead.map(({ id }) => id).filter((id) => memory.silentSteps.has(id)));
+}
+
+export function statusOf(agent: Agent, memory: Memory): Status {
+  const { observation, robots, step } = agent;
   return {
     step,
     reports: robots.flatMap(({ id }) => observation.robot(id) ?? []),
     unavailable: orNone(robots.filter((robot) => !isCountedOn(robot, step, memory)).map(({ id }) => id)),
     declined: orNone([...memory.declinedSteps.keys()]),
-    silent: orNone([...memory.silentSteps.keys()]),
+    silent: silentAhead(agent, memory),
   };
+}
+
+/** For the pattern's code alone: a planner call would use up a message that it was shown. */
+export function tell(
+  agent: Agent,
+  to: Recipients,
+  topic: string,
+  data: object,
+  options: SendOptions & Pick<MessageContent, 'facts'>,
+): void {
+  agent.send(to, { topic, data: data as Json, facts: options.facts }, { interrupt: options.interrupt, shown: false });
 }
 
 export function sendStatus(
@@ -54,10 +75,20 @@ export function sendStatus(
   wantsRound: boolean,
   interrupt = wantsRound,
 ): void {
-  const work = memory.toldTo === to || memory.work === NO_WORK ? undefined : memory.work;
-  const status: Status = { ...statusOf(agent, memory), work, wantsRound: wantsRound || undefined };
-  if (isReliable(agent)) memory.toldTo = to;
-  agent.send(to, { topic: STATUS, data: status as unknown as Json }, { interrupt });
+  const { work, toldTo, lastReported } = memory;
+  const whole = statusOf(agent, memory);
+  const told = new Set(lastReported?.to === to ? lastReported.reports.map((report) => JSON.stringify(report)) : []);
+  const status: Status = {
+    ...whole,
+    reports: whole.reports.filter((report) => !told.has(JSON.stringify(report))),
+    work: toldTo === to || work === NO_WORK ? undefined : { ...work, bookings: unfinished(agent, work.bookings) },
+    wantsRound: wantsRound || undefined,
+  };
+  if (isReliable(agent)) {
+    memory.toldTo = to;
+    memory.lastReported = { to, reports: whole.reports };
+  }
+  tell(agent, to, STATUS, status, { interrupt });
 }
 
 function takeAward(memory: Memory, from: AgentId, { work, callSeconds, checkStep, assumed = [] }: Award): void {
@@ -68,33 +99,49 @@ function takeAward(memory: Memory, from: AgentId, { work, callSeconds, checkStep
   for (const [id, share] of assumed) memory.awarded.set(id, share);
 }
 
-function takeStatus(agent: Agent, { statuses, silentSteps }: Memory, from: AgentId, status: Status): void {
-  const known = statuses.get(from);
-  if (!known || known.step <= status.step) statuses.set(from, { ...status, work: status.work ?? known?.work });
-  for (const id of status.silent ?? []) if (id !== agent.id && !silentSteps.has(id)) silentSteps.set(id, agent.step);
+/** A status leaves out what an earlier one said, and the two may come in either order. */
+function takeStatus({ statuses }: Memory, from: AgentId, status: Status): void {
+  const known = statuses.get(from) ?? status;
+  const [older, newer] = known.step <= status.step ? [known, status] : [status, known];
+  const reports = new Map([...older.reports, ...newer.reports].map((report) => [report.id, report]));
+  statuses.set(from, { ...newer, reports: [...reports.values()], work: newer.work ?? older.work });
 }
 
-/** Takes in messages, and answers probes. Gives the agents that have asked for a round. */
-export function takeMail(agent: Agent, memory: Memory, messages: readonly Message[]): AgentId[] {
-  const askers: AgentId[] = [];
-  for (const { from, topic, data } of messages) {
+/** Takes in messages, and answers probes. */
+export function takeMail(agent: Agent, memory: Memory, messages: readonly Message[]): void {
+  for (const { from, topic, data, facts } of messages) {
+    if (facts) noteShared(memory, from, facts);
     memory.silentSteps.delete(from);
     memory.probedSeconds.delete(from);
+    for (const id of (data as Pick<Status, 'silent'> | undefined)?.silent ?? [])
+      if (id !== agent.id && !memory.silentSteps.has(id)) memory.silentSteps.set(id, agent.step);
     if (topic === PROBE) sendStatus(agent, memory, from, agent.observation.facts !== undefined, true);
     else if (topic === AWARD) takeAward(memory, from, data as unknown as Award);
     else if (topic === STATUS) {
       const status = data as unknown as Status;
-      takeStatus(agent, memory, from, status);
-      if (status.wantsRound) askers.push(from);
+      takeStatus(memory, from, status);
+      if (status.wantsRound) memory.askers.add(from);
     }
   }
-  return askers;
 }
 
 /** Whether the first round needs no word from this agent, since everybody knows how its team starts. */
 function isStartKnown({ news, robots, observation }: Agent, coordinator: Peer): boolean {
   const isPlainStart = news.causes.includes('start') && news.changes.length === 0 && robots.every(isAvailable);
   return isPlainStart && coordinator.index === 0 && coordinator.robots.every(({ id }) => observation.robot(id));
+}
+
+/** Waits for the coordinator's answer, and meanwhile answers others, who would else take this agent for silent too. */
+async function awaitAward(agent: Agent, memory: Memory, coordinator: Peer, timeoutSeconds: number): Promise<boolean> {
+  const endSeconds = agent.seconds + timeoutSeconds;
+  const senders = agent.network.isPerfect ? coordinator : agent.others;
+  while (!memory.silentSteps.has(coordinator.id)) {
+    const message = await agent.hear(senders, { timeoutSeconds: Math.max(0, endSeconds - agent.seconds) });
+    if (!message) break;
+    takeMail(agent, memory, [message]);
+    if (message.from === coordinator.id && message.topic === AWARD) return true;
+  }
+  return false;
 }
 
 /** Calls for a round and, if it may, waits for the answer. False if none comes: the coordinator is then taken for silent. */
@@ -117,9 +164,8 @@ export async function askCoordinator(
   if (!mayWait) return true;
   for (let attempt = 1; ; attempt++) {
     const timeoutSeconds = isPerfect && attempt > 1 ? 1 : timeoutSecondsOf(agent, memory);
-    const award = await agent.hear(coordinator, { topic: AWARD, timeoutSeconds });
-    if (award) takeMail(agent, memory, [award]);
-    if (award || hasNewWork()) return true;
+    if ((await awaitAward(agent, memory, coordinator, timeoutSeconds)) || hasNewWork()) return true;
+    if (memory.silentSteps.has(coordinator.id)) return false;
     if (isPerfect ? !coordinator.isDeciding : isReliable(agent) || attempt === ATTEMPTS_WITHOUT_RESENDING) break;
     if (!isPerfect) sendStatus(agent, memory, coordinator.id, true);
   }

@@ -10,6 +10,7 @@ export const optionsSchema = z.strictObject({
   commonStart: z.boolean().default(true).describe('Teams out of reach at the start are counted on for their share'),
   searchFirst: z.boolean().default(true).describe('Things that must be found are looked for before other work begins'),
   probe: z.boolean().default(true).describe('Ask a team that is overdue whether it is still there'),
+  askAgain: z.boolean().default(true).describe('A reply that gives a job to the wrong robot is asked for once more'),
   sleep: z.boolean().default(true).describe('An agent with nothing to plan makes no planner call'),
   checkSteps: z.int().min(1).default(100).describe('Steps between an agent’s looks at the clock while its robots work'),
   alarmSteps: z.int().min(1).optional().describe('Steps of grace on a lease; a quarter of the idle time by default'),

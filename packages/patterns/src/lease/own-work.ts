@@ -98,18 +98,38 @@ function intentsOf(agent: Agent, [job, crew]: Booking): Intent[] {
   }));
 }
 
-/** One planner call for the agent's own bookings. */
-export async function plan(agent: Agent, bookings: readonly Booking[], memory: Memory): Promise<readonly Plan[]> {
+/** A sentence for each job that the plans give to a robot outside its crew. */
+function slipsIn({ observation }: Agent, plans: readonly Plan[], bookings: readonly Booking[]): string[] {
+  return plans.flatMap(({ robot, jobs = [] }) =>
+    bookings
+      .filter(([job, crew]) => jobs.includes(job) && !crew.includes(robot))
+      .filter(([job]) => !observation.job(job)?.heldBy?.includes(robot))
+      .map(([job, crew]) => `Your last reply gave ${job} to ${robot}, but it is for ${membersOf(crew).join(' and ')}.`),
+  );
+}
+
+/** One planner call for the agent's own bookings, and a second if the reply does not keep to their crews. */
+export async function plan(
+  agent: Agent,
+  bookings: readonly Booking[],
+  memory: Memory,
+  { askAgain }: Options,
+): Promise<readonly Plan[]> {
   agent.adopt(bookings.flatMap((booking) => intentsOf(agent, booking)));
   for (const { id } of agent.robots)
     memory.asked.set(
       id,
       queueOf(id, bookings).map(([job]) => job),
     );
-  const { seconds } = agent;
-  const { plans } = await agent.decide({ focus: bookings.map(([job]) => job) });
-  memory.callSeconds = Math.max(memory.callSeconds, agent.seconds - seconds);
-  return plans;
+  const call = async (instruction?: string): Promise<readonly Plan[]> => {
+    const { seconds } = agent;
+    const { plans } = await agent.decide({ focus: bookings.map(([job]) => job), instruction });
+    memory.callSeconds = Math.max(memory.callSeconds, agent.seconds - seconds);
+    return plans;
+  };
+  const plans = await call();
+  const slips = askAgain ? slipsIn(agent, plans, bookings) : [];
+  return slips.length > 0 ? call(slips.join(' ')) : plans;
 }
 
 /** Stops the robots that are still at work that is no longer theirs, so that it takes no planner call. */

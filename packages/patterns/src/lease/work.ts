@@ -41,6 +41,8 @@ export function writeWork(agent: Agent, team: AgentId, work: Work): void {
   const version = graph.byKey(team)?.version.id;
   graph.apply(version ? { op: 'edit', version, spec, facts: [] } : { op: 'open', key: team, spec, facts: [] });
   const task = graph.byKey(team);
-  if (!task || work.bookings.length === 0 || (task.lease?.expiresAtStep ?? 0) >= work.untilStep) return;
+  // The work itself says how long it stands, so a lease that outlasts its jobs is not worth a write to renew.
+  const expiresAtStep = task?.lease?.expiresAtStep ?? 0;
+  if (!task || work.bookings.every(([, , endStep]) => endStep < expiresAtStep)) return;
   graph.apply({ op: 'lease', task: task.id, steps: work.untilStep - agent.step, holder: team, facts: [] });
 }
