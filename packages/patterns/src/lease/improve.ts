@@ -63,7 +63,7 @@ export function improve(problem: Problem, all: readonly Leg[], first: readonly C
   const corrected = timings.first.map((row, robot) =>
     row.map((steps) => steps - (base.headStarts.get(fleet[robot]?.id ?? '') ?? 0)),
   );
-  const forecast = new Forecast(legs, { ...timings, first: corrected }, { step, expectsMore });
+  const forecast = new Forecast(legs, { ...timings, first: corrected }, { step, expectsMore, closesTogether: true });
   const legSteps = Math.max(1, forecast.meanLegSteps);
   const inOneTeam = [...legs.keys()].filter((leg) => {
     const [job] = (legs[leg] as Leg).jobs;

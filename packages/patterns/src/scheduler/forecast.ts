@@ -25,6 +25,8 @@ export interface Outlook {
   readonly step: number;
   /** Whether more work is likely to come, so that every job should end early and not only the last. */
   readonly expectsMore: boolean;
+  /** Whether robots set out for the mission's end only once all work is done, since nobody sends them earlier. */
+  readonly closesTogether?: boolean;
 }
 
 export function verdictOf(
@@ -102,7 +104,7 @@ export class Forecast {
   }
 
   judge({ order, crews }: Schedule): Verdict {
-    const { ofType, unusedEnd } = this.#timings;
+    const { ofType, busyUntil, unusedClosing } = this.#timings;
     this.restart();
     let lostJobs = 0;
     let legEnds = 0;
@@ -112,17 +114,19 @@ export class Forecast {
       if (endStep === Infinity) lostJobs += (this.#legs[leg] as Leg).jobs.length;
       else legEnds += endStep;
     }
+    const { closesTogether } = this.#outlook;
     let lastEnd = 0;
+    let longestClosing = 0;
     let robotEnds = 0;
-    for (let robot = 0; robot < unusedEnd.length; robot++) {
+    for (let robot = 0; robot < busyUntil.length; robot++) {
       const last = this.#lastLegs[robot] as number;
-      const endStep =
-        last < 0
-          ? (unusedEnd[robot] as number)
-          : (this.#robotEnds[robot] as number) + (ofType[robot]?.closing[last] as number);
-      lastEnd = Math.max(lastEnd, endStep);
-      robotEnds += endStep;
+      const freeStep = (last < 0 ? busyUntil[robot] : this.#robotEnds[robot]) as number;
+      const closing = (last < 0 ? unusedClosing[robot] : ofType[robot]?.closing[last]) as number;
+      if (closesTogether) longestClosing = Math.max(longestClosing, closing);
+      lastEnd = Math.max(lastEnd, closesTogether ? freeStep : freeStep + closing);
+      robotEnds += freeStep + closing;
     }
-    return verdictOf(this.#outlook, lostJobs, lastEnd, robotEnds / unusedEnd.length, legEnds / order.length);
+    lastEnd += longestClosing;
+    return verdictOf(this.#outlook, lostJobs, lastEnd, robotEnds / busyUntil.length, legEnds / order.length);
   }
 }

@@ -27,8 +27,9 @@ export interface Timings {
   readonly ofType: readonly TypeTimings[];
   /** For each robot and leg, when the leg would end if the robot did it first. */
   readonly first: readonly Float64Array[];
-  /** For each robot, when it would be done if it got no leg. */
-  readonly unusedEnd: readonly number[];
+  /** For each robot, when it would be free if it got no leg, and its steps from there to the end. */
+  readonly busyUntil: readonly number[];
+  readonly unusedClosing: readonly number[];
   /** For each leg, its last action, where that alone waits for predecessors. Otherwise the whole leg does. */
   readonly lastAction: Float64Array | undefined;
 }
@@ -137,7 +138,8 @@ export function timingsOf(workload: Workload, busyUntil: readonly number[], isTh
     first: costs.map((row, robot) =>
       row.map((steps, leg) => Math.min(steps, unforeseenSteps) + (ofType[robot]?.excess[leg] as number)),
     ),
-    unusedEnd: fleet.map((robot, index) => (busyUntil[index] as number) + closingSteps(draft, robot)),
+    busyUntil,
+    unusedClosing: fleet.map((robot) => closingSteps(draft, robot)),
     lastAction: draft.waitsForPredecessors ? lastAction : undefined,
   };
 }
