@@ -12,6 +12,7 @@ patterns:
     silentAgent: none
   - orchestrator
   - orchestrator-belief
+  - spine-ht
   - comuros
   - cbba
   - shared-channel

@@ -1,12 +1,13 @@
-import { type Agent, type AgentId, type Fact, factKey, JOB_FACT, type Job } from '@teamgraph/core';
+import type { Agent, AgentId, Fact, Job } from '@teamgraph/core';
 import type { Memory, Work } from './memory.ts';
 
+const keyOf = ({ kind, subject }: Fact): string => `${kind} ${subject}`;
 const textOf = ({ value }: Fact): string => JSON.stringify(value);
 
 /** Notes that the other agent has these facts, whoever told whom. */
 export function noteShared({ sharedFacts }: Memory, other: AgentId, facts: readonly Fact[] = []): void {
   const shared = sharedFacts.get(other) ?? new Map<string, string>();
-  for (const fact of facts) shared.set(factKey(fact), textOf(fact));
+  for (const fact of facts) shared.set(keyOf(fact), textOf(fact));
   sharedFacts.set(other, shared);
 }
 
@@ -21,12 +22,12 @@ export function factsFor({ observation }: Agent, memory: Memory, team: AgentId, 
   const { knownJobs, sharedFacts } = memory;
   const things = new Set([...knownJobs.values()].flatMap(({ uses }) => uses));
   const own = work.bookings.flatMap(([id]): Job | [] => knownJobs.get(id) ?? []);
-  const isOfUse = ({ kind, subject }: Fact): boolean =>
-    kind === JOB_FACT ||
+  const isOfUse = ({ subject }: Fact): boolean =>
+    knownJobs.has(subject) ||
     !things.has(subject) ||
     own.some(({ uses, goal }) => uses.includes(subject) || goal.includes(subject));
   const facts = observation.facts.filter(
-    (fact) => sharedFacts.get(team)?.get(factKey(fact)) !== textOf(fact) && isOfUse(fact),
+    (fact) => sharedFacts.get(team)?.get(keyOf(fact)) !== textOf(fact) && isOfUse(fact),
   );
   noteShared(memory, team, facts);
   return facts;
