@@ -23,6 +23,8 @@ patterns:
   - { pattern: lease, label: no looking first, searchFirst: false }
   - { pattern: lease, label: no probes, probe: false }
   - { pattern: lease, label: no asking again, askAgain: false }
+  - { pattern: lease, label: no sleep, sleep: false }
+  - { pattern: lease, label: dealt in order, byCost: false }
 table:
   rankBy: efficiency
   references: [oracle]
