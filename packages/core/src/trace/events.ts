@@ -102,7 +102,7 @@ export type EventBody =
       readonly id: number;
       readonly kind: TransmissionKind;
       readonly from: AgentId | RobotId;
-      /** Left out on a perfect network for what goes to all the other holders of a store. */
+      /** On a perfect network, left out for a message, which has its own, and for all the other holders of a store. */
       readonly to?: readonly (AgentId | RobotId)[];
       readonly recipients: number;
       /** For each recipient. */

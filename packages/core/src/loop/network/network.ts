@@ -54,7 +54,8 @@ export class Network {
 
   /** Sends a copy to each recipient, once. `onFate` is called when a copy arrives or is lost, which may be at once. */
   send<To extends Station>(packet: Packet, recipients: readonly To[], onFate: (to: To, fate: Fate) => void): void {
-    const id = this.count(packet, recipients.length, recipients);
+    const isAsAddressed = this.conditions.isPerfect && packet.kind !== 'repair' && packet.message !== undefined;
+    const id = this.count(packet, recipients.length, isAsAddressed ? undefined : recipients);
     for (const to of recipients) {
       if (this.conditions.isPerfect) onFate(to, to.isSilent ? 'lost' : 'arrived');
       else this.#queue({ id, packet, to, onFate });
