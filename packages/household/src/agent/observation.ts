@@ -27,7 +27,7 @@ import { jobOf } from './job.ts';
 export class HouseholdObservation implements Observation {
   readonly #world: TeamView;
   readonly #knowledge: Knowledge;
-  readonly #jobBySpec = new Map<JobSpec, Job>();
+  readonly #jobByIndex: (Job | undefined)[] = [];
   readonly #readFacts: (() => readonly Fact[]) | undefined;
   readonly #freeze: (() => Observation) | undefined;
   #snapshot: Observation | undefined;
@@ -131,11 +131,11 @@ export class HouseholdObservation implements Observation {
   }
 
   #jobOf(spec: JobSpec): Job {
-    let job = this.#jobBySpec.get(spec);
+    let job = this.#jobByIndex[spec.index];
     if (!job) {
       const holder = this.#knowledge.holderOf(spec.object);
       job = jobOf(this.#world, spec, holder, holder && !this.#isAbandoned(spec.object, holder));
-      this.#jobBySpec.set(spec, job);
+      this.#jobByIndex[spec.index] = job;
     }
     return job;
   }
