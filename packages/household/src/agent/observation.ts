@@ -27,7 +27,7 @@ import { jobOf } from './job.ts';
 export class HouseholdObservation implements Observation {
   readonly #world: TeamView;
   readonly #knowledge: Knowledge;
-  readonly #jobByIndex: (Job | undefined)[] = [];
+  readonly #jobBySpec = new Map<JobSpec, Job>();
   readonly #readFacts: (() => readonly Fact[]) | undefined;
   readonly #freeze: (() => Observation) | undefined;
   #snapshot: Observation | undefined;
@@ -131,11 +131,11 @@ export class HouseholdObservation implements Observation {
   }
 
   #jobOf(spec: JobSpec): Job {
-    let job = this.#jobByIndex[spec.index];
+    let job = this.#jobBySpec.get(spec);
     if (!job) {
       const holder = this.#knowledge.holderOf(spec.object);
       job = jobOf(this.#world, spec, holder, holder && !this.#isAbandoned(spec.object, holder));
-      this.#jobByIndex[spec.index] = job;
+      this.#jobBySpec.set(spec, job);
     }
     return job;
   }
