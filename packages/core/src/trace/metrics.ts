@@ -4,7 +4,7 @@ import type { Metric } from '../contracts/metric.ts';
 import { callsOf } from '../contracts/planner.ts';
 import { pluginFailure } from '../episode-stop.ts';
 import { InputError } from '../input/input-error.ts';
-import { type CompletionCurve, completionCurveOf } from './completion-curve.ts';
+import { addChange, type CompletionCurve, completionCurveOf } from './completion-curve.ts';
 import type { EventOf, TraceEvent } from './events.ts';
 import { StageClock } from './stage-clock.ts';
 import { TrafficCount, type TrafficMetrics } from './traffic.ts';
@@ -185,7 +185,7 @@ export class MetricFolds {
         break;
       case 'progress':
         this.#completionRate = event.completionRate;
-        this.#progress.push(event);
+        addChange(this.#progress, event);
         break;
     }
     if (this.#custom.length > 0) this.#addToCustom(event);
