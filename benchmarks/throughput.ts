@@ -9,8 +9,9 @@ import { median } from 'simple-statistics';
 import { type Benchmark, count, elapsedMs, type Row } from './measure.ts';
 import { RELEASE, releasedBin, todaysBin } from './released.ts';
 
-const SEEDS = 40;
-const EPISODES = 96 * SEEDS;
+/** A short sweep is spent mostly before Node has compiled the simulation, and a long one after. */
+const SEED_COUNTS = [40, 400];
+const CELLS = 96;
 const LONG_COMMANDS = [
   ['bench', 'shape-paper', '--seeds', '1000'],
   ['run', '--task', 'generated:nodes=10000,P=10,C=0.5,joins=0.2', '--pattern', 'chain', '--robots', '300'],
@@ -32,19 +33,19 @@ const benchmark: Benchmark = async () => {
     return times.map((ms) => median(ms) / 1000);
   };
   try {
-    const [then = 0, now = 0] = await medianSeconds(3, 'bench', 'shape-paper', '--seeds', String(SEEDS));
+    const rows: Row[] = [];
+    for (const seeds of SEED_COUNTS) {
+      const [then = 0, now = 0] = await medianSeconds(3, 'bench', 'shape-paper', '--seeds', String(seeds));
+      const episodes = CELLS * seeds;
+      const sweep = { size: count(episodes, 'episodes'), unit: 'episodes/s' };
+      const verdict = { target: 'at least 85% of that', met: then / now >= 0.85 };
+      rows.push(
+        { ...sweep, feature: `\`bench shape-paper\` in ${RELEASE}`, value: episodes / then },
+        { ...sweep, feature: '`bench shape-paper`', value: episodes / now, ...verdict },
+      );
+    }
     const [runThen = 0, runNow = 0] = await medianSeconds(7, 'run');
-    const size = count(EPISODES, 'episodes');
-    const rows: Row[] = [
-      { feature: `\`bench shape-paper\` in ${RELEASE}`, size, value: EPISODES / then, unit: 'episodes/s' },
-      {
-        feature: '`bench shape-paper`',
-        size,
-        value: EPISODES / now,
-        unit: 'episodes/s',
-        target: 'at least 85% of that',
-        met: then / now >= 0.85,
-      },
+    rows.push(
       { feature: `\`run\` in ${RELEASE}`, size: 'the default episode', value: runThen, unit: 's' },
       {
         feature: '`run`',
@@ -54,7 +55,7 @@ const benchmark: Benchmark = async () => {
         target: 'at most 0.3',
         met: runNow <= 0.3,
       },
-    ];
+    );
     for (const args of LONG_COMMANDS) {
       const child = spawn(process.execPath, [todaysBin, ...args], { cwd: folder, stdio: 'ignore' });
       await setTimeout(1500);
