@@ -155,7 +155,7 @@ export class Subtasks {
 
   /** Closes the waiting subtasks whose job has gone, so that a planner is not shown them. */
   dropObsolete(observation: Observation): void {
-    // Mostly none has, and renewing every job at every call would take a third of a long mission's time.
+    // Mostly none has, and renewing every job at every call would slow a long mission by about a sixth.
     const unchanged = observation.jobs.filter(({ id, goal }) => this.byJob.get(id)?.job.goal === goal);
     if (unchanged.length === this.open.size) return;
     for (const subtask of this.open.values()) {
