@@ -30,6 +30,7 @@ export { stageMachine } from './loop/agents/stage-machine.ts';
 export { type Prepared, prepareEpisode } from './loop/prepare.ts';
 export { simulate, simulator } from './loop/simulate.ts';
 export * from './mapped.ts';
+export * from './memo.ts';
 export * from './profiles.ts';
 export * from './random.ts';
 export * from './request-data.ts';

@@ -1,4 +1,4 @@
-import type { ModelCall, Outcome, Planner } from '@teamgraph/core';
+import { boundedMemo, type ModelCall, type Outcome, type Planner } from '@teamgraph/core';
 import { type Prompt, Prompter, type PromptOptions, recordOf } from './prompt/prompter.ts';
 import { encodeDecision } from './wire/encode.ts';
 
@@ -17,16 +17,8 @@ function summedOver(boundaries: RegExp, count: TokenCounter): TokenCounter {
 }
 
 function remembering(count: TokenCounter): TokenCounter {
-  const counts = new Map<string, number>();
-  return (text) => {
-    let tokens = counts.get(text);
-    if (tokens === undefined) {
-      if (counts.size >= MAX_REMEMBERED_TEXTS) counts.clear();
-      tokens = count(text);
-      counts.set(text, tokens);
-    }
-    return tokens;
-  };
+  const countOf = boundedMemo<number>(MAX_REMEMBERED_TEXTS);
+  return (text) => countOf(text, count);
 }
 
 let loading: Promise<TokenCounter> | undefined;

@@ -1,3 +1,5 @@
+import { boundedMemo } from '../memo.ts';
+
 const MAX_REMEMBERED_LISTS = 500;
 
 function escaped(text: string): string {
@@ -42,16 +44,9 @@ function factored(words: readonly string[]): string {
   return words.includes('') ? `(${pattern})?` : pattern;
 }
 
-const patterns = new Map<string, string>();
+const patternOf = boundedMemo<string>(MAX_REMEMBERED_LISTS);
 
 /** A regular expression for exactly these words. Numbered ids fold up: a grid's hundred become `r[0-9]_c[0-9]`. */
 export function wordPattern(words: readonly string[]): string {
-  const key = words.join('\n');
-  let pattern = patterns.get(key);
-  if (pattern === undefined) {
-    if (patterns.size >= MAX_REMEMBERED_LISTS) patterns.clear();
-    pattern = factored(words);
-    patterns.set(key, pattern);
-  }
-  return pattern;
+  return patternOf(words.join('\n'), () => factored(words));
 }
