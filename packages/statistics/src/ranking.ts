@@ -93,7 +93,9 @@ function compareAll(entrants: readonly Contestant[], metric: string, match: type
 
 /** Who is best on one metric, and whether the data supports saying so. `null` unless two can be compared. */
 export function rank(contestants: readonly Contestant[], metric: string, better: 'lower' | 'higher'): Ranking | null {
-  return rankWith(matchesOf, contestants, metric, better);
+  // What is worked out from a list of samples is kept, and the caller may change these lists later.
+  const copies = contestants.map((contestant) => ({ ...contestant, samples: [...contestant.samples] }));
+  return rankWith(matchesOf, copies, metric, better);
 }
 
 export function rankWith(

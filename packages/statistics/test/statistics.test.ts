@@ -159,3 +159,10 @@ it.each([3, 5, 10])('intervals cover the truth 95 times in 100 at %i seeds, for 
     for (const count of Object.values(covered)) expect(Math.abs(count / TRIALS - 0.95)).toBeLessThan(0.03);
   }
 });
+
+it('ranks a caller’s list by what it holds now, though it was ranked before', () => {
+  const [quick, slow] = [samples([5, 6, 7]), samples([8, 9, 11])];
+  expect(race(quick, slow).cutShort).toEqual([]);
+  quick.push({ ...quick[0], seed: 4, end: 'error' });
+  expect(race(quick, slow).cutShort).toEqual(['a']);
+});
